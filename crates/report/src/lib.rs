@@ -1,0 +1,1 @@
+//! Writes inlinewhy's findings for people and for programs.
