@@ -1,1 +1,17 @@
 //! Writes inlinewhy's findings for people and for programs.
+//!
+//! A [`Report`] holds all that a renderer needs and survives a round trip through JSON, so a stored
+//! report can be shown, merged or compared without the IR that it came from. [`human`] draws one
+//! for a terminal, quoting the files that [`Sources`] lets it read.
+
+mod finding;
+mod group;
+pub mod human;
+mod report;
+mod sources;
+pub mod text;
+
+pub use finding::{Finding, Fix, Label, Location, Name, Outcome, Severity};
+pub use group::Group;
+pub use report::{InputError, ReadError, Report, SCHEMA, Summary};
+pub use sources::{SourceFile, Sources};

@@ -1,0 +1,242 @@
+//! A finding as it is stored. These types mirror the core's, which stay free to change.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use inlinewhy_core as core;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// One call, or one function, that someone may want to act on.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The id of the rule.
+    pub rule: String,
+    /// Whether anyone should act.
+    pub severity: Severity,
+    /// What becomes of the call.
+    pub outcome: Outcome,
+    /// The reason in LLVM's own words.
+    pub llvm_reason: Option<String>,
+    /// The function that holds the call; `None` when the finding is about no call.
+    pub caller: Option<Name>,
+    /// The function called, or concerned.
+    pub callee: Name,
+    /// The functions that the call passes through, from the caller's side.
+    #[serde(default)]
+    pub via: Vec<Name>,
+    /// The whole explanation: the title and the notes.
+    pub message: String,
+    /// The facts behind the message.
+    #[serde(default)]
+    pub evidence: BTreeMap<String, Value>,
+    /// The call sites that have a location.
+    #[serde(default)]
+    pub locations: Vec<Location>,
+    /// Checked fixes, the smallest first.
+    #[serde(default)]
+    pub fixes: Vec<Fix>,
+    /// The same for findings that have one root cause.
+    pub group: String,
+    /// Identifies the finding across builds.
+    pub fingerprint: String,
+    /// The input that holds the call.
+    #[serde(default)]
+    pub module: String,
+    /// The number of call sites, with or without a location.
+    #[serde(default)]
+    pub sites: u32,
+    /// Ranks findings of one severity: higher is worse.
+    #[serde(default)]
+    pub harm: u32,
+    /// One line that says what happens.
+    #[serde(default)]
+    pub title: String,
+    /// Why, a sentence or two each.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// What to point at. The first label is the call.
+    #[serde(default)]
+    pub labels: Vec<Label>,
+}
+
+/// Whether anyone should act.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Intended or harmless.
+    #[default]
+    Note,
+    /// A call that stays, and that its author surely wanted gone.
+    Warning,
+    /// A broken promise, a crash or wrong code.
+    Error,
+}
+
+/// What becomes of a call in the whole `-O2` pipeline.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    /// Refused here, and inlined further up.
+    Resolves,
+    /// It hangs on cost, or on something that the IR does not show.
+    #[default]
+    Unknown,
+    /// It remains a call.
+    Stays,
+    /// Inlined against a rule.
+    Forced,
+}
+
+/// A function's name.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Name {
+    /// As the IR spells it.
+    pub symbol: String,
+    /// Demangled, without hashes.
+    pub name: String,
+}
+
+/// A place in a source file.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Location {
+    /// As debug information spells it, often relative to `directory`.
+    pub file: String,
+    /// From 1.
+    pub line: u32,
+    /// In bytes from 1; 0 for the line as a whole.
+    pub column: u32,
+    /// The folder that the compiler ran in; may be empty.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub directory: String,
+}
+
+/// A remark on one function or call.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Label {
+    /// A phrase such as "has avx512f, and also lzcnt".
+    pub text: String,
+    /// Where it belongs in the user's source.
+    pub location: Option<Location>,
+    /// For a location without a column, the identifier to underline, on that line or soon after.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub word: Option<String>,
+    /// One line of IR that stands in when the source cannot be shown.
+    pub ir: String,
+    /// The bytes of `ir` to underline.
+    pub ir_span: Range<usize>,
+}
+
+/// A change that clears every blocker.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fix {
+    /// What to do.
+    pub message: String,
+    /// False when it can change behaviour, such as by crashing on older processors.
+    pub safe: bool,
+}
+
+impl Severity {
+    /// The word that JSON uses.
+    #[must_use]
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Severity::Note => "note",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        }
+    }
+}
+
+impl Location {
+    /// The file, joined to its directory.
+    #[must_use]
+    pub fn path(&self) -> PathBuf {
+        Path::new(&self.directory).join(&self.file)
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.line, self.column) {
+            (0, _) => write!(formatter, "{}", self.file),
+            (line, 0) => write!(formatter, "{}:{line}", self.file),
+            (line, column) => write!(formatter, "{}:{line}:{column}", self.file),
+        }
+    }
+}
+
+impl From<core::Finding> for Finding {
+    fn from(finding: core::Finding) -> Finding {
+        Finding {
+            message: finding.message(),
+            rule: finding.rule.to_owned(),
+            severity: match finding.severity {
+                core::Severity::Note => Severity::Note,
+                core::Severity::Warning => Severity::Warning,
+                core::Severity::Error => Severity::Error,
+            },
+            outcome: match finding.outcome {
+                core::Outcome::Resolves => Outcome::Resolves,
+                core::Outcome::Unknown => Outcome::Unknown,
+                core::Outcome::Stays => Outcome::Stays,
+                core::Outcome::Forced => Outcome::Forced,
+            },
+            llvm_reason: finding.llvm_reason.map(str::to_owned),
+            caller: finding.caller.map(Name::from),
+            callee: finding.callee.into(),
+            via: finding.via.into_iter().map(Name::from).collect(),
+            evidence: finding.evidence.into_iter().map(|(key, fact)| (key.to_owned(), json(fact))).collect(),
+            locations: finding.locations.into_iter().map(Location::from).collect(),
+            fixes: finding
+                .fixes
+                .into_iter()
+                .map(|fix| Fix { message: fix.message, safe: fix.safe })
+                .collect(),
+            group: finding.group,
+            fingerprint: finding.fingerprint,
+            module: finding.module,
+            sites: finding.sites,
+            harm: finding.harm,
+            title: finding.title,
+            notes: finding.notes,
+            labels: finding.labels.into_iter().map(Label::from).collect(),
+        }
+    }
+}
+
+impl From<core::Name> for Name {
+    fn from(name: core::Name) -> Name {
+        Name { symbol: name.symbol, name: name.name }
+    }
+}
+
+impl From<core::Location> for Location {
+    fn from(at: core::Location) -> Location {
+        Location { file: at.file, line: at.line, column: at.column, directory: at.directory }
+    }
+}
+
+impl From<core::Label> for Label {
+    fn from(label: core::Label) -> Label {
+        let location: Option<Location> = label.location.map(Location::from);
+        Label { text: label.text, location, word: label.word, ir: label.ir, ir_span: label.ir_span }
+    }
+}
+
+fn json(fact: core::Evidence) -> Value {
+    match fact {
+        core::Evidence::Flag(flag) => flag.into(),
+        core::Evidence::Number(number) => number.into(),
+        core::Evidence::Text(text) => text.into(),
+        core::Evidence::List(list) => list.into(),
+    }
+}

@@ -1,0 +1,73 @@
+//! Findings that share a root cause.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use crate::{Finding, Report, Severity};
+
+/// The findings of one root cause.
+#[derive(Debug, Clone, Copy)]
+pub struct Group<'r> {
+    /// Never empty.
+    findings: &'r [Finding],
+}
+
+impl<'r> Group<'r> {
+    /// The worst finding, which speaks for the group.
+    #[must_use]
+    pub fn lead(&self) -> &'r Finding {
+        &self.findings[0]
+    }
+
+    /// Every finding, the lead first.
+    #[must_use]
+    pub fn findings(&self) -> &'r [Finding] {
+        self.findings
+    }
+
+    /// The number of call sites.
+    #[must_use]
+    pub fn sites(&self) -> u64 {
+        self.findings.iter().map(|finding| u64::from(finding.sites)).sum()
+    }
+}
+
+impl Report {
+    /// The root causes of a report that has been through [`Report::sort`], the worst first.
+    pub fn groups(&self) -> impl Iterator<Item = Group<'_>> {
+        self.findings.chunk_by(|a, b| a.group == b.group).map(|findings| Group { findings })
+    }
+
+    /// Each finding as a group of its own.
+    pub(crate) fn singles(&self) -> impl Iterator<Item = Group<'_>> {
+        self.findings.chunks(1).map(|findings| Group { findings })
+    }
+}
+
+/// Orders groups by their worst severity and then by their summed harm.
+pub(crate) fn sort(findings: &mut Vec<Finding>) {
+    findings.sort_by(|a, b| rank(a).cmp(&rank(b)));
+    let mut index_of: HashMap<String, usize> = HashMap::new();
+    let mut groups: Vec<Vec<Finding>> = Vec::new();
+    for finding in findings.drain(..) {
+        let index: usize = *index_of.entry(finding.group.clone()).or_insert(groups.len());
+        if index == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[index].push(finding);
+    }
+    // The sort is stable, so groups that tie stay in the order of their leads.
+    groups.sort_by_cached_key(|group| {
+        let severity: Severity = group[0].severity;
+        Reverse((severity, group.iter().map(|finding| u64::from(finding.harm)).sum::<u64>()))
+    });
+    findings.extend(groups.into_iter().flatten());
+}
+
+fn rank(finding: &Finding) -> impl Ord {
+    (
+        Reverse((finding.severity, finding.harm)),
+        (&finding.module, finding.locations.first()),
+        (&finding.caller, &finding.callee, &finding.rule, &finding.fingerprint),
+    )
+}

@@ -1,0 +1,132 @@
+//! Puts each label on a line of the user's source, or else on a line of IR.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::prose;
+use crate::{Finding, Label, Location, SourceFile, Sources};
+
+/// How far below a function's recorded line its name may be, past attributes and a return type.
+const NAME_SEARCH_LINES: u32 = 6;
+
+/// The labelled lines of one file.
+pub(super) struct Excerpt {
+    pub heading: String,
+    pub lines: Vec<Line>,
+}
+
+/// A line as the file has it, not yet printable.
+pub(super) struct Line {
+    /// `None` for IR.
+    pub number: Option<u32>,
+    pub text: String,
+    pub marks: Vec<Mark>,
+}
+
+pub(super) struct Mark {
+    /// Bytes of the line, on character boundaries.
+    pub span: Range<usize>,
+    pub message: String,
+    /// Whether it is the call.
+    pub is_primary: bool,
+}
+
+/// At least one excerpt; the one with the call comes first.
+pub(super) fn of(finding: &Finding, sources: &mut Sources) -> Vec<Excerpt> {
+    let mut excerpts: Vec<(Option<Rc<SourceFile>>, Excerpt)> = Vec::new();
+    for (index, label) in finding.labels.iter().enumerate() {
+        let in_source: Option<(Rc<SourceFile>, u32, Range<usize>)> = label.location.as_ref().and_then(|at| {
+            let file: Rc<SourceFile> = sources.find(at, &finding.module)?;
+            let (number, span): (u32, Range<usize>) = locate(&file, at, label.word.as_deref())?;
+            Some((file, number, span))
+        });
+        let (file, number, text, span, heading) = match in_source {
+            Some((file, number, span)) => {
+                let text: String = file.line(number).unwrap_or_default().to_owned();
+                let heading: String = format!("{}:{number}:{}", file.name(), span.start + 1);
+                (Some(file), Some(number), text, span, heading)
+            }
+            None if label.ir.is_empty() => continue,
+            None => (None, None, label.ir.clone(), ir_span(label), ir_heading(finding, index)),
+        };
+        let same_file =
+            |other: &Option<Rc<SourceFile>>| other.as_ref().map(Rc::as_ptr) == file.as_ref().map(Rc::as_ptr);
+        let position: usize =
+            excerpts.iter().position(|(other, _)| same_file(other)).unwrap_or(excerpts.len());
+        if position == excerpts.len() {
+            excerpts.push((file, Excerpt { heading, lines: Vec::new() }));
+        }
+        let mark: Mark = Mark { span, message: prose(&label.text, finding), is_primary: index == 0 };
+        let lines: &mut Vec<Line> = &mut excerpts[position].1.lines;
+        match lines.iter_mut().find(|line| line.number == number && line.text == text) {
+            Some(line) => line.marks.push(mark),
+            None => lines.push(Line { number, text, marks: vec![mark] }),
+        }
+    }
+    let mut excerpts: Vec<Excerpt> = excerpts.into_iter().map(|(_, excerpt)| excerpt).collect();
+    for excerpt in &mut excerpts {
+        excerpt.lines.sort_by_key(|line| line.number);
+    }
+    if excerpts.is_empty() {
+        let heading: String = finding.locations.first().map_or(finding.module.clone(), Location::to_string);
+        excerpts.push(Excerpt { heading, lines: Vec::new() });
+    }
+    excerpts
+}
+
+fn ir_heading(finding: &Finding, label: usize) -> String {
+    let call: Option<&Location> = finding.labels[label].location.as_ref().or(finding.locations.first());
+    match call {
+        Some(location) if label == 0 => format!("{location}, as IR from {}", finding.module),
+        _ if label == 0 => format!("IR from {}", finding.module),
+        _ => "IR".to_owned(),
+    }
+}
+
+/// The whole line when a stored report has a span that does not fit it.
+fn ir_span(label: &Label) -> Range<usize> {
+    match label.ir.get(label.ir_span.clone()) {
+        Some(text) if !text.is_empty() => label.ir_span.clone(),
+        _ => 0..label.ir.len(),
+    }
+}
+
+/// The line and the bytes to underline. `None` when the file has no such place, as after an edit.
+fn locate(file: &SourceFile, at: &Location, word: Option<&str>) -> Option<(u32, Range<usize>)> {
+    let line: &str = file.line(at.line)?;
+    if at.column > 0 {
+        return Some((at.line, token_at(line, at.column as usize - 1)?));
+    }
+    let named: Option<(u32, Range<usize>)> = word.filter(|word| !word.is_empty()).and_then(|word| {
+        (at.line..at.line.saturating_add(NAME_SEARCH_LINES))
+            .find_map(|number| Some((number, find_word(file.line(number)?, word)?)))
+    });
+    let whole: Range<usize> = line.len() - line.trim_start().len()..line.trim_end().len();
+    named.or((!whole.is_empty()).then_some((at.line, whole)))
+}
+
+/// The identifier or `a::b` path that starts at a byte, or else the one character there.
+fn token_at(line: &str, start: usize) -> Option<Range<usize>> {
+    let start: usize = line.len() - line.get(start..)?.trim_start().len();
+    let rest: &str = &line[start..];
+    let path: &str = rest.split(|character| !is_identifier(character) && character != ':').next()?;
+    let length: usize = match path.trim_end_matches(':').len() {
+        0 => rest.chars().next()?.len_utf8(),
+        length => length,
+    };
+    Some(start..start + length)
+}
+
+fn find_word(line: &str, word: &str) -> Option<Range<usize>> {
+    line.match_indices(word).map(|(start, _)| start..start + word.len()).find(|span| {
+        let continues_left: bool =
+            word.starts_with(is_identifier) && line[..span.start].ends_with(is_identifier);
+        let continues_right: bool =
+            word.ends_with(is_identifier) && line[span.end..].starts_with(is_identifier);
+        !continues_left && !continues_right
+    })
+}
+
+fn is_identifier(character: char) -> bool {
+    character.is_alphanumeric() || character == '_' || character == '$'
+}

@@ -1,0 +1,143 @@
+//! The document that every command but `edges` writes.
+
+use std::io::{self, Write};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Finding, Severity};
+
+/// The version of the JSON. It changes only when a key goes or changes its meaning.
+pub const SCHEMA: u64 = 1;
+
+/// The result of one run.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    schema: u64,
+    /// One for each caller, callee and rule.
+    pub findings: Vec<Finding>,
+    /// The inputs that could not be read or built.
+    #[serde(default)]
+    pub errors: Vec<InputError>,
+    /// Sentences about the run as a whole, such as what it assumed.
+    #[serde(default)]
+    pub notices: Vec<String>,
+    /// How much was checked.
+    #[serde(default)]
+    pub summary: Summary,
+}
+
+/// An input that could not be read or built.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct InputError {
+    /// The input, as it was named.
+    pub path: String,
+    /// The cause.
+    pub message: String,
+}
+
+/// How much was checked.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Modules read.
+    pub modules: u64,
+    /// Functions in them.
+    pub functions: u64,
+    /// Calls judged.
+    pub calls: u64,
+    /// Modules built without optimisation, in which nothing can be judged.
+    pub unoptimized_modules: u64,
+    /// Findings that the settings allow, and that the report leaves out.
+    pub allowed: u64,
+}
+
+/// Why some text is not a report that this version can use.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// It comes from a later version of inlinewhy.
+    #[error("the report has schema {0}, and this inlinewhy reads up to schema {SCHEMA}; upgrade inlinewhy")]
+    NewerSchema(u64),
+    /// It is not JSON, or lacks a key that every report has.
+    #[error("not an inlinewhy JSON report: {0}")]
+    Malformed(String),
+}
+
+impl Default for Report {
+    fn default() -> Report {
+        Report {
+            schema: SCHEMA,
+            findings: Vec::new(),
+            errors: Vec::new(),
+            notices: Vec::new(),
+            summary: Summary::default(),
+        }
+    }
+}
+
+impl Report {
+    /// Reads a stored report. Unknown keys are ignored.
+    pub fn from_json(text: &str) -> Result<Report, ReadError> {
+        // A newer schema may have any shape, so its number is read before anything else.
+        #[derive(Deserialize)]
+        struct Header {
+            schema: u64,
+        }
+        let malformed = |error: serde_json::Error| ReadError::Malformed(error.to_string());
+        let header: Header = serde_json::from_str(text).map_err(malformed)?;
+        if header.schema > SCHEMA {
+            return Err(ReadError::NewerSchema(header.schema));
+        }
+        serde_json::from_str(text).map_err(malformed)
+    }
+
+    /// Writes the report as one JSON document.
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        writeln!(out)
+    }
+
+    /// Adds the contents of a report on other inputs.
+    pub fn append(&mut self, other: Report) {
+        self.findings.extend(other.findings);
+        self.errors.extend(other.errors);
+        self.notices.extend(other.notices);
+        self.summary.add(&other.summary);
+    }
+
+    /// Puts the report in its one order, whatever order its parts came in: the worst group first,
+    /// and the worst finding first within a group. Repeated errors and notices go.
+    pub fn sort(&mut self) {
+        crate::group::sort(&mut self.findings);
+        self.errors.sort();
+        self.errors.dedup();
+        self.notices.sort();
+        self.notices.dedup();
+    }
+
+    /// The severity of the worst finding.
+    #[must_use]
+    pub fn worst(&self) -> Option<Severity> {
+        self.findings.iter().map(|finding| finding.severity).max()
+    }
+}
+
+impl Summary {
+    fn add(&mut self, other: &Summary) {
+        self.modules = self.modules.saturating_add(other.modules);
+        self.functions = self.functions.saturating_add(other.functions);
+        self.calls = self.calls.saturating_add(other.calls);
+        self.unoptimized_modules = self.unoptimized_modules.saturating_add(other.unoptimized_modules);
+        self.allowed = self.allowed.saturating_add(other.allowed);
+    }
+}
+
+impl InputError {
+    /// An error about the input named `path`.
+    pub fn new(path: impl Into<String>, message: impl ToString) -> InputError {
+        InputError { path: path.into(), message: message.to_string() }
+    }
+}

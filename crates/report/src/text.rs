@@ -1,0 +1,165 @@
+//! Makes text from users' files safe and short enough for a terminal.
+
+use std::borrow::Cow;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// Spells out every character that could drive a terminal, start a line or reorder text.
+#[must_use]
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return Cow::Borrowed(text);
+    }
+    let mut safe: String = String::with_capacity(text.len() + 8);
+    for character in text.chars() {
+        if is_unprintable(character) {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    Cow::Owned(safe)
+}
+
+fn is_unprintable(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// "1 call" or "12,000 calls".
+#[must_use]
+pub fn count(number: u64, noun: &str) -> String {
+    let mut digits: String = number.to_string();
+    for comma in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(comma, ',');
+    }
+    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A function's name in at most `limit` characters. Generic arguments go first, the innermost
+/// before the others, and then the middle.
+#[must_use]
+pub fn short_name(name: &str, limit: usize) -> Cow<'_, str> {
+    if name.chars().count() <= limit {
+        return Cow::Borrowed(name);
+    }
+    // In Rust's `<T as Trait>::method`, the outermost brackets hold the subject.
+    let shallowest: usize = usize::from(name.starts_with('<'));
+    let mut short: String = String::new();
+    for depth in (shallowest..=2).rev() {
+        short = without_generics_below(name, depth).unwrap_or_else(|| name.to_owned());
+        if short.chars().count() <= limit {
+            break;
+        }
+    }
+    Cow::Owned(elide(&short, limit).into_owned())
+}
+
+/// `None` when the brackets do not balance, as in `operator<`.
+fn without_generics_below(name: &str, kept_depth: usize) -> Option<String> {
+    let mut short: String = String::new();
+    let mut depth: usize = 0;
+    let mut previous: char = ' ';
+    for character in name.chars() {
+        if character == '>' && previous != '-' {
+            depth = depth.checked_sub(1)?;
+        }
+        if depth <= kept_depth {
+            short.push(character);
+        }
+        if character == '<' {
+            if depth == kept_depth {
+                short.push('…');
+            }
+            depth += 1;
+        }
+        previous = character;
+    }
+    (depth == 0).then_some(short)
+}
+
+/// Drops the middle of text that has more than `limit` characters.
+pub(crate) fn elide(text: &str, limit: usize) -> Cow<'_, str> {
+    let length: usize = text.chars().count();
+    if length <= limit {
+        return Cow::Borrowed(text);
+    }
+    let tail: usize = limit / 2;
+    let head: usize = limit.saturating_sub(tail + 1);
+    Cow::Owned(text.chars().take(head).chain(['…']).chain(text.chars().skip(length - tail)).collect())
+}
+
+/// The longest prefix of `characters` that fits in `columns`, in bytes.
+pub(crate) fn bytes_within(characters: impl Iterator<Item = char>, columns: usize) -> usize {
+    let mut used: usize = 0;
+    characters
+        .take_while(|character| {
+            used += character.width().unwrap_or(1).max(1);
+            used <= columns
+        })
+        .map(char::len_utf8)
+        .sum()
+}
+
+/// Breaks prose into lines of at most `width` columns. Code between backticks stays on one line
+/// when it fits and a word is never cut, so that both can be copied.
+#[must_use]
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut in_code: bool = false;
+    let phrases = text.split(|character: char| {
+        in_code ^= character == '`';
+        character == ' ' && !in_code
+    });
+    let mut lines: Vec<String> = Vec::new();
+    for phrase in phrases {
+        let is_too_wide: bool = phrase.width() > width;
+        for word in phrase.split(|character: char| is_too_wide && character == ' ') {
+            match lines.last_mut() {
+                _ if word.is_empty() => {}
+                Some(line) if line.width() + 1 + word.width() <= width => {
+                    line.push(' ');
+                    line.push_str(word);
+                }
+                _ => lines.push(word.to_owned()),
+            }
+        }
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_spelled_out() {
+        assert_eq!(printable("a\x1b[2J\n\u{9b}\u{202e}é"), r"a\u{1b}[2J\n\u{9b}\u{202e}é");
+    }
+
+    #[test]
+    fn counts_have_commas_and_plurals() {
+        let counts = [0, 1, 999, 1000, 123_456, 1_234_567].map(|number| count(number, "call"));
+        assert_eq!(
+            counts,
+            ["0 calls", "1 call", "999 calls", "1,000 calls", "123,456 calls", "1,234,567 calls"]
+        );
+    }
+
+    #[test]
+    fn long_names_lose_their_generics_first() {
+        let name = "std::vector<std::pair<int, long>, std::allocator<int>>::push_back()";
+        assert_eq!(short_name(name, 60), "std::vector<std::pair<…>, std::allocator<…>>::push_back()");
+        assert_eq!(short_name(name, 30), "std::vector<…>::push_back()");
+        assert_eq!(
+            short_name("<Map<Iter<u8>, fn() -> u8> as Iterator>::fold", 30),
+            "<Map<…> as Iterator>::fold"
+        );
+        assert_eq!(short_name("operator<(Left const&, Right const&)", 21), "operator<(…ht const&)");
+    }
+
+    #[test]
+    fn code_is_not_broken_while_it_fits() {
+        assert_eq!(wrap("put `a = b` on it", 9), ["put", "`a = b`", "on it"]);
+        assert_eq!(wrap("`aaa bbb ccc`", 9), ["`aaa bbb", "ccc`"]);
+    }
+}
