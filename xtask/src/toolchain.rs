@@ -85,15 +85,19 @@ pub fn inlinewhy() -> Result<PathBuf> {
     Ok(target_dir().join("release").join(format!("inlinewhy{}", env::consts::EXE_SUFFIX)))
 }
 
-/// Prints where each LLVM library is.
-pub fn list() -> Result<()> {
-    let mut missing: Vec<u32> = Vec::new();
-    for llvm in VERSIONS {
-        match library(llvm) {
-            Ok(path) => println!("LLVM {llvm}: {}", path.display()),
-            Err(_) => missing.push(llvm),
-        }
-    }
+/// Fails, naming them, if any LLVM releases are missing.
+pub fn require_all() -> Result<()> {
+    let missing: Vec<u32> = VERSIONS.filter(|&llvm| library(llvm).is_err()).collect();
     ensure!(missing.is_empty(), "LLVM {missing:?} not found; run .ci/toolchains");
     Ok(())
+}
+
+/// Prints where each LLVM library is.
+pub fn list() -> Result<()> {
+    for llvm in VERSIONS {
+        if let Ok(path) = library(llvm) {
+            println!("LLVM {llvm}: {}", path.display());
+        }
+    }
+    require_all()
 }
