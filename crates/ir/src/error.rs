@@ -4,7 +4,73 @@
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The file has no bytes.
+    #[error("the file is empty")]
+    Empty,
     /// The file is of some other kind.
     #[error("not LLVM bitcode or textual IR")]
     NotIr,
+    /// The file is an object or an archive, but holds no bitcode.
+    #[error("{0} without LLVM bitcode; build it with -flto or -fembed-bitcode, or rustc's --emit=llvm-bc")]
+    NoBitcode(&'static str),
+    /// The file ends too early.
+    #[error("the file is cut short: {0}")]
+    Truncated(String),
+    /// Textual IR is damaged.
+    #[error("invalid IR on line {line}: {message}")]
+    #[non_exhaustive]
+    Text {
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong there.
+        message: String,
+    },
+    /// Bitcode is damaged.
+    #[error("invalid bitcode at bit {bit}, in the {block} block: {message}")]
+    #[non_exhaustive]
+    Bitcode {
+        /// The offset from the start of the bitcode.
+        bit: u64,
+        /// The kind of block.
+        block: &'static str,
+        /// What is wrong there.
+        message: String,
+    },
+    /// What holds the bitcode is damaged, or of a version that is not known.
+    #[error("cannot read the {format}: {message}")]
+    #[non_exhaustive]
+    Container {
+        /// The kind of container.
+        format: &'static str,
+        /// What is wrong with it.
+        message: String,
+    },
+    /// The input is past one of the [`limits`](crate::limits).
+    #[error("{what} is over the limit of {limit}")]
+    #[non_exhaustive]
+    Limit {
+        /// What was measured.
+        what: &'static str,
+        /// The most that is accepted.
+        limit: u64,
+    },
+}
+
+impl Error {
+    /// Whether the file simply holds no IR, so that a walk over a folder skips it. Any other error
+    /// means IR, or something that may hold IR, that could not be read.
+    #[must_use]
+    pub fn is_foreign(&self) -> bool {
+        matches!(self, Self::Empty | Self::NotIr | Self::NoBitcode(_))
+    }
+}
+
+/// A piece of the input, short and harmless enough for a one-line message.
+pub(crate) fn excerpt(bytes: &[u8]) -> String {
+    const LENGTH: usize = 60;
+    let text: String = String::from_utf8_lossy(&bytes[..bytes.len().min(LENGTH)])
+        .chars()
+        .map(|letter| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter })
+        .collect();
+    if bytes.len() > LENGTH { text + "..." } else { text }
 }

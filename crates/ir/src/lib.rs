@@ -2,13 +2,25 @@
 //!
 //! [`read`] turns the bytes of a file into [`Module`]s. Bitcode and text give the same summary.
 
+mod builder;
+mod dump;
 mod error;
+mod layout;
+pub mod limits;
+mod metadata;
 mod model;
+mod producer;
+mod tables;
+mod text;
 
 pub use error::Error;
 pub use model::*;
+pub use text::decode_text;
 
 /// Reads every module in the contents of one file.
-pub fn read(_bytes: Vec<u8>) -> Result<Vec<Module>, Error> {
-    Err(Error::NotIr)
+pub fn read(bytes: Vec<u8>) -> Result<Vec<Module>, Error> {
+    if bytes.is_empty() {
+        return Err(Error::Empty);
+    }
+    Ok(vec![text::read(bytes.into())?])
 }

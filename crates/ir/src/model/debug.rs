@@ -1,7 +1,5 @@
 //! Debug information, decoded only when it is asked for.
 
-use super::SymbolId;
-
 id! {
     /// A debug location in one function; see [`Module::frames`](super::Module::frames).
     LocationId
@@ -61,21 +59,4 @@ pub struct CompileUnit {
     pub file: SourceFile,
     /// Whether it was built with optimisation on.
     pub optimized: bool,
-}
-
-#[derive(Debug)]
-pub(crate) struct DebugInfo;
-
-impl DebugInfo {
-    pub(crate) fn frames(&self, _function: SymbolId, _location: LocationId) -> Vec<Frame> {
-        Vec::new()
-    }
-
-    pub(crate) fn subprogram(&self, _function: SymbolId) -> Option<Subprogram> {
-        None
-    }
-
-    pub(crate) fn compile_units(&self) -> Vec<CompileUnit> {
-        Vec::new()
-    }
 }

@@ -1,8 +1,7 @@
 //! A module: its tables, and the facts about it as a whole.
 
-use super::{
-    Attributes, CompileUnit, DebugInfo, Frame, Function, LocationId, Subprogram, Symbol, SymbolId, Types,
-};
+use super::{Attributes, CompileUnit, Frame, Function, LocationId, Subprogram, Symbol, SymbolId, Types};
+use crate::metadata::DebugInfo;
 
 /// The summary of one LLVM module. Every id in it is valid for its tables.
 #[derive(Debug)]

@@ -1,0 +1,16 @@
+//! The limits on input, each far above real use. Input past one is refused.
+
+/// The largest file, in bytes.
+pub const MAX_FILE_SIZE: u64 = 4 << 30;
+/// The largest single module, in bytes.
+pub const MAX_MODULE_SIZE: u64 = (2 << 30) - 1;
+/// The most bytes that the compressed parts of one file may expand to.
+pub const MAX_DECOMPRESSED_SIZE: u64 = 1 << 30;
+/// How deeply containers may nest, as an offload binary in an object in an archive does.
+pub const MAX_CONTAINER_DEPTH: u32 = 8;
+/// How deeply one type may nest in textual IR. Named types do not count.
+pub const MAX_TYPE_DEPTH: u32 = 200;
+/// The most parameters of a function, or arguments of a call, that may have attributes.
+pub const MAX_PARAMETERS: u32 = 1 << 16;
+/// The most scopes and `inlinedAt` steps of one debug location. A longer chain gives no location.
+pub const MAX_LOCATION_STEPS: u32 = 10_000;

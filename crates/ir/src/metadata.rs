@@ -1,0 +1,165 @@
+//! Follows debug metadata, which each reader decodes one node at a time and only on demand.
+
+use std::borrow::Cow;
+use std::fmt::Debug;
+
+use crate::limits::MAX_LOCATION_STEPS;
+use crate::{CompileUnit, Frame, LocationId, SourceFile, Subprogram, SymbolId};
+
+/// A node or a string, in a numbering that the reader chooses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId(pub(crate) u32);
+
+/// A `DILocation`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Location {
+    pub(crate) line: u32,
+    pub(crate) column: u32,
+    pub(crate) scope: Option<NodeId>,
+    pub(crate) inlined_at: Option<NodeId>,
+}
+
+/// What is needed of a node.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Node {
+    Location(Location),
+    /// A `DILexicalBlock` or a `DILexicalBlockFile`.
+    Block {
+        scope: Option<NodeId>,
+        file: Option<NodeId>,
+    },
+    Subprogram {
+        name: Option<NodeId>,
+        linkage_name: Option<NodeId>,
+        file: Option<NodeId>,
+        line: u32,
+        artificial: bool,
+        unit: Option<NodeId>,
+    },
+    File {
+        name: Option<NodeId>,
+        directory: Option<NodeId>,
+    },
+    Unit {
+        language: Option<u32>,
+        file: Option<NodeId>,
+        producer: Option<NodeId>,
+        optimized: bool,
+    },
+}
+
+/// A module's undecoded metadata. Bitcode numbers nodes per function, hence the `function` parameters.
+pub(crate) trait Source: Send + Sync {
+    fn location(&self, function: SymbolId, id: LocationId) -> Option<Location>;
+    fn subprogram(&self, function: SymbolId) -> Option<NodeId>;
+    fn node(&self, function: Option<SymbolId>, id: NodeId) -> Option<Node>;
+    fn string(&self, function: Option<SymbolId>, id: NodeId) -> Option<Cow<'_, [u8]>>;
+}
+
+/// A module's debug information.
+pub(crate) struct DebugInfo {
+    pub(crate) source: Box<dyn Source>,
+    /// The operands of `!llvm.dbg.cu`.
+    pub(crate) units: Vec<NodeId>,
+}
+
+impl Debug for DebugInfo {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("DebugInfo").finish_non_exhaustive()
+    }
+}
+
+impl DebugInfo {
+    pub(crate) fn frames(&self, function: SymbolId, id: LocationId) -> Vec<Frame> {
+        let view: View<'_> = View { source: &*self.source, function: Some(function) };
+        self.source.location(function, id).and_then(|location| view.frames(location)).unwrap_or_default()
+    }
+
+    pub(crate) fn subprogram(&self, function: SymbolId) -> Option<Subprogram> {
+        let view: View<'_> = View { source: &*self.source, function: Some(function) };
+        view.subprogram(view.node(self.source.subprogram(function))?)
+    }
+
+    pub(crate) fn compile_units(&self) -> Vec<CompileUnit> {
+        let view: View<'_> = View { source: &*self.source, function: None };
+        self.units.iter().filter_map(|&unit| view.unit(unit)).collect()
+    }
+}
+
+/// The metadata that one function sees.
+struct View<'a> {
+    source: &'a dyn Source,
+    function: Option<SymbolId>,
+}
+
+impl View<'_> {
+    fn node(&self, id: Option<NodeId>) -> Option<Node> {
+        self.source.node(self.function, id?)
+    }
+
+    fn string(&self, id: Option<NodeId>) -> String {
+        let bytes: Option<Cow<'_, [u8]>> = id.and_then(|id| self.source.string(self.function, id));
+        bytes.map(|bytes| crate::tables::lossy(&bytes).into()).unwrap_or_default()
+    }
+
+    fn file(&self, id: Option<NodeId>) -> SourceFile {
+        let Some(Node::File { name, directory }) = self.node(id) else { return SourceFile::default() };
+        SourceFile { name: self.string(name), directory: self.string(directory) }
+    }
+
+    fn frames(&self, mut location: Location) -> Option<Vec<Frame>> {
+        // The whole chain is followed before any string is copied, so a cycle costs little.
+        let mut chain: Vec<(Location, Option<NodeId>, Node)> = Vec::new();
+        let mut steps: u32 = MAX_LOCATION_STEPS;
+        loop {
+            let mut node: Node = self.node(location.scope)?;
+            let (Node::Block { file, .. } | Node::Subprogram { file, .. }) = node else { return None };
+            while let Node::Block { scope, .. } = node {
+                steps = steps.checked_sub(1)?;
+                node = self.node(scope)?;
+            }
+            chain.push((location, file, node));
+            if location.inlined_at.is_none() {
+                break;
+            }
+            steps = steps.checked_sub(1)?;
+            let Node::Location(outer) = self.node(location.inlined_at)? else { return None };
+            location = outer;
+        }
+        let frame = |(Location { line, column, .. }, file, node): (Location, Option<NodeId>, Node)| {
+            Some(Frame { file: self.file(file), line, column, function: self.subprogram(node)? })
+        };
+        chain.into_iter().map(frame).collect()
+    }
+
+    fn subprogram(&self, node: Node) -> Option<Subprogram> {
+        let Node::Subprogram { name, linkage_name, file, line, artificial, unit } = node else { return None };
+        Some(Subprogram {
+            name: self.string(name),
+            linkage_name: Some(self.string(linkage_name)).filter(|name| !name.is_empty()),
+            file: self.file(file),
+            line,
+            artificial,
+            language: if let Some(Node::Unit { language, .. }) = self.node(unit) { language } else { None },
+        })
+    }
+
+    fn unit(&self, id: NodeId) -> Option<CompileUnit> {
+        let Node::Unit { language, file, producer, optimized } = self.node(Some(id))? else { return None };
+        Some(CompileUnit { language, producer: self.string(producer), file: self.file(file), optimized })
+    }
+}
+
+/// The `DW_LANG` code for a `DW_LNAME` code, with which DWARF 6 names a language apart from its version.
+pub(crate) fn language_of_name(code: u32) -> Option<u32> {
+    match code {
+        0x03 => Some(0x02),
+        0x04 => Some(0x04),
+        0x10 => Some(0x10),
+        0x11 => Some(0x11),
+        0x13 => Some(0x15),
+        0x18 => Some(0x1c),
+        0x1d => Some(0x30),
+        _ => None,
+    }
+}

@@ -1,0 +1,142 @@
+//! Reads textual IR.
+//!
+//! A large file is cut into parts at lines that start a top-level entity. The parts are parsed in
+//! parallel, each with tables of its own, and then linked in order.
+
+mod attributes;
+mod body;
+mod call;
+mod keywords;
+mod lexer;
+mod link;
+mod metadata;
+mod parser;
+mod toplevel;
+mod types;
+mod values;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use bytes::Bytes;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use rayon::prelude::*;
+
+use self::keywords::Class;
+use self::lexer::{Kind, Lexer, Token};
+use self::parser::{Fault, Parser, Part};
+use crate::limits::MAX_MODULE_SIZE;
+use crate::{Error, Module};
+
+/// About how many bytes one thread parses at a time.
+const PART_SIZE: usize = 1 << 20;
+
+/// Decodes a text file: UTF-8, or UTF-16 of either byte order, with or without a byte order mark.
+/// What is not valid becomes U+FFFD. Line ends stay as they are.
+#[must_use]
+pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    let (encoding, mark): (&'static Encoding, usize) = encoding(bytes);
+    encoding.decode_without_bom_handling(&bytes[mark..]).0
+}
+
+/// The encoding, and the length of its byte order mark.
+fn encoding(bytes: &[u8]) -> (&'static Encoding, usize) {
+    Encoding::for_bom(bytes).unwrap_or(match bytes {
+        [1..=127, 0, 1..=127, 0, ..] => (UTF_16LE, 0),
+        [0, 1..=127, 0, 1..=127, ..] => (UTF_16BE, 0),
+        _ => (UTF_8, 0),
+    })
+}
+
+/// Whether text starts as IR does; `None` if it ends before that shows.
+pub(crate) fn starts_like_ir(text: &[u8]) -> Option<bool> {
+    if text.starts_with(b"; ModuleID = ") {
+        return Some(true);
+    }
+    let mut lexer: Lexer<'_> = Lexer::new(text, 0);
+    let [first, second, third]: [Token<'_>; 3] = std::array::from_fn(|_| lexer.next());
+    if matches!(first.word(), b"define" | b"declare") {
+        // Shell, make and TypeScript start with these words too, but name no `@function(`.
+        let mut lexer: Lexer<'_> = Lexer::new(text, second.start);
+        let mut previous: Kind = Kind::Word;
+        for _ in 0..200 {
+            let token: Token<'_> = lexer.next();
+            match (previous, token.kind) {
+                (_, Kind::End) => return None,
+                (Kind::Global, kind) => return Some(kind == Kind::Punct(b'(')),
+                (_, Kind::Invalid | Kind::Punct(b'=')) => break,
+                _ => previous = token.kind,
+            }
+        }
+        return Some(false);
+    }
+    let assigned: bool = second.kind == Kind::Punct(b'=');
+    let is_ir: bool = match first.kind {
+        Kind::Word => match first.text {
+            b"source_filename" => assigned && third.kind == Kind::String,
+            b"target" => matches!(second.word(), b"triple" | b"datalayout"),
+            b"module" => second.word() == b"asm",
+            b"attributes" => second.kind == Kind::Group,
+            _ => return Some(false),
+        },
+        Kind::Global => assigned && keywords::class(third.word()) == Class::Header,
+        Kind::Local => assigned && third.word() == b"type",
+        Kind::Comdat => assigned && third.word() == b"comdat",
+        Kind::Meta => {
+            assigned && (matches!(third.kind, Kind::Meta | Kind::Punct(b'!')) || third.word() == b"distinct")
+        }
+        Kind::End => false,
+        _ => return Some(false),
+    };
+    (is_ir || lexer.next().kind != Kind::End).then_some(is_ir)
+}
+
+/// The bytes as UTF-8 without a byte order mark.
+pub(crate) fn to_utf8(bytes: Bytes) -> Bytes {
+    match encoding(&bytes) {
+        (encoding, mark) if encoding == UTF_8 => bytes.slice(mark..),
+        _ => decode_text(&bytes).into_owned().into(),
+    }
+}
+
+pub(crate) fn read(bytes: Bytes) -> Result<Module, Error> {
+    let text: Bytes = to_utf8(bytes);
+    if starts_like_ir(&text) != Some(true) {
+        return Err(Error::NotIr);
+    }
+    if text.len() as u64 > MAX_MODULE_SIZE {
+        return Err(Error::Limit { what: "the module's size in bytes", limit: MAX_MODULE_SIZE });
+    }
+    parse(&text, PART_SIZE)
+        .and_then(|parts| link::link(&text, parts))
+        .map_err(|fault| fault.into_error(&text))
+}
+
+fn parse(text: &[u8], part_size: usize) -> Result<Vec<Part<'_>>, Fault> {
+    let parse_range = |range: Range<usize>| Parser::new(&text[..range.end], range.start).parse();
+    let ranges: Vec<Range<usize>> = split(text, part_size);
+    if ranges.len() > 1 {
+        // A cut can fall inside a string or a comment, so only a parse of the whole can blame the file.
+        if let Ok(parts) = ranges.into_par_iter().map(parse_range).collect() {
+            return Ok(parts);
+        }
+    }
+    Ok(vec![parse_range(0..text.len())?])
+}
+
+fn split(text: &[u8], part_size: usize) -> Vec<Range<usize>> {
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    let mut start: usize = 0;
+    while let Some(rest) = text.get(start + part_size..) {
+        let starts_entity = |&newline: &usize| {
+            let line: &[u8] = &rest[newline + 1..];
+            line.starts_with(b"define ") || line.starts_with(b"declare ") || metadata::starts_node(line)
+        };
+        let Some(newline) = memchr::memchr_iter(b'\n', rest).find(starts_entity) else { break };
+        let end: usize = start + part_size + newline + 1;
+        ranges.push(start..end);
+        start = end;
+    }
+    ranges.push(start..text.len());
+    ranges
+}
