@@ -69,6 +69,18 @@ pub enum Severity {
     Error,
 }
 
+impl Severity {
+    /// The word that reports use.
+    #[must_use]
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
 /// What becomes of a call in the whole `-O2` pipeline.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Outcome {
@@ -80,6 +92,19 @@ pub enum Outcome {
     Stays,
     /// Inlined against a rule.
     Forced,
+}
+
+impl Outcome {
+    /// The word that reports use.
+    #[must_use]
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Resolves => "resolves",
+            Self::Unknown => "unknown",
+            Self::Stays => "stays",
+            Self::Forced => "forced",
+        }
+    }
 }
 
 /// A function's name.
@@ -141,4 +166,28 @@ pub enum Evidence {
     Number(u64),
     Text(String),
     List(Vec<String>),
+}
+
+impl From<bool> for Evidence {
+    fn from(flag: bool) -> Self {
+        Self::Flag(flag)
+    }
+}
+
+impl From<u64> for Evidence {
+    fn from(number: u64) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<&str> for Evidence {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<Vec<String>> for Evidence {
+    fn from(list: Vec<String>) -> Self {
+        Self::List(list)
+    }
 }

@@ -1,0 +1,66 @@
+//! The bare verdict of every call.
+
+use crate::judge::{Judgement, Verdict};
+use crate::model::{Model, Pair};
+use crate::program::{Program, Site};
+use crate::{Location, place};
+
+/// A call site whose callee is named and is no intrinsic, with its verdict.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edge<'m> {
+    /// The name of the input that holds the call.
+    pub module: &'m str,
+    /// The caller's symbol.
+    pub caller: &'m str,
+    /// The callee's symbol.
+    pub callee: &'m str,
+    /// What the inliner says of the call as it stands.
+    pub verdict: Verdict,
+    /// The reason in LLVM's own words for that version.
+    pub llvm_reason: Option<&'static str>,
+    /// The id of every rule that blocks the call, the one that LLVM meets first at the head.
+    pub rules: Vec<&'static str>,
+    /// Why the verdict is unknown, or what it assumes.
+    pub remark: Option<String>,
+    site: Site,
+}
+
+impl<'m> Program<'m> {
+    /// Every call with its verdict, in the order of the modules.
+    #[must_use]
+    pub fn edges(&self) -> Vec<Edge<'m>> {
+        let model: Model<'_> = Model::new(self);
+        self.map_edges(|edge| {
+            let pair: Pair<'_> = model.edge(edge);
+            let judgement: Judgement = Judgement::of(&pair);
+            Some(Edge {
+                module: self.unit(pair.caller.id).name,
+                caller: self.symbol(pair.caller.id),
+                callee: self.symbol(pair.callee.id),
+                verdict: judgement.verdict,
+                llvm_reason: judgement.reason(),
+                rules: judgement.blockers.iter().map(|blocker| blocker.rule.id).collect(),
+                remark: remark(&pair, &judgement),
+                site: pair.site,
+            })
+        })
+    }
+
+    /// Where one of this program's edges was written. It decodes debug information, so ask only for
+    /// what is shown.
+    #[must_use]
+    pub fn location(&self, edge: &Edge<'m>) -> Option<Location> {
+        let body = self.graph.node_weight(edge.site.function)?.body?;
+        body.calls.get(edge.site.call as usize)?;
+        place::frames(self, edge.site).first().map(place::of_frame)
+    }
+}
+
+fn remark(pair: &Pair<'_>, judgement: &Judgement) -> Option<String> {
+    match judgement.verdict {
+        Verdict::Unknown => Some((judgement.blockers[0].rule.explain)(pair).notes.join(" ")),
+        Verdict::Refused if judgement.depends_on_caller() => crate::diagnosis::describe::assumed_cpu(pair),
+        _ => None,
+    }
+}

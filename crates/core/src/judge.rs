@@ -1,0 +1,161 @@
+//! Runs the rules on one call, in LLVM's order, and gives the verdict.
+
+use smallvec::SmallVec;
+
+use crate::model::{Edit, Pair};
+use crate::rules::{self, Rule};
+
+/// What `opt -passes=inline` says of a call as it stands, cost aside.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Verdict {
+    /// No rule stands in the way. That promises no inline: the call may still cost too much.
+    Eligible,
+    /// It is inlined whatever it costs.
+    Forced,
+    /// A rule forbids it.
+    Refused,
+    /// We cannot tell.
+    Unknown,
+}
+
+impl Verdict {
+    /// The word that reports use.
+    #[must_use]
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Eligible => "eligible",
+            Self::Forced => "forced",
+            Self::Refused => "refused",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// The places where LLVM can refuse a call, in the order that it reaches them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Step {
+    /// The inliner sees no body to ask about.
+    NoBody,
+    Coroutine,
+    Byval,
+    /// The target's hook from LLVM 23, where it comes before `alwaysinline`.
+    BindingHook,
+    /// `noinline` on a forced call.
+    ForcedCall,
+    /// The target's hook up to LLVM 22, and the rules for every target.
+    Attributes,
+    OptNone,
+    NullPointer,
+    Interposable,
+    NoInlineCallee,
+    NoInlineCall,
+    LoaderReplaceable,
+    /// The walk over the callee's body, by the position of a block and of an instruction in it.
+    Body(u32, u32),
+    /// What is decided once that walk has ended.
+    AfterBody,
+    /// The attempt to inline, which even a forced call can fail.
+    Inlining(u8),
+}
+
+/// One rule's reason to refuse a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Objection {
+    pub step: Step,
+    /// LLVM's words; `None` where it says nothing.
+    pub reason: Option<&'static str>,
+    /// False when the rule may apply, but the IR or our tables cannot tell.
+    pub certain: bool,
+}
+
+impl Objection {
+    pub(crate) fn at(step: Step, reason: &'static str) -> Self {
+        Self { step, reason: Some(reason), certain: true }
+    }
+
+    /// For a call that LLVM passes over without a remark.
+    pub(crate) fn silent() -> Self {
+        Self { step: Step::NoBody, reason: None, certain: true }
+    }
+
+    /// From a rule that holds on every target.
+    pub(crate) fn attributes() -> Self {
+        Self::at(Step::Attributes, "conflicting attributes")
+    }
+
+    /// From the target's own hook.
+    pub(crate) fn hook(llvm: u32) -> Self {
+        if llvm >= 23 {
+            Self::at(Step::BindingHook, "conflicting target features")
+        } else {
+            Self::attributes()
+        }
+    }
+
+    pub(crate) fn certain_if(self, certain: bool) -> Self {
+        Self { certain, ..self }
+    }
+
+    /// Whether `alwaysinline` or `flatten` takes the call past this objection.
+    fn is_overridden(self, pair: &Pair<'_>) -> bool {
+        let first: Step = if pair.forced() { Step::Attributes } else { Step::OptNone };
+        (pair.forced() || pair.flattened()) && (first..=Step::LoaderReplaceable).contains(&self.step)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Blocker {
+    pub rule: &'static Rule,
+    pub objection: Objection,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Judgement {
+    pub verdict: Verdict,
+    /// Every rule that blocks the call: the one that LLVM meets first at the head, doubtful ones last.
+    pub blockers: SmallVec<[Blocker; 1]>,
+    /// The rules that would block the call if it were not forced.
+    pub overridden: Vec<Blocker>,
+}
+
+impl Judgement {
+    pub(crate) fn of(pair: &Pair<'_>) -> Self {
+        let direct: bool =
+            pair.callee.node.body.is_some() && pair.program.is_direct(pair.site, pair.callee.id);
+        let mut judgement: Self =
+            Self { verdict: Verdict::Eligible, blockers: SmallVec::new(), overridden: Vec::new() };
+        for &rule in if direct { rules::FOR_BODIES } else { rules::WITHOUT_BODY } {
+            let Some(objection) = (rule.check)(pair) else { continue };
+            if pair.model.edits.contains(&Edit::Remove(rule.id)) {
+                continue;
+            }
+            if objection.is_overridden(pair) {
+                judgement.overridden.push(Blocker { rule, objection });
+            } else {
+                judgement.blockers.push(Blocker { rule, objection });
+            }
+        }
+        judgement.blockers.sort_by_key(|blocker| (!blocker.objection.certain, blocker.objection.step));
+        judgement.verdict = match judgement.blockers.first() {
+            Some(first) if first.objection.certain => Verdict::Refused,
+            Some(_) => Verdict::Unknown,
+            None if pair.forced() || pair.flattened() => Verdict::Forced,
+            None => Verdict::Eligible,
+        };
+        judgement
+    }
+
+    /// LLVM's words for the refusal.
+    pub(crate) fn reason(&self) -> Option<&'static str> {
+        self.blockers.first().filter(|first| first.objection.certain)?.objection.reason
+    }
+
+    pub(crate) fn is_clear(&self) -> bool {
+        self.blockers.is_empty()
+    }
+
+    /// Whether another caller could get another verdict.
+    pub(crate) fn depends_on_caller(&self) -> bool {
+        !self.is_clear() && self.blockers.iter().all(|blocker| blocker.rule.kind.depends_on_caller())
+    }
+}

@@ -1,0 +1,334 @@
+//! A program: one module, or several linked as LTO would, as a call graph.
+
+pub(crate) mod facts;
+mod link;
+pub(crate) mod stage;
+pub(crate) mod version;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use inlinewhy_ir::{Argument, Body, Call, Callee, Encoding, Function, Module, Symbol, SymbolId, SymbolKind};
+use petgraph::Direction;
+use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use petgraph::visit::EdgeRef;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use self::facts::Facts;
+use self::stage::Stage;
+use self::version::Version;
+use crate::Options;
+use crate::dialect::Language;
+use crate::flow::{self, Frequency};
+use crate::outcome::cost::Size;
+use crate::profile::{Flags, Machine, Profile};
+
+/// A function, or any other symbol, of a program.
+pub(crate) type FunctionId = NodeIndex;
+/// A call to a named symbol that is no intrinsic.
+pub(crate) type EdgeId = EdgeIndex;
+
+/// Below this many items, starting threads costs more than it saves.
+const PARALLEL_FROM: usize = 4096;
+
+/// A module, and the name that reports call it by.
+#[derive(Debug, Clone, Copy)]
+pub struct Input<'m> {
+    /// Usually the path of its file.
+    pub name: &'m str,
+    /// The module.
+    pub module: &'m Module,
+}
+
+/// The call graph of one module, or of several that are linked into one program.
+#[derive(Debug)]
+pub struct Program<'m> {
+    pub(crate) options: Options,
+    pub(crate) version: Version,
+    pub(crate) units: Vec<Unit<'m>>,
+    pub(crate) profiles: Vec<Profile>,
+    /// An edge's weight is its index among the calls of its source.
+    pub(crate) graph: DiGraph<Node<'m>, u32>,
+    by_name: OnceLock<FxHashMap<String, FunctionId>>,
+}
+
+/// One module of a program.
+#[derive(Debug)]
+pub(crate) struct Unit<'m> {
+    pub name: &'m str,
+    pub module: &'m Module,
+    pub stage: Stage,
+    /// The flags of each attribute set.
+    pub flags: Vec<Flags>,
+    pub semantic_interposition: bool,
+    pub language: OnceLock<Language>,
+    /// For each symbol, the one that the linker would use.
+    resolved: Vec<FunctionId>,
+}
+
+/// A symbol of a program.
+#[derive(Debug)]
+pub(crate) struct Node<'m> {
+    unit: u32,
+    pub id: SymbolId,
+    pub symbol: &'m Symbol,
+    profile: u32,
+    /// `None` too when another module's copy prevails.
+    pub body: Option<&'m Body>,
+    /// Its calls, which are consecutive edges.
+    edges: Range<u32>,
+    /// The number of edges that lead here.
+    pub callers: u32,
+    /// A symbol that names it other than in a call, if its address is taken at all.
+    pub referrer: Option<FunctionId>,
+    facts: OnceLock<Box<Facts>>,
+    size: OnceLock<Size>,
+    frequencies: OnceLock<Box<[Frequency]>>,
+}
+
+/// A call instruction of any kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Site {
+    pub function: FunctionId,
+    pub call: u32,
+}
+
+impl<'m> Program<'m> {
+    /// One module on its own: calls to other modules find no definition.
+    #[must_use]
+    pub fn new(input: Input<'m>, options: &Options) -> Self {
+        Self::build(&[input], options, Version::of(&[input], options))
+    }
+
+    /// Resolves calls across modules as LTO would. Gives one program for each target among the
+    /// inputs, so that host and device code never mix.
+    #[must_use]
+    pub fn link(inputs: &[Input<'m>], options: &Options) -> Vec<Self> {
+        link::by_target(inputs)
+            .iter()
+            .map(|group| Self::build(group, options, Version::of(group, options)))
+            .collect()
+    }
+
+    /// The same program under the rules of another LLVM.
+    pub(crate) fn under(&self, llvm: u32) -> Self {
+        let inputs: Vec<Input<'m>> =
+            self.units.iter().map(|unit| Input { name: unit.name, module: unit.module }).collect();
+        Self::build(&inputs, &self.options, Version::forecast(llvm))
+    }
+
+    fn build(inputs: &[Input<'m>], options: &Options, version: Version) -> Self {
+        let symbols: usize = inputs.iter().map(|input| input.module.symbols().len()).sum();
+        let graph: DiGraph<Node<'m>, u32> = DiGraph::with_capacity(symbols, 0);
+        let mut program: Self = Self {
+            options: options.clone(),
+            version,
+            units: Vec::new(),
+            profiles: Vec::new(),
+            graph,
+            by_name: OnceLock::new(),
+        };
+        for (input, resolved) in inputs.iter().zip(link::resolve(inputs)) {
+            program.add_unit(*input, resolved);
+        }
+        for function in program.graph.node_indices() {
+            program.add_uses(function);
+        }
+        program
+    }
+
+    fn add_unit(&mut self, input: Input<'m>, resolved: Vec<FunctionId>) {
+        let module: &'m Module = input.module;
+        let mut machine: Machine =
+            Machine::new(&module.triple, self.version.llvm, self.options.cpu.as_deref());
+        machine.reads_denormal_strings =
+            module.encoding != Encoding::Text || self.version.reads_denormal_text();
+        let flags: Vec<Flags> = module.attributes.sets().map(Flags::of).collect();
+        let mut profile_of_set: Vec<Option<u32>> = vec![None; flags.len()];
+        for (id, symbol) in module.symbols() {
+            let function: Option<&Function> = symbol.function();
+            let set = function
+                .map(|function| module.attributes.list(function.attributes).function)
+                .unwrap_or_default();
+            let profile: u32 = *profile_of_set[set.index()].get_or_insert_with(|| {
+                self.profiles.push(Profile::new(module.attributes.set(set).to_vec(), &machine));
+                self.profiles.len() as u32 - 1
+            });
+            let prevails: bool = resolved[id.index()].index() == self.graph.node_count();
+            self.graph.add_node(Node {
+                unit: self.units.len() as u32,
+                id,
+                symbol,
+                profile,
+                body: function.and_then(|function| function.body.as_deref()).filter(|_| prevails),
+                edges: 0..0,
+                callers: 0,
+                referrer: None,
+                facts: OnceLock::new(),
+                size: OnceLock::new(),
+                frequencies: OnceLock::new(),
+            });
+        }
+        self.units.push(Unit {
+            name: input.name,
+            module,
+            stage: Stage::of(module, &flags),
+            flags,
+            semantic_interposition: module.flag("SemanticInterposition").is_some_and(|value| value != 0),
+            language: OnceLock::new(),
+            resolved,
+        });
+    }
+
+    fn add_uses(&mut self, function: FunctionId) {
+        let node: &Node<'m> = &self.graph[function];
+        let (symbol, body): (&'m Symbol, Option<&'m Body>) = (node.symbol, node.body);
+        let references: &[SymbolId] = match &symbol.kind {
+            SymbolKind::Variable(variable) => &variable.references,
+            SymbolKind::Alias(target) | SymbolKind::IFunc(target) => target.as_slice(),
+            _ => body.map_or(&[], |body| &body.references),
+        };
+        for &named in
+            references.iter().chain(symbol.function().and_then(|function| function.personality.as_ref()))
+        {
+            let named: FunctionId = self.resolve(function, named);
+            self.graph[named].referrer.get_or_insert(function);
+        }
+        let first: u32 = self.graph.edge_count() as u32;
+        for (index, call) in body.iter().flat_map(|body| body.calls.iter().enumerate()) {
+            let Callee::Symbol(callee) = call.callee else { continue };
+            let callee: FunctionId = self.resolve(function, callee);
+            let symbol: &Symbol = self.graph[callee].symbol;
+            if !symbol.is_intrinsic() && !matches!(symbol.kind, SymbolKind::Variable(_)) {
+                self.graph.add_edge(function, callee, index as u32);
+                self.graph[callee].callers += 1;
+            }
+        }
+        self.graph[function].edges = first..self.graph.edge_count() as u32;
+    }
+
+    /// What a symbol means when `user` names it.
+    pub(crate) fn resolve(&self, user: FunctionId, symbol: SymbolId) -> FunctionId {
+        self.unit(user).resolved[symbol.index()]
+    }
+
+    pub(crate) fn unit(&self, function: FunctionId) -> &Unit<'m> {
+        &self.units[self.unit_index(function)]
+    }
+
+    pub(crate) fn unit_index(&self, function: FunctionId) -> usize {
+        self.graph[function].unit as usize
+    }
+
+    pub(crate) fn profile(&self, function: FunctionId) -> &Profile {
+        &self.profiles[self.graph[function].profile as usize]
+    }
+
+    pub(crate) fn symbol(&self, function: FunctionId) -> &'m str {
+        &self.graph[function].symbol.name
+    }
+
+    /// The functions that have a body.
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = FunctionId> {
+        self.graph.node_indices().filter(|&function| self.graph[function].body.is_some())
+    }
+
+    /// A definition, by its demangled name.
+    pub(crate) fn find(&self, name: &str) -> Option<FunctionId> {
+        let index = || {
+            self.definitions().map(|function| (crate::demangle(self.symbol(function)), function)).collect()
+        };
+        self.by_name.get_or_init(index).get(name).copied()
+    }
+
+    /// A function's calls, in order.
+    pub(crate) fn calls_from(&self, function: FunctionId) -> impl Iterator<Item = EdgeId> + use<> {
+        self.graph[function].edges.clone().map(|edge| EdgeId::new(edge as usize))
+    }
+
+    pub(crate) fn calls_to(&self, function: FunctionId) -> impl Iterator<Item = EdgeId> {
+        self.graph.edges_directed(function, Direction::Incoming).map(|edge| edge.id())
+    }
+
+    pub(crate) fn site(&self, edge: EdgeId) -> Site {
+        Site { function: self.graph.raw_edges()[edge.index()].source(), call: self.graph[edge] }
+    }
+
+    pub(crate) fn caller(&self, edge: EdgeId) -> FunctionId {
+        self.site(edge).function
+    }
+
+    pub(crate) fn callee(&self, edge: EdgeId) -> FunctionId {
+        self.graph.raw_edges()[edge.index()].target()
+    }
+
+    /// The body that holds a site.
+    pub(crate) fn body_of(&self, site: Site) -> &'m Body {
+        self.graph[site.function].body.expect("a site is made from a call in its function's body")
+    }
+
+    pub(crate) fn call(&self, site: Site) -> &'m Call {
+        &self.body_of(site).calls[site.call as usize]
+    }
+
+    pub(crate) fn arguments(&self, site: Site) -> &'m [Argument] {
+        self.body_of(site).arguments(self.call(site))
+    }
+
+    /// The symbol that a site calls, if it names one.
+    pub(crate) fn named_callee(&self, site: Site) -> Option<FunctionId> {
+        match self.call(site).callee {
+            Callee::Symbol(symbol) => Some(self.resolve(site.function, symbol)),
+            _ => None,
+        }
+    }
+
+    /// Whether a site calls `callee` as the function that it is, which is what LLVM means by direct.
+    pub(crate) fn is_direct(&self, site: Site, callee: FunctionId) -> bool {
+        let Some(function) = self.graph[callee].symbol.function() else { return false };
+        if self.unit_index(site.function) == self.unit_index(callee) {
+            return self.call(site).ty == function.ty;
+        }
+        self.unit(site.function).module.types.display(self.call(site).ty)
+            == self.unit(callee).module.types.display(function.ty)
+    }
+
+    /// The flags on the call instruction itself.
+    pub(crate) fn call_flags(&self, site: Site) -> Flags {
+        let unit: &Unit<'m> = self.unit(site.function);
+        unit.flags[unit.module.attributes.list(self.call(site).attributes).function.index()]
+    }
+
+    pub(crate) fn facts(&self, function: FunctionId) -> &Facts {
+        self.graph[function].facts.get_or_init(|| Box::new(Facts::of(self, function)))
+    }
+
+    /// The cost of a function as it stands.
+    pub(crate) fn size(&self, function: FunctionId) -> Size {
+        *self.graph[function].size.get_or_init(|| Size::as_it_stands(self, function))
+    }
+
+    /// How often each block of a function runs.
+    pub(crate) fn frequencies(&self, function: FunctionId) -> &[Frequency] {
+        let node: &Node<'m> = &self.graph[function];
+        node.frequencies.get_or_init(|| node.body.map(flow::frequencies).unwrap_or_default().into())
+    }
+
+    pub(crate) fn frequency(&self, site: Site) -> Frequency {
+        self.frequencies(site.function)[self.call(site).block.index()]
+    }
+
+    /// Maps every edge, in parallel when there are many, and keeps their order.
+    pub(crate) fn map_edges<T: Send>(&self, map: impl Fn(EdgeId) -> Option<T> + Sync) -> Vec<T> {
+        let edges: Range<usize> = 0..self.graph.edge_count();
+        if edges.len() < PARALLEL_FROM {
+            return edges.filter_map(|edge| map(EdgeId::new(edge))).collect();
+        }
+        edges
+            .into_par_iter()
+            .with_min_len(PARALLEL_FROM / 8)
+            .filter_map(|edge| map(EdgeId::new(edge)))
+            .collect()
+    }
+}

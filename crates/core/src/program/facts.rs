@@ -1,0 +1,214 @@
+//! What the rules ask about a callee's body, gathered once for each function.
+
+use std::sync::OnceLock;
+
+use inlinewhy_ir::{Alloca, BlockId, Body, CallKind, Callee, Module, Operand, Pad, Terminator, Type, TypeId};
+use rustc_hash::FxHashSet;
+
+use super::{FunctionId, Program, Site};
+use crate::flow;
+use crate::profile::Flags;
+
+#[derive(Debug, Default)]
+pub(crate) struct Facts {
+    /// What makes the function impossible to inline, in the order of its blocks.
+    pub obstacles: Vec<Obstacle>,
+    /// The bytes of its fixed allocas.
+    pub frame: u64,
+    /// Whether one of its calls calls it or passes it on.
+    pub recursive: bool,
+    /// Its first call to inline assembly or to an intrinsic.
+    pub low_level_call: Option<u32>,
+    pub catches: bool,
+    pub has_funclets: bool,
+    /// Whether its entry block asks for its caller's convergence token.
+    pub takes_convergence_token: bool,
+    /// Whether it asks the processor about its features, once someone has looked.
+    pub asks_processor: OnceLock<bool>,
+    passing: OnceLock<Vec<InnerCall>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Construct {
+    IndirectBranch,
+    BlockAddress,
+    Recursion,
+    ReturnsTwice,
+    VarArgs,
+    LocalEscape,
+    BranchFunnel,
+    /// With the parameter that gives its count, if one does, and the size of an element.
+    DynamicAlloca(Option<(u32, u64)>),
+    NoDuplicate,
+}
+
+/// A construct in a body.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Obstacle {
+    pub construct: Construct,
+    pub block: BlockId,
+    /// The call, when it is one.
+    pub call: Option<u32>,
+    /// Orders the instructions of one block.
+    pub offset: u32,
+    /// When the cost analysis reaches the block; `None` for a dead one.
+    pub visited: Option<u32>,
+    /// Whether a branch comes first, which a constant argument could decide.
+    pub conditional: bool,
+}
+
+/// A call inside a callee that passes or returns a vector, a struct or an array.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct InnerCall {
+    pub site: Site,
+    /// False when the call may itself be inlined before its function is judged.
+    pub certain: bool,
+}
+
+impl Facts {
+    pub(super) fn of(program: &Program<'_>, function: FunctionId) -> Self {
+        let mut facts: Self = Self::default();
+        let Some(body) = program.graph[function].body else { return facts };
+        facts.scan_blocks(body);
+        facts.scan_calls(program, function, body);
+        facts.scan_allocas(program.unit(function).module, body);
+        if !facts.obstacles.is_empty() {
+            let (order, straight): (Vec<Option<u32>>, Vec<bool>) =
+                (flow::visit_order(body), flow::straight_from_entry(body));
+            for obstacle in &mut facts.obstacles {
+                obstacle.visited = order[obstacle.block.index()];
+                obstacle.conditional = !straight[obstacle.block.index()];
+            }
+            facts.keep_first_obstacles();
+        }
+        facts
+    }
+
+    fn add(&mut self, construct: Construct, block: BlockId, call: Option<u32>, offset: u32) {
+        self.obstacles.push(Obstacle { construct, block, call, offset, visited: None, conditional: false });
+    }
+
+    /// Every call to the function looks through the list, so it keeps only what can be met first.
+    fn keep_first_obstacles(&mut self) {
+        self.obstacles.sort_by_key(|obstacle| (obstacle.block, obstacle.offset));
+        let mut kept: Vec<Obstacle> = Vec::new();
+        for &obstacle in &self.obstacles {
+            let rank = |obstacle: &Obstacle| obstacle.visited.unwrap_or(u32::MAX);
+            let hidden =
+                |other: &Obstacle| other.construct == obstacle.construct && rank(other) <= rank(&obstacle);
+            if !kept.iter().rev().any(hidden) {
+                kept.push(obstacle);
+            }
+        }
+        self.obstacles = kept;
+    }
+
+    fn scan_blocks(&mut self, body: &Body) {
+        for (id, block) in body.block_ids().zip(&body.blocks) {
+            let from_callbr = || {
+                body.block_ids().any(|other| {
+                    body.blocks[other.index()].terminator == Terminator::CallBranch
+                        && body.successors(other).contains(&id)
+                })
+            };
+            if block.address_taken && !from_callbr() {
+                self.add(Construct::BlockAddress, id, None, 0);
+            }
+            if block.terminator == Terminator::IndirectBranch {
+                self.add(Construct::IndirectBranch, id, None, u32::MAX);
+            }
+            self.catches |= block.pad == Some(Pad::CatchSwitch);
+            self.has_funclets |= block.pad.is_some();
+        }
+    }
+
+    fn scan_calls(&mut self, program: &Program<'_>, function: FunctionId, body: &Body) {
+        let returns_twice: bool = program.profile(function).has(Flags::RETURNS_TWICE);
+        let (own, address_taken): (Operand, bool) =
+            (Operand::Symbol(program.graph[function].id), program.graph[function].referrer.is_some());
+        for (index, call) in (0..).zip(&body.calls) {
+            let site: Site = Site { function, call: index };
+            let callee: Option<FunctionId> = program.named_callee(site);
+            let flags: Flags = program.call_flags(site)
+                | callee.map_or(Flags::empty(), |callee| program.profile(callee).flags);
+            let intrinsic: Option<&str> =
+                callee.and_then(|callee| program.symbol(callee).strip_prefix("llvm."));
+            let construct: Option<Construct> = match intrinsic {
+                _ if flags.contains(Flags::RETURNS_TWICE) && !returns_twice => Some(Construct::ReturnsTwice),
+                _ if callee == Some(function) && program.is_direct(site, function) => {
+                    Some(Construct::Recursion)
+                }
+                Some("localescape") => Some(Construct::LocalEscape),
+                Some("icall.branch.funnel") => Some(Construct::BranchFunnel),
+                Some(name) if name.starts_with("va_start") => Some(Construct::VarArgs),
+                _ if flags.contains(Flags::NO_DUPLICATE) && call.kind != CallKind::Invoke => {
+                    Some(Construct::NoDuplicate)
+                }
+                _ => None,
+            };
+            if let Some(construct) = construct {
+                self.add(construct, call.block, Some(index), index * 2 + 2);
+            }
+            if intrinsic.is_some() || matches!(call.callee, Callee::Assembly(_)) {
+                self.low_level_call.get_or_insert(index);
+            }
+            self.takes_convergence_token |= intrinsic == Some("experimental.convergence.entry");
+            self.recursive |= callee == Some(function)
+                || address_taken && body.arguments(call).iter().any(|argument| argument.value == own);
+        }
+    }
+
+    fn scan_allocas(&mut self, module: &Module, body: &Body) {
+        for alloca in &body.allocas {
+            let Alloca { ty, count, block, calls_before, inalloca, .. } = *alloca;
+            if matches!(count, Operand::Integer(_)) && block == BlockId::default() && !inalloca {
+                // LLVM's estimate leaves out a literal count.
+                self.frame = self.frame.saturating_add(module.types.size(ty).unwrap_or(0));
+            } else {
+                let element: u64 = module.types.size(ty).unwrap_or(0);
+                let parameter: Option<(u32, u64)> =
+                    if let Operand::Parameter(index) = count { Some((index, element)) } else { None };
+                self.add(Construct::DynamicAlloca(parameter), block, None, calls_before * 2 + 1);
+            }
+        }
+    }
+}
+
+impl Program<'_> {
+    /// The calls of a function that [`Program::passes_wide_values`], one for each callee and type.
+    pub(crate) fn inner_calls(&self, function: FunctionId) -> &[InnerCall] {
+        self.facts(function).passing.get_or_init(|| {
+            let calls: u32 = self.graph[function].body.map_or(0, |body| body.calls.len() as u32);
+            let mut seen: FxHashSet<(Option<FunctionId>, bool, Vec<TypeId>)> = FxHashSet::default();
+            (0..calls)
+                .map(|call| Site { function, call })
+                .filter(|&site| self.passes_wide_values(site))
+                .filter(|&site| {
+                    let assembly: bool = matches!(self.call(site).callee, Callee::Assembly(_));
+                    seen.insert((self.named_callee(site), assembly, self.passed_types(site).collect()))
+                })
+                .map(|site| InnerCall { site, certain: true })
+                .collect()
+        })
+    }
+
+    /// Whether a call, other than to an intrinsic, passes or returns a vector, a struct or an array.
+    pub(crate) fn passes_wide_values(&self, site: Site) -> bool {
+        let module: &Module = self.unit(site.function).module;
+        !self.named_callee(site).is_some_and(|callee| self.graph[callee].symbol.is_intrinsic())
+            && self.passed_types(site).any(|ty| is_wide(module.types.get(ty)))
+    }
+
+    /// The types of a call's arguments, and then of its result.
+    pub(crate) fn passed_types(&self, site: Site) -> impl Iterator<Item = TypeId> {
+        let result: Option<TypeId> = match self.unit(site.function).module.types.get(self.call(site).ty) {
+            Type::Function { result, .. } => Some(*result),
+            _ => None,
+        };
+        self.arguments(site).iter().map(|argument| argument.ty).chain(result)
+    }
+}
+
+pub(crate) fn is_wide(ty: &Type) -> bool {
+    matches!(ty, Type::Vector { .. } | Type::Struct { .. } | Type::Array { .. })
+}

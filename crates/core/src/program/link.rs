@@ -1,0 +1,81 @@
+//! Resolves symbols across modules, by linkage and for each target.
+
+use inlinewhy_ir::{Linkage, Symbol, SymbolKind};
+use inlinewhy_targets::Arch;
+use rustc_hash::FxHashMap;
+
+use super::{FunctionId, Input};
+
+/// Splits the inputs into those that could be linked together, in order of first appearance.
+pub(super) fn by_target<'m>(inputs: &[Input<'m>]) -> Vec<Vec<Input<'m>>> {
+    let mut groups: Vec<((Arch, &str), Vec<Input<'m>>)> = Vec::new();
+    for &input in inputs {
+        let key: (Arch, &str) = target_key(&input.module.triple);
+        match groups.iter_mut().find(|(other, _)| *other == key) {
+            Some((_, group)) => group.push(input),
+            None => groups.push((key, vec![input])),
+        }
+    }
+    groups.into_iter().map(|(_, group)| group).collect()
+}
+
+/// Vendors and versions differ between the compilers of one program; the instruction set does not.
+fn target_key(triple: &str) -> (Arch, &str) {
+    let (arch, name): (Arch, &str) = (Arch::of_triple(triple), triple.split('-').next().unwrap_or_default());
+    match arch {
+        Arch::X86 | Arch::RiscV if name.contains("64") => (arch, "64"),
+        Arch::X86 | Arch::RiscV | Arch::Arm | Arch::AArch64 | Arch::Amdgpu => (arch, ""),
+        _ => (arch, name),
+    }
+}
+
+/// For each symbol of each input, the one that prevails. Ids count through the inputs in order.
+pub(super) fn resolve(inputs: &[Input<'_>]) -> Vec<Vec<FunctionId>> {
+    let mut best: FxHashMap<&str, (Strength, usize)> = FxHashMap::default();
+    if inputs.len() > 1 {
+        let symbols = inputs.iter().flat_map(|input| input.module.symbols());
+        for (id, (_, symbol)) in symbols.enumerate().filter(|(_, (_, symbol))| !symbol.linkage.is_local()) {
+            let entry: &mut (Strength, usize) = best.entry(&symbol.name).or_insert((strength(symbol), id));
+            if strength(symbol) > entry.0 {
+                *entry = (strength(symbol), id);
+            }
+        }
+    }
+    let mut ids: std::ops::RangeFrom<usize> = 0..;
+    let mut prevailing = |symbol: &Symbol| {
+        let own: usize = ids.next().unwrap_or_default();
+        // Of two strong definitions no linker would take both, so each module keeps its own.
+        let keeps_own: bool = symbol.linkage.is_local() || strength(symbol) == Strength::Strong;
+        let other: Option<usize> =
+            best.get(&*symbol.name).filter(|best| best.0 > Strength::Declared).map(|best| best.1);
+        FunctionId::new(other.filter(|_| !keeps_own).unwrap_or(own))
+    };
+    inputs
+        .iter()
+        .map(|input| input.module.symbols().map(|(_, symbol)| prevailing(symbol)).collect())
+        .collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Strength {
+    Declared,
+    Copy,
+    Weak,
+    Strong,
+}
+
+fn strength(symbol: &Symbol) -> Strength {
+    let defined: bool = match &symbol.kind {
+        SymbolKind::Function(function) => function.body.is_some(),
+        SymbolKind::Variable(variable) => variable.defined,
+        _ => true,
+    };
+    match symbol.linkage {
+        _ if !defined => Strength::Declared,
+        Linkage::AvailableExternally => Strength::Copy,
+        Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::Weak | Linkage::WeakOdr | Linkage::Common => {
+            Strength::Weak
+        }
+        _ => Strength::Strong,
+    }
+}

@@ -1,0 +1,105 @@
+//! Recognises how far down the pipeline a module was taken.
+
+use inlinewhy_ir::{Body, CompileUnit, Function, Module, UnnamedAddr};
+
+use crate::profile::Flags;
+
+const FAST_CALLING_CONVENTION: u32 = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    /// Built at `-O0` or `opt-level=0`, so the inliner will never look at it.
+    Unoptimized,
+    /// Built for optimisation, which has yet to run.
+    BeforeInlining,
+    /// The inliner has run, so a call that is still there is a fact.
+    Optimized,
+}
+
+impl Stage {
+    /// `flags` are those of the module's attribute sets.
+    pub(super) fn of(module: &Module, flags: &[Flags]) -> Self {
+        let mut census: Census = Census::default();
+        for (_, _, function) in module.functions() {
+            let Some(body) = &function.body else { continue };
+            census.add(function, body, flags[module.attributes.list(function.attributes).function.index()]);
+        }
+        // Fresh code that was linked with an optimised library still has its inlining to come.
+        if census.optimized > 0 && census.fresh * 5 < census.defined {
+            Self::Optimized
+        } else if census.defined > 0 && census.optimized == 0 && built_without_optimisation(module, &census) {
+            Self::Unoptimized
+        } else {
+            Self::BeforeInlining
+        }
+    }
+}
+
+/// Counts of defined functions.
+#[derive(Default)]
+struct Census {
+    defined: usize,
+    forced: usize,
+    no_inline: usize,
+    opt_none: usize,
+    /// Those with a mark that only the optimiser leaves.
+    optimized: usize,
+    /// Those without such a mark that keep their variables on the stack, as front ends do.
+    fresh: usize,
+}
+
+impl Census {
+    fn add(&mut self, function: &Function, body: &Body, flags: Flags) {
+        let optimized: bool = !flags.contains(Flags::OPT_NONE)
+            && (function.unnamed_addr == UnnamedAddr::Local
+                || function.calling_convention == FAST_CALLING_CONVENTION
+                || flags.contains(Flags::INFERRED)
+                || body.tail_calls > 0);
+        let on_the_stack: bool = u64::from(body.stack_accesses) * 4 > u64::from(body.instructions);
+        self.defined += 1;
+        self.forced += usize::from(flags.contains(Flags::ALWAYS_INLINE));
+        self.no_inline += usize::from(flags.contains(Flags::NO_INLINE));
+        self.opt_none += usize::from(flags.contains(Flags::OPT_NONE));
+        self.optimized += usize::from(optimized);
+        self.fresh += usize::from(!optimized && on_the_stack && !flags.contains(Flags::OPT_NONE));
+    }
+}
+
+fn built_without_optimisation(module: &Module, census: &Census) -> bool {
+    // Clang's -O0 puts `noinline optnone` on all but forced functions and a few of its own making.
+    let ordinary: usize = census.defined - census.forced;
+    let marked: bool = census.opt_none * 2 >= ordinary.max(1) && census.no_inline * 5 >= ordinary * 4;
+    // Front ends emit lifetime markers only for an optimiser or a sanitizer to read.
+    let has_lifetimes: bool =
+        module.functions().any(|(_, symbol, _)| symbol.name.starts_with("llvm.lifetime."));
+    if has_lifetimes && !marked {
+        return false;
+    }
+    let units: Vec<CompileUnit> = module.compile_units();
+    if units.iter().any(|unit| unit.optimized) {
+        return false;
+    }
+    let compiled: bool = !module.producer.idents.is_empty() || is_from_rustc(module);
+    marked || (compiled && !units.is_empty()) || (is_from_rustc(module) && lacks_rust_promises(module))
+}
+
+pub(crate) fn is_from_rustc(module: &Module) -> bool {
+    module.producer.identification.as_ref().is_some_and(|producer| producer.contains("-rust-"))
+        || module.producer.idents.iter().any(|ident| ident.starts_with("rustc"))
+        || module.flag("RtLibUseGOT").is_some() && module.source_filename.contains("-cgu.")
+}
+
+/// rustc marks no function at `opt-level=0`, but leaves out the attributes that only help the optimiser.
+fn lacks_rust_promises(module: &Module) -> bool {
+    let passes_values: bool = module.functions().any(|(_, symbol, function)| {
+        !symbol.is_intrinsic() && module.types.display(function.ty) != "void ()"
+    });
+    let promises: bool =
+        module.functions().filter(|(_, symbol, _)| !symbol.is_intrinsic()).any(|(_, _, function)| {
+            let list: &inlinewhy_ir::AttributeList = module.attributes.list(function.attributes);
+            let sets = list.parameters.iter().chain([&list.result]);
+            sets.flat_map(|&set| module.attributes.set(set))
+                .any(|attribute| matches!(&*attribute.name, "noundef" | "noalias"))
+        });
+    passes_values && !promises
+}

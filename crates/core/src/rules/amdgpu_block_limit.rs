@@ -1,0 +1,109 @@
+//! Caller and callee together have too many basic blocks.
+
+use inlinewhy_targets::Arch;
+
+use super::{Kind, Manual, Rule, harmless};
+use crate::dialect::Language;
+use crate::explanation::{Cause, Explanation, Remedy};
+use crate::judge::Objection;
+use crate::model::{Edit, Pair, Side};
+use crate::profile::{Flags, keyword};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "amdgpu-block-limit",
+    manual: Manual {
+        summary: "Caller and callee together have too many basic blocks",
+        what: "The call is refused when the blocks of the caller and of the callee, less one, exceed \
+            `-amdgpu-inline-max-bb` (1100 by default; 0 turns it off). They are counted when the inliner \
+            runs, after the callee has taken in its own callees, so functions with identical attributes \
+            can be reported as conflicting. A callee of one block is exempt, and so is one marked \
+            `inlinehint` or `alwaysinline`. Pass `--amdgpu-inline-max-bb` if your build sets the limit.",
+        why: "It keeps the compile time of the back end within bounds.",
+        versions: "All, on AMDGPU. From 23 it stops a call that is forced only at the call site.",
+        example: r#"; With -amdgpu-inline-max-bb=2
+target triple = "amdgcn-amd-amdhsa"
+define void @callee() {
+  br label %second
+second:
+  br label %third
+third:
+  ret void
+}
+define void @caller() {
+  call void @callee()
+  ret void
+}
+"#,
+        example_llvm: 22,
+        fix: "Pass `-mllvm -amdgpu-inline-max-bb=0`; for an offload link, `-Xoffload-linker \
+            -mllvm=-amdgpu-inline-max-bb=0`. Raising the limit to the sum may not be enough, since the \
+            callee grows with the limit.",
+        mirrors: "GCNTTIImpl::areInlineCompatible",
+    },
+    kind: Kind::Limit,
+    check,
+    explain,
+    hazard: harmless,
+};
+
+const OFF: &str = "-amdgpu-inline-max-bb=0";
+
+fn check(pair: &Pair<'_>) -> Option<Objection> {
+    let exempt: bool = pair.arch() != Arch::Amdgpu
+        || pair.model.max_blocks == 0
+        || pair.callee.blocks() == 1
+        || pair.callee.has(Flags::ALWAYS_INLINE | Flags::INLINE_HINT);
+    (!exempt && total(pair) > u64::from(pair.model.max_blocks)).then(|| Objection::hook(pair.llvm))
+}
+
+fn total(pair: &Pair<'_>) -> u64 {
+    (u64::from(pair.caller.blocks()) + u64::from(pair.callee.blocks())).saturating_sub(1)
+}
+
+fn explain(pair: &Pair<'_>) -> Explanation {
+    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
+    let why: String = format!(
+        "No attribute is at fault: {callee} has {} basic blocks and {caller} has {}, which together pass -amdgpu-inline-max-bb ({}).",
+        callee.blocks(),
+        caller.blocks(),
+        pair.model.max_blocks
+    );
+    let bound: String = format!(
+        "The sum, {}, is only a lower bound for a limit that works, since the callee grows with the limit.",
+        total(pair)
+    );
+    let (bigger, cause): (Side<'_>, Cause) =
+        if callee.blocks() >= caller.blocks() { (callee, Cause::Callee) } else { (caller, Cause::Caller) };
+    // A function from a device runtime is not the user's to annotate.
+    let own: bool = !callee.is_system() && callee.unit.module.subprogram(callee.node.id).is_some();
+    let hint: Option<Remedy> = own.then(|| {
+        let how: &str = callee.say("#[inline]", "inline", "inlinehint");
+        Remedy::new(
+            format!("mark {callee} {how}, which exempts it"),
+            [Edit::Set(callee.id, keyword("inlinehint"))],
+        )
+    });
+    Explanation::new(cause, why)
+        .note(bound)
+        .function(&caller, &[], format!("has {} blocks", caller.blocks()))
+        .function(&callee, &[], format!("has {} blocks", callee.blocks()))
+        .fact("caller_blocks", u64::from(caller.blocks()))
+        .fact("callee_blocks", u64::from(callee.blocks()))
+        .fact("limit", u64::from(pair.model.max_blocks))
+        .remedy(Remedy::new(lift_limit(&bigger), [Edit::MaxBlocks(0)]))
+        .remedy(hint)
+}
+
+/// How to turn the limit off with the driver that built this function.
+pub(crate) fn lift_limit(side: &Side<'_>) -> String {
+    match side.language() {
+        _ if side.unit.module.flag("openmp-device").is_some() => {
+            format!("link with -Xoffload-linker -mllvm={OFF}")
+        }
+        Language::Rust => format!("build with -C llvm-args={OFF}"),
+        Language::Clang => {
+            format!("build with -mllvm {OFF}; under -fgpu-rdc, link with -Xoffload-linker -mllvm={OFF}")
+        }
+        Language::Ir => format!("pass {OFF} to opt, or -mllvm {OFF} to clang"),
+    }
+}

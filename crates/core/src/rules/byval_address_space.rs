@@ -1,0 +1,88 @@
+//! A `byval` argument is outside the address space of the stack.
+
+use inlinewhy_ir::Type;
+use inlinewhy_targets::Arch;
+
+use super::{Kind, Manual, Rule, harmless};
+use crate::explanation::{Cause, Explanation, Remedy};
+use crate::judge::{Objection, Step};
+use crate::model::{Edit, Pair};
+use crate::profile::Flags;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "byval-address-space",
+    manual: Manual {
+        summary: "A `byval` argument is outside the address space of the stack",
+        what: "The call passes a `byval` pointer whose address space is not the one that `alloca` uses. \
+            From LLVM 18 a forced call gets past this in a full pipeline.",
+        why: "Inlining copies a `byval` argument into an `alloca`, which has only one address space.",
+        versions: "15 to 22.",
+        example: r#"target triple = "x86_64-unknown-linux-gnu"
+define void @callee(ptr addrspace(1) byval(i32) %p) {
+  ret void
+}
+define void @caller(ptr addrspace(1) %p) {
+  call void @callee(ptr addrspace(1) byval(i32) %p)
+  ret void
+}
+"#,
+        example_llvm: 22,
+        fix: "Pass the value from the stack, or pass a plain pointer.",
+        mirrors: "getAttributeBasedInliningDecision",
+    },
+    kind: Kind::Inherent,
+    check,
+    explain,
+    hazard: harmless,
+};
+
+/// AMDGPU's stack, for a module that leaves its data layout to the target.
+const AMDGPU_PRIVATE: u32 = 5;
+
+fn check(pair: &Pair<'_>) -> Option<Objection> {
+    (pair.llvm <= 22 && offender(pair).is_some())
+        .then(|| Objection::at(Step::Byval, "byval arguments without alloca address space"))
+}
+
+/// The position and the address space of the first such argument.
+fn offender(pair: &Pair<'_>) -> Option<(usize, u32)> {
+    let unit: &crate::program::Unit<'_> = pair.program.unit(pair.site.function);
+    let on_call = &unit.module.attributes.list(pair.call.attributes).parameters;
+    let on_callee = &pair.callee.unit.module.attributes.list(pair.callee.function()?.attributes).parameters;
+    pair.program.arguments(pair.site).iter().enumerate().find_map(|(index, argument)| {
+        let byval: bool =
+            on_call.get(index).is_some_and(|set| unit.flags[set.index()].contains(Flags::BYVAL))
+                || on_callee
+                    .get(index)
+                    .is_some_and(|set| pair.callee.unit.flags[set.index()].contains(Flags::BYVAL));
+        match *unit.module.types.get(argument.ty) {
+            Type::Pointer { address_space } if byval && address_space != stack(pair) => {
+                Some((index, address_space))
+            }
+            _ => None,
+        }
+    })
+}
+
+fn stack(pair: &Pair<'_>) -> u32 {
+    pair.callee.unit.module.alloca_address_space().unwrap_or(if pair.arch() == Arch::Amdgpu {
+        AMDGPU_PRIVATE
+    } else {
+        0
+    })
+}
+
+fn explain(pair: &Pair<'_>) -> Explanation {
+    let (index, space): (usize, u32) = offender(pair).unwrap_or_default();
+    let why: String = format!(
+        "Argument {} is byval in address space {space}, and the stack is in {}.",
+        index + 1,
+        stack(pair)
+    );
+    Explanation::new(Cause::Callee, why)
+        .call(pair.site, "passes a byval argument from outside the stack")
+        .remedy(Remedy::new(
+            "copy the value to a local variable first, or pass a plain pointer",
+            [Edit::Remove(RULE.id)],
+        ))
+}

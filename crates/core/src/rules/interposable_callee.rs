@@ -1,0 +1,73 @@
+//! The linker or the loader may replace the callee.
+
+use inlinewhy_ir::Linkage;
+
+use super::{Kind, Manual, Rule, harmless};
+use crate::explanation::{Cause, Explanation, Remedy};
+use crate::judge::{Objection, Step};
+use crate::model::{Edit, Pair, Side};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "interposable-callee",
+    manual: Manual {
+        summary: "The linker or the loader may replace the callee",
+        what: "A `weak` or `linkonce` callee is not inlined, nor one that is not `dso_local` under \
+            `-fsemantic-interposition`. The `_odr` linkages are no obstacle.",
+        why: "Another definition may be the one that runs.",
+        versions: "All.",
+        example: r#"target triple = "x86_64-unknown-linux-gnu"
+define weak void @callee() {
+  ret void
+}
+define void @caller() {
+  call void @callee()
+  ret void
+}
+"#,
+        example_llvm: 22,
+        fix: "Remove the `weak` attribute, or make the function hidden or `static`.",
+        mirrors: "GlobalValue::isInterposable",
+    },
+    kind: Kind::Inherent,
+    check,
+    explain,
+    hazard: harmless,
+};
+
+fn check(pair: &Pair<'_>) -> Option<Objection> {
+    (is_weak(&pair.callee) || pair.callee.unit.semantic_interposition && !pair.callee.node.symbol.dso_local)
+        .then(|| Objection::at(Step::Interposable, "interposable"))
+}
+
+fn is_weak(side: &Side<'_>) -> bool {
+    matches!(side.node.symbol.linkage, Linkage::Weak | Linkage::LinkOnce)
+}
+
+fn explain(pair: &Pair<'_>) -> Explanation {
+    let callee: Side<'_> = pair.callee;
+    let linkage: &str = callee.node.symbol.linkage.keyword();
+    let (why, mark, fix): (String, String, String) = if is_weak(&callee) {
+        let fix: String = callee.say(
+            format!("remove #[linkage] from {callee}"),
+            format!("remove the weak attribute from {callee}"),
+            format!("give {callee} {linkage}_odr or external linkage"),
+        );
+        (
+            format!("{callee} has {linkage} linkage, so the linker may replace its body."),
+            format!("is {linkage}"),
+            fix,
+        )
+    } else {
+        let why: String =
+            format!("{callee} is exported under -fsemantic-interposition, so the loader may replace it.");
+        (
+            why,
+            "is not dso_local".to_owned(),
+            format!("make {callee} static or hidden, or build with -fno-semantic-interposition"),
+        )
+    };
+    Explanation::new(Cause::Callee, why)
+        .function(&callee, &[], mark)
+        .fact("linkage", linkage)
+        .remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]).only_if("nothing is meant to override it"))
+}

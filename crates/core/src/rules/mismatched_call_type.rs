@@ -1,0 +1,57 @@
+//! The call has another function type than the callee.
+
+use super::{Kind, Manual, Rule, harmless};
+use crate::explanation::{Cause, Explanation, Remedy};
+use crate::judge::Objection;
+use crate::model::{Edit, Pair, Side};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "mismatched-call-type",
+    manual: Manual {
+        summary: "The call has another function type than the callee",
+        what: "The call passes or expects other types than the callee has, as after a wrong prototype or a \
+            cast. LLVM treats it as an indirect call and skips it without a remark.",
+        why: "The arguments cannot be matched to the parameters.",
+        versions: "All.",
+        example: r#"target triple = "x86_64-unknown-linux-gnu"
+define void @callee(i32 %n) {
+  ret void
+}
+define void @caller() {
+  call void @callee()
+  ret void
+}
+"#,
+        example_llvm: 22,
+        fix: "Declare the function with the type that it is defined with.",
+        mirrors: "CallBase::getCalledFunction",
+    },
+    kind: Kind::Provisional,
+    check,
+    explain,
+    hazard: harmless,
+};
+
+fn check(pair: &Pair<'_>) -> Option<Objection> {
+    (pair.callee.function().is_some() && !pair.program.is_direct(pair.site, pair.callee.id))
+        .then(Objection::silent)
+}
+
+fn explain(pair: &Pair<'_>) -> Explanation {
+    let callee: Side<'_> = pair.callee;
+    let called: String = pair.program.unit(pair.site.function).module.types.display(pair.call.ty);
+    let defined: String =
+        callee.function().map(|function| callee.unit.module.types.display(function.ty)).unwrap_or_default();
+    let why: String = format!(
+        "The call has the type {called} and {callee} has {defined}, so LLVM treats the call as indirect."
+    );
+    Explanation::new(Cause::Callee, why)
+        .call(pair.site, format!("called as {called}"))
+        .function(&callee, &[], format!("has the type {defined}"))
+        .fact("call_type", &*called)
+        .fact("callee_type", &*defined)
+        .remedy(Remedy::new(
+            format!("declare {callee} with the type that it is defined with"),
+            [Edit::Remove(RULE.id)],
+        ))
+}

@@ -1,0 +1,49 @@
+//! The caller is `optnone`.
+
+use super::{Kind, Manual, Rule, harmless};
+use crate::explanation::{Cause, Explanation, Remedy};
+use crate::judge::{Objection, Step};
+use crate::model::{Edit, Pair, Side};
+use crate::profile::Flags;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "optnone-caller",
+    manual: Manual {
+        summary: "The caller is `optnone`",
+        what: "Nothing but forced calls is inlined into an `optnone` function. Clang marks every function \
+            so at `-O0`, and under `#pragma clang optimize off`.",
+        why: "The function asked not to be optimised.",
+        versions: "All.",
+        example: r#"target triple = "x86_64-unknown-linux-gnu"
+define void @callee() {
+  ret void
+}
+define void @caller() noinline optnone {
+  call void @callee()
+  ret void
+}
+"#,
+        example_llvm: 22,
+        fix: "Build the caller with optimisation, or force the callee.",
+        mirrors: "getAttributeBasedInliningDecision",
+    },
+    kind: Kind::Deliberate,
+    check,
+    explain,
+    hazard: harmless,
+};
+
+fn check(pair: &Pair<'_>) -> Option<Objection> {
+    pair.caller.has(Flags::OPT_NONE).then(|| Objection::at(Step::OptNone, "optnone attribute"))
+}
+
+fn explain(pair: &Pair<'_>) -> Explanation {
+    let caller: Side<'_> = pair.caller;
+    let attribute: &str = caller.say("#[optimize(none)]", "optnone or #pragma clang optimize off", "optnone");
+    Explanation::new(Cause::Caller, format!("{caller} is optnone, so only forced calls are inlined into it."))
+        .function(&caller, &["optnone"], "is not optimised")
+        .remedy(Remedy::new(
+            format!("build {caller} with optimisation, and without {attribute}"),
+            [Edit::Unset(caller.id, "optnone".into())],
+        ))
+}

@@ -1,0 +1,190 @@
+//! The call changes the SME streaming mode or ZA state.
+
+use inlinewhy_targets::Arch;
+
+use super::{Kind, Manual, Rule};
+use crate::Severity;
+use crate::explanation::{Cause, Explanation, Hazard, Remedy};
+use crate::judge::Objection;
+use crate::model::{Edit, Pair, Side};
+use crate::profile::{Flags, string};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "sme-state",
+    manual: Manual {
+        summary: "The call changes the SME streaming mode or ZA state",
+        what: "A callee with new ZA state (from LLVM 20 also ZT0) is never inlined. Any other change of \
+            streaming mode, and a call from a function with ZA state to one that does not share it, is \
+            refused in 16 and 17; from 18 only if the callee has inline assembly or calls an intrinsic. \
+            From 22 a streaming callee is always refused by a caller that is not streaming. A \
+            streaming-compatible callee suits any mode.",
+        why: "The switch of mode and the saving of ZA happen at the call, and some instructions are legal \
+            in one mode only.",
+        versions: "From 16, on AArch64. From 23 it stops forced calls too.",
+        example: r#"target triple = "aarch64-unknown-linux-gnu"
+define void @callee() "target-features"="+sme" "aarch64_pstate_sm_enabled" {
+  ret void
+}
+define void @caller() "target-features"="+sme" {
+  call void @callee()
+  ret void
+}
+"#,
+        example_llvm: 22,
+        fix: "Mark the callee `__arm_streaming_compatible`, or give both functions the same SME \
+            attributes.",
+        mirrors: "AArch64TTIImpl::areInlineCompatible",
+    },
+    kind: Kind::Conflict,
+    check,
+    explain,
+    hazard,
+};
+
+const STREAMING: &str = "aarch64_pstate_sm_enabled";
+const LOCALLY_STREAMING: &str = "aarch64_pstate_sm_body";
+const COMPATIBLE: &str = "aarch64_pstate_sm_compatible";
+const MODES: [&str; 3] = [STREAMING, LOCALLY_STREAMING, COMPATIBLE];
+const SHARES_ZA: [&str; 4] = ["aarch64_in_za", "aarch64_out_za", "aarch64_inout_za", "aarch64_preserves_za"];
+const SHARES_ZT0: [&str; 4] =
+    ["aarch64_in_zt0", "aarch64_out_zt0", "aarch64_inout_zt0", "aarch64_preserves_zt0"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    NewState,
+    Mode,
+    SavedState,
+}
+
+/// The SME attributes of one function, as one LLVM version reads them.
+struct State {
+    streams: bool,
+    compatible: bool,
+    new_za: bool,
+    new_zt0: bool,
+    shares_za: bool,
+    shares_zt0: bool,
+    preserves_za: bool,
+    agnostic: bool,
+}
+
+impl State {
+    fn of(side: &Side<'_>, llvm: u32) -> Self {
+        let has = |name: &str| side.profile.attribute(name).is_some();
+        let old: bool = llvm <= 17;
+        Self {
+            streams: has(STREAMING) || has(LOCALLY_STREAMING),
+            compatible: has(COMPATIBLE) && !has(LOCALLY_STREAMING),
+            new_za: has(if old { "aarch64_pstate_za_new" } else { "aarch64_new_za" }),
+            new_zt0: !old && has("aarch64_new_zt0"),
+            shares_za: if old { has("aarch64_pstate_za_shared") } else { SHARES_ZA.into_iter().any(has) },
+            shares_zt0: !old && SHARES_ZT0.into_iter().any(has),
+            preserves_za: old && has("aarch64_pstate_za_preserved"),
+            agnostic: llvm >= 20 && has("aarch64_za_state_agnostic"),
+        }
+    }
+}
+
+fn check(pair: &Pair<'_>) -> Option<Objection> {
+    change(pair).map(|_| Objection::hook(pair.llvm))
+}
+
+fn change(pair: &Pair<'_>) -> Option<Change> {
+    if !pair.either_has(Flags::SME) || pair.arch() != Arch::AArch64 || pair.llvm < 16 {
+        return None;
+    }
+    let (caller, callee): (State, State) =
+        (State::of(&pair.caller, pair.llvm), State::of(&pair.callee, pair.llvm));
+    if callee.new_za || callee.new_zt0 && pair.llvm >= 20 {
+        return Some(Change::NewState);
+    }
+    let mode: bool = !callee.compatible && (caller.streams != callee.streams || caller.compatible);
+    if mode && pair.llvm >= 22 && callee.streams && !caller.compatible {
+        return Some(Change::Mode);
+    }
+    let private: bool = !callee.shares_za && !callee.shares_zt0 && !callee.agnostic;
+    let saves: bool = (caller.new_za || caller.shares_za) && private && !callee.preserves_za
+        || pair.llvm >= 19 && (caller.new_zt0 || caller.shares_zt0) && !callee.shares_zt0 && !callee.agnostic
+        || caller.agnostic && !callee.agnostic;
+    let change: Change = if mode { Change::Mode } else { saves.then_some(Change::SavedState)? };
+    (pair.llvm <= 17 || pair.callee.facts().low_level_call.is_some()).then_some(change)
+}
+
+fn explain(pair: &Pair<'_>) -> Explanation {
+    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
+    let own = |side: Side<'_>| {
+        side.profile
+            .attributes
+            .iter()
+            .map(|attribute| attribute.name.to_string())
+            .filter(|name| name.starts_with("aarch64_"))
+            .collect::<Vec<String>>()
+    };
+    let mut owned: Vec<String> = [own(caller), own(callee)].concat();
+    owned.sort_unstable();
+    owned.dedup();
+    let names: Vec<&str> = owned.iter().map(String::as_str).collect();
+    let mode = |side: &Side<'_>| match State::of(side, pair.llvm) {
+        State { streams: true, .. } => "runs in SME streaming mode",
+        State { compatible: true, .. } => "is streaming-compatible",
+        _ => "is not streaming",
+    };
+    let state: Vec<&str> = names.iter().copied().filter(|name| !MODES.contains(name)).collect();
+    match change(pair) {
+        Some(Change::Mode) => {
+            let compatible: Vec<Edit> = vec![
+                Edit::Unset(callee.id, STREAMING.into()),
+                Edit::Unset(callee.id, LOCALLY_STREAMING.into()),
+                Edit::Set(callee.id, string(COMPATIBLE, "")),
+            ];
+            let (from, to): (Side<'_>, Side<'_>) =
+                if State::of(&callee, pair.llvm).streams { (callee, caller) } else { (caller, callee) };
+            Explanation::new(
+                Cause::Callee,
+                format!(
+                    "{callee} {} and {caller} {}, so the call changes the mode.",
+                    mode(&callee),
+                    mode(&caller)
+                ),
+            )
+            .function(&caller, &MODES, mode(&caller))
+            .function(&callee, &MODES, mode(&callee))
+            .remedy(
+                Remedy::new(format!("mark {callee} __arm_streaming_compatible"), compatible)
+                    .only_if("its instructions are legal in both modes"),
+            )
+            .remedy(
+                Remedy::new(format!("make {to} __arm_streaming too"), Edit::copy(&MODES, &from, &to))
+                    .only_if("all its code is legal in streaming mode"),
+            )
+        }
+        Some(Change::NewState) => Explanation::new(
+            Cause::Callee,
+            format!("{callee} sets up new ZA or ZT0 state, which needs a call of its own."),
+        )
+        .compare(pair, &state)
+        .remedy(Remedy::new(
+            format!("move __arm_new to {caller}, and let {callee} share the state with __arm_inout"),
+            [Edit::Remove(RULE.id)],
+        )),
+        _ => Explanation::new(
+            Cause::Callee,
+            format!(
+                "{caller} has ZA or ZT0 state that {callee} does not share, so it is saved around the call."
+            ),
+        )
+        .compare(pair, &state)
+        .remedy(Remedy::new(
+            format!("let {callee} share the state, with __arm_preserves or __arm_inout"),
+            [Edit::Remove(RULE.id)],
+        )),
+    }
+}
+
+fn hazard(pair: &Pair<'_>) -> Option<Hazard> {
+    // Clang's own always_inline intrinsics are written for both modes.
+    (!pair.callee.is_system()).then(|| Hazard {
+        severity: Severity::Warning,
+        consequence: "Its body then runs without the change of state that the call would make. LLVM 23 refuses the call.".to_owned(),
+    })
+}
