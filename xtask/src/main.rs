@@ -1,6 +1,9 @@
 //! Project chores that need real compilers: `cargo xtask --help`.
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
+mod bench;
+mod corpus;
+mod docs;
 mod oracle;
 mod samples;
 mod tables;
@@ -13,6 +16,16 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Measure time and memory beside the peers
+    Bench(bench::Args),
+    /// Rebuild the IR and the expected reports in corpus/
+    Corpus(corpus::Args),
+    /// Show with the real compilers that the printed fixes work
+    Twins(corpus::Args),
+    /// Check the OpenMP case against the real device runtime
+    Openmp,
+    /// Generate docs/rules.md
+    Docs(docs::Args),
     /// Make the large real modules under target/samples
     Samples,
     /// List the reference compilers, and fail if one is missing
@@ -27,6 +40,11 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
+        Task::Corpus(args) => corpus::run(&args),
+        Task::Twins(args) => corpus::twins::run(&args),
+        Task::Openmp => corpus::openmp::run(),
+        Task::Docs(args) => docs::run(&args),
         Task::Samples => samples::run(),
         Task::Toolchains => toolchain::list(),
         Task::Opt(args) => oracle::opt(args),

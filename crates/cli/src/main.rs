@@ -1,3 +1,41 @@
-//! The command line.
+//! The command line: arguments, settings, finding the inputs, and printing.
 
-fn main() {}
+mod args;
+mod commands;
+mod emit;
+mod inputs;
+mod output;
+mod parallel;
+mod programs;
+mod settings;
+mod source_roots;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::emit::Status;
+
+/// Tells you why LLVM did not inline a call, and how to fix it.
+#[derive(Debug, Parser)]
+#[command(name = "inlinewhy", version, max_term_width = 100, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str =
+    "Exit status: 0 clean, 1 findings at or above --fail-on, 2 something could not be checked.";
+
+fn main() -> ExitCode {
+    let cli: Cli = Cli::parse();
+    parallel::silence_panics();
+    let result: anyhow::Result<Status> =
+        parallel::catch_panic(|| cli.command.run()).unwrap_or_else(|message| Err(anyhow::anyhow!(message)));
+    let status: Status = result.unwrap_or_else(|error| {
+        output::print_error(&format!("{error:#}"));
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
+}

@@ -4,6 +4,7 @@
 //! report can be shown, merged or compared without the IR that it came from. [`human`] draws one
 //! for a terminal, quoting the files that [`Sources`] lets it read.
 
+pub mod edges;
 mod finding;
 mod group;
 pub mod human;

@@ -67,6 +67,12 @@ impl Sources {
         found
     }
 
+    /// Whether the file is no longer where the compiler saw it, so that whatever is found is a guess.
+    pub(crate) fn has_moved(location: &Location) -> bool {
+        let recorded: PathBuf = location.path();
+        recorded.is_absolute() && !recorded.exists()
+    }
+
     /// Where the file may be, the likeliest place first.
     fn candidates(&self, recorded: &Path, file: &Path, input_folder: &Path) -> Vec<PathBuf> {
         let mut candidates: Vec<PathBuf> = Vec::new();
@@ -79,6 +85,9 @@ impl Sources {
         for first in parts.len().saturating_sub(64)..parts.len() {
             let tail: PathBuf = parts[first..].iter().collect();
             candidates.extend(self.moved_trees.iter().map(|tree| tree.join(&tail)));
+        }
+        if recorded.is_absolute() && recorded.exists() {
+            return candidates;
         }
         // The compiler most likely ran where its output is, or in a folder above that.
         for base in input_folder.ancestors().chain([self.current_folder.as_path()]) {

@@ -86,6 +86,16 @@ fn an_edited_source_gives_way_to_the_ir() {
 }
 
 #[test]
+fn a_file_from_another_machine_is_not_taken_for_its_namesake() {
+    let mut labels = call_and_caller();
+    for label in labels.as_array_mut().unwrap() {
+        label["location"]["directory"] = "/built/elsewhere".into();
+    }
+    assert!(draw_source(SOURCE, labels.clone()).contains("return g(x);"));
+    assert!(!draw_source(SOURCE.replace("int f(", "int other("), labels).contains("return g(x);"));
+}
+
+#[test]
 fn files_outside_the_roots_are_never_quoted() {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path().join("project");

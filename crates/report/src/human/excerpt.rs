@@ -36,7 +36,8 @@ pub(super) fn of(finding: &Finding, sources: &mut Sources) -> Vec<Excerpt> {
     let mut excerpts: Vec<(Option<Rc<SourceFile>>, Excerpt)> = Vec::new();
     for (index, label) in finding.labels.iter().enumerate() {
         let in_source: Option<(Rc<SourceFile>, u32, Range<usize>)> = label.location.as_ref().and_then(|at| {
-            let file: Rc<SourceFile> = sources.find(at, &finding.module)?;
+            let file: Rc<SourceFile> =
+                sources.find(at, &finding.module).filter(|file| is_plausible(file, at, finding))?;
             let (number, span): (u32, Range<usize>) = locate(&file, at, label.word.as_deref())?;
             Some((file, number, span))
         });
@@ -97,12 +98,26 @@ fn locate(file: &SourceFile, at: &Location, word: Option<&str>) -> Option<(u32, 
     if at.column > 0 {
         return Some((at.line, token_at(line, at.column as usize - 1)?));
     }
-    let named: Option<(u32, Range<usize>)> = word.filter(|word| !word.is_empty()).and_then(|word| {
-        (at.line..at.line.saturating_add(NAME_SEARCH_LINES))
-            .find_map(|number| Some((number, find_word(file.line(number)?, word)?)))
-    });
+    let named: Option<(u32, Range<usize>)> = word.and_then(|word| find_name(file, at.line, word));
     let whole: Range<usize> = line.len() - line.trim_start().len()..line.trim_end().len();
     named.or((!whole.is_empty()).then_some((at.line, whole)))
+}
+
+/// Many projects have a `src/lib.rs`, so a file that was guessed must hold a function that the labels name.
+fn is_plausible(file: &SourceFile, at: &Location, finding: &Finding) -> bool {
+    let mut names = (finding.labels.iter())
+        .filter_map(|label| label.location.as_ref().zip(label.word.as_deref()))
+        .filter(|(other, _)| other.file == at.file && other.column == 0)
+        .peekable();
+    names.peek().is_none()
+        || names.any(|(other, word)| find_name(file, other.line, word).is_some())
+        || !Sources::has_moved(at)
+}
+
+fn find_name(file: &SourceFile, first_line: u32, word: &str) -> Option<(u32, Range<usize>)> {
+    (first_line..first_line.saturating_add(NAME_SEARCH_LINES))
+        .find_map(|number| Some((number, find_word(file.line(number)?, word)?)))
+        .filter(|(_, span)| !span.is_empty())
 }
 
 /// The identifier or `a::b` path that starts at a byte, or else the one character there.

@@ -1,0 +1,115 @@
+//! The flags that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use inlinewhy_core::Options;
+use inlinewhy_targets::{NEWEST_LLVM, OLDEST_LLVM};
+
+/// How to read and judge IR.
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Judging")]
+pub struct JudgeArgs {
+    /// Judge by the rules of this LLVM version [default: the one that wrote the file]
+    #[arg(long, value_name = "N", value_parser = llvm_version)]
+    pub llvm: Option<u32>,
+    /// The processor of functions that name none; `generic` is what plain opt assumes
+    #[arg(long, value_name = "NAME")]
+    pub cpu: Option<String>,
+    /// Treat the inputs as one program under LTO, so that calls resolve across them
+    #[arg(long)]
+    pub link: bool,
+    /// The value of LLVM's -amdgpu-inline-max-bb in your build; 0 is no limit
+    #[arg(long, value_name = "BLOCKS")]
+    pub amdgpu_inline_max_bb: Option<u32>,
+    /// The number of threads [default: one for each processor]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+impl JudgeArgs {
+    pub fn options(&self) -> Options {
+        let mut options: Options = Options::default();
+        options.llvm = self.llvm;
+        options.cpu.clone_from(&self.cpu);
+        options.amdgpu_max_blocks = self.amdgpu_inline_max_bb;
+        options
+    }
+}
+
+/// Where results go.
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// Write to this file, which is replaced only once it is complete
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", value_enum, default_value_t)]
+    pub color: clap::ColorChoice,
+}
+
+/// What a report holds, how it looks, and when it fails the run.
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct ReportArgs {
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Show notes too: calls that stay on purpose, or do no harm
+    #[arg(long)]
+    pub all: bool,
+    /// The least severity that gives exit status 1
+    #[arg(long, value_name = "LEVEL", value_enum, default_value_t)]
+    pub fail_on: FailOn,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    /// Look for sources in this folder, and quote none from elsewhere; may be repeated [default: the
+    /// projects around the current folder and the inputs]
+    #[arg(long, value_name = "DIR", help_heading = "Sources and settings")]
+    pub source_root: Vec<PathBuf>,
+    /// Rewrite source paths that start with FROM; may be repeated, and the last match wins
+    #[arg(long, value_name = "FROM=TO", value_parser = remapping, help_heading = "Sources and settings")]
+    pub remap_path_prefix: Vec<Remapping>,
+    /// Read the settings from this file [default: the nearest inlinewhy.toml]
+    #[arg(long, value_name = "FILE", help_heading = "Sources and settings")]
+    pub config: Option<PathBuf>,
+    /// Ignore inlinewhy.toml
+    #[arg(long, conflicts_with = "config", help_heading = "Sources and settings")]
+    pub isolated: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum FailOn {
+    Error,
+    #[default]
+    Warning,
+    Never,
+}
+
+/// One `--remap-path-prefix`.
+#[derive(Debug, Clone)]
+pub struct Remapping {
+    pub from: PathBuf,
+    pub to: PathBuf,
+}
+
+fn remapping(text: &str) -> Result<Remapping, &'static str> {
+    let (from, to): (&str, &str) = text.rsplit_once('=').ok_or("expected FROM=TO")?;
+    Ok(Remapping { from: from.into(), to: to.into() })
+}
+
+/// Takes `22`, and also `22.1.8` as a compiler prints it.
+pub fn llvm_version(text: &str) -> Result<u32, String> {
+    (text.split('.').next().and_then(|major| major.parse().ok()))
+        .filter(|major| (OLDEST_LLVM..=NEWEST_LLVM).contains(major))
+        .ok_or_else(|| format!("inlinewhy knows the rules of LLVM {OLDEST_LLVM} to {NEWEST_LLVM}"))
+}

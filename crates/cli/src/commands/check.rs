@@ -1,0 +1,33 @@
+//! `inlinewhy check`: findings for files and folders.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use inlinewhy_core::Options;
+use inlinewhy_report::Report;
+
+use crate::args::{JudgeArgs, ReportArgs, llvm_version};
+use crate::emit::{Emitter, Status};
+use crate::programs;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Bitcode or .ll files, or folders to search; `-` is standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Report only the calls whose verdict changes under this LLVM version
+    #[arg(long, value_name = "N", value_parser = llvm_version, help_heading = "Judging")]
+    upgrade_to: Option<u32>,
+    #[command(flatten)]
+    judge: JudgeArgs,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let emitter: Emitter<'_> = Emitter::new(&args.report)?;
+    let mut options: Options = emitter.configure(args.judge.options());
+    options.upgrade_to = args.upgrade_to;
+    let report: Report = programs::report(&args.paths, &args.judge, &options, |program| program.check());
+    emitter.emit(report, &args.paths)
+}

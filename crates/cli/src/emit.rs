@@ -1,0 +1,122 @@
+//! The last step of every command that makes a report: apply the settings, write it, and give the
+//! exit status.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use inlinewhy_core::Options;
+use inlinewhy_report::{Report, Severity, Sources, human};
+
+use crate::args::{FailOn, Format, ReportArgs};
+use crate::settings::Settings;
+use crate::{output, source_roots};
+
+/// The rule of the note that stands for a module in which nothing can be judged.
+const UNOPTIMIZED_MODULE: &str = "unoptimized-module";
+
+/// The exit status.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Clean = 0,
+    Findings = 1,
+    Failed = 2,
+}
+
+/// Made before the work starts, so that a mistake in the flags or the settings costs no time.
+#[derive(Debug)]
+pub struct Emitter<'a> {
+    args: &'a ReportArgs,
+    settings: Settings,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(args: &'a ReportArgs) -> Result<Emitter<'a>> {
+        for root in &args.source_root {
+            ensure!(root.is_dir(), "--source-root {}: no such folder", root.display());
+        }
+        let settings: Settings = match &args.config {
+            Some(path) => Settings::read(path)?,
+            None if args.isolated => Settings::default(),
+            None => Settings::discover()?,
+        };
+        Ok(Emitter { args, settings })
+    }
+
+    /// Adds what the report and the settings need from the checker.
+    pub fn configure(&self, mut options: Options) -> Options {
+        options.notes = self.args.all || self.settings.needs_notes();
+        options.must_inline = self.settings.must_inline();
+        options
+    }
+
+    /// Filters and writes a report on `inputs`, which say where sources may be.
+    pub fn emit(&self, mut report: Report, inputs: &[PathBuf]) -> Result<Status> {
+        self.filter(&mut report);
+        self.write(&report, inputs, true)
+    }
+
+    /// Writes every finding, each on its own, whatever the settings allow.
+    pub fn emit_each(&self, mut report: Report, inputs: &[PathBuf]) -> Result<Status> {
+        source_roots::remap(&mut report, &self.args.remap_path_prefix);
+        self.settings.apply_levels(&mut report);
+        report.sort();
+        self.write(&report, inputs, false)
+    }
+
+    /// Leaves what is to be shown, in its order.
+    pub fn filter(&self, report: &mut Report) {
+        source_roots::remap(report, &self.args.remap_path_prefix);
+        self.settings.apply_levels(report);
+        report.findings.retain(|finding| {
+            self.args.all || finding.severity > Severity::Note || finding.rule == UNOPTIMIZED_MODULE
+        });
+        self.settings.drop_allowed(report);
+        // It is said once, however many modules it is true of.
+        for finding in report.findings.iter_mut().filter(|finding| finding.rule == UNOPTIMIZED_MODULE) {
+            UNOPTIMIZED_MODULE.clone_into(&mut finding.group);
+        }
+        report.sort();
+    }
+
+    fn write(&self, report: &Report, inputs: &[PathBuf], grouped: bool) -> Result<Status> {
+        let written: Result<()> = self.args.output.write(|out| match self.args.format {
+            Format::Json => report.write_json(out),
+            Format::Human => {
+                let mut options: human::Options = human::Options::default();
+                options.color = self.args.output.use_color();
+                options.width = self.args.output.width();
+                options.grouped = grouped;
+                human::write(report, &mut self.sources(report, inputs), &options, out)
+            }
+        });
+        // Last, where they are seen.
+        output::print_input_errors(&report.errors);
+        if is_all_unoptimized(report) {
+            output::print_error("no input holds code built for optimisation, so nothing was checked");
+        }
+        written.map(|()| self.status(report))
+    }
+
+    fn sources(&self, report: &Report, inputs: &[PathBuf]) -> Sources {
+        if report.findings.is_empty() { Sources::default() } else { source_roots::sources(self.args, inputs) }
+    }
+
+    fn status(&self, report: &Report) -> Status {
+        let threshold: Option<Severity> = match self.args.fail_on {
+            FailOn::Error => Some(Severity::Error),
+            FailOn::Warning => Some(Severity::Warning),
+            FailOn::Never => None,
+        };
+        if !report.errors.is_empty() || is_all_unoptimized(report) {
+            Status::Failed
+        } else if threshold.is_some() && report.worst() >= threshold {
+            Status::Findings
+        } else {
+            Status::Clean
+        }
+    }
+}
+
+fn is_all_unoptimized(report: &Report) -> bool {
+    report.summary.modules > 0 && report.summary.unoptimized_modules == report.summary.modules
+}

@@ -1,0 +1,187 @@
+//! From the paths on the command line to files, and from files to modules.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use inlinewhy_ir::Module;
+use inlinewhy_ir::limits::MAX_FILE_SIZE;
+use inlinewhy_report::InputError;
+use walkdir::WalkDir;
+
+/// How files that may hold bitcode start.
+const SIGNATURES: [&[u8]; 15] = [
+    b"BC\xC0\xDE",
+    b"\xDE\xC0\x17\x0B", // Darwin's wrapper
+    b"\x7FELF",
+    b"!<arch>\n",
+    b"!<thin>\n",
+    b"\0asm",
+    b"\xCF\xFA\xED\xFE", // Mach-O
+    b"\xCE\xFA\xED\xFE",
+    b"\x64\x86", // COFF for x86-64, AArch64, x86, and with many sections
+    b"\x64\xAA",
+    b"\x4C\x01",
+    b"\0\0\xFF\xFF",
+    b"\x10\xFF\x10\xAD", // an OpenMP offload binary
+    b"__CLANG_",         // a HIP bundle, and a compressed one
+    b"CCOB",
+];
+/// What is assumed of a pipe, whose size is not known before it is read.
+const STREAM_BYTES: u64 = 1 << 20;
+
+/// How to get IR, for someone who has none.
+pub const HOW_TO_BUILD: &str = "build it with `clang -O2 -g -emit-llvm -c`, \
+                                or with `RUSTFLAGS=--emit=llvm-bc cargo build --release`";
+
+/// One file to read.
+#[derive(Debug, Clone)]
+pub struct InputFile {
+    /// `-` is standard input.
+    pub path: PathBuf,
+    /// What reports call it.
+    pub name: String,
+    pub bytes: u64,
+    /// Found in a folder, without the extension of IR. It is no error if it holds none.
+    pub is_optional: bool,
+}
+
+/// The files that some paths stand for.
+#[derive(Debug, Default)]
+pub struct Inputs {
+    /// In the order given, and by name within a folder.
+    pub files: Vec<InputFile>,
+    pub errors: Vec<InputError>,
+}
+
+impl Inputs {
+    /// Walks folders whatever git ignores, since IR lives in build folders.
+    pub fn find(paths: &[PathBuf]) -> Inputs {
+        let mut inputs: Inputs = Inputs::default();
+        for path in paths {
+            if path == Path::new("-") {
+                let name: String = "<stdin>".to_owned();
+                inputs.files.push(InputFile {
+                    path: path.clone(),
+                    name,
+                    bytes: STREAM_BYTES,
+                    is_optional: false,
+                });
+                continue;
+            }
+            match fs::metadata(path) {
+                Ok(metadata) if metadata.is_dir() => inputs.walk(path),
+                Ok(metadata) if metadata.is_file() => inputs.add(path, metadata.len(), false),
+                // As in `inlinewhy check <(llvm-link a.bc b.bc)`.
+                Ok(metadata) if is_pipe(&metadata) => inputs.add(path, STREAM_BYTES, false),
+                Ok(_) => inputs.fail(path, "not a file or a folder"),
+                Err(error) => inputs.fail(path, &describe(&error)),
+            }
+        }
+        if inputs.files.len() > 1 {
+            let mut seen: HashSet<PathBuf> = HashSet::new();
+            inputs
+                .files
+                .retain(|file| seen.insert(fs::canonicalize(&file.path).unwrap_or(file.path.clone())));
+        }
+        inputs
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.files.iter().map(|file| file.bytes).fold(0, u64::saturating_add)
+    }
+
+    fn walk(&mut self, folder: &Path) {
+        let walker = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+        for entry in walker.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != ".git") {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    let bytes: u64 = entry.metadata().map_or(0, |metadata| metadata.len());
+                    self.add(entry.path(), bytes, !has_ir_extension(entry.path()));
+                }
+                Ok(_) => {}
+                // A loop has no cause of its own, and a link to nowhere matters only if it was to be IR.
+                Err(error) => {
+                    let path: &Path = error.path().unwrap_or(folder);
+                    if let Some(cause) = error.io_error()
+                        && (has_ir_extension(path) || path.is_dir())
+                    {
+                        self.fail(path, &describe(cause));
+                    }
+                }
+            }
+        }
+    }
+
+    fn add(&mut self, path: &Path, bytes: u64, is_optional: bool) {
+        let name: String = path.strip_prefix(".").unwrap_or(path).display().to_string();
+        self.files.push(InputFile { path: path.to_path_buf(), name, bytes, is_optional });
+    }
+
+    fn fail(&mut self, path: &Path, message: &str) {
+        self.errors.push(InputError::new(path.display().to_string(), message));
+    }
+}
+
+impl InputFile {
+    /// The file's modules; none when it is optional and of some other kind.
+    pub fn load(&self) -> Result<Vec<Module>, InputError> {
+        let failure = |message: String| InputError::new(&self.name, message);
+        if self.is_optional && !self.may_hold_ir().map_err(|error| failure(describe(&error)))? {
+            return Ok(Vec::new());
+        }
+        let bytes: Vec<u8> = self.read().map_err(|error| failure(describe(&error)))?;
+        match inlinewhy_ir::read(bytes) {
+            Err(error) if self.is_optional && error.is_foreign() => Ok(Vec::new()),
+            result => result.map_err(|error| failure(error.to_string())),
+        }
+    }
+
+    /// Spares reading the whole of every other file in a build tree.
+    fn may_hold_ir(&self) -> io::Result<bool> {
+        let mut head: Vec<u8> = Vec::with_capacity(8);
+        File::open(&self.path)?.take(8).read_to_end(&mut head)?;
+        Ok(SIGNATURES.iter().any(|signature| head.starts_with(signature)))
+    }
+
+    /// The whole contents.
+    pub fn read(&self) -> io::Result<Vec<u8>> {
+        let too_large = || io::Error::other(format!("larger than the limit of {} GiB", MAX_FILE_SIZE >> 30));
+        if self.bytes > MAX_FILE_SIZE {
+            return Err(too_large());
+        }
+        let mut bytes: Vec<u8> = Vec::new();
+        bytes.try_reserve_exact(self.bytes as usize)?;
+        if self.path == Path::new("-") {
+            io::stdin().lock().take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
+        } else {
+            File::open(&self.path)?.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
+        }
+        if bytes.len() as u64 > MAX_FILE_SIZE { Err(too_large()) } else { Ok(bytes) }
+    }
+}
+
+fn has_ir_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "bc" || extension == "ll")
+}
+
+#[cfg(unix)]
+fn is_pipe(metadata: &fs::Metadata) -> bool {
+    std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type())
+}
+
+#[cfg(not(unix))]
+fn is_pipe(_: &fs::Metadata) -> bool {
+    false
+}
+
+/// The cause in the system's words, without its number.
+pub fn describe(error: &io::Error) -> String {
+    let mut text: String = error.to_string();
+    if let Some(number) = text.find(" (os error") {
+        text.truncate(number);
+        text.make_ascii_lowercase();
+    }
+    text
+}

@@ -1,0 +1,73 @@
+//! Threads, and keeping a panic in one input from ending the run.
+
+use std::num::NonZeroUsize;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Less input than this is done before a second thread would have started.
+const BYTES_WORTH_THREADS: u64 = 128 << 10;
+
+/// Sets up the threads for about this much input. Only the first call counts.
+pub fn start(jobs: Option<NonZeroUsize>, input_bytes: u64) {
+    let threads: usize = match jobs {
+        _ if input_bytes < BYTES_WORTH_THREADS => 1,
+        Some(jobs) => jobs.get().min(1024),
+        None => std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
+    };
+    // The main thread is one of the workers, so a pool of one starts no thread at all.
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+}
+
+/// Maps `items` in parallel and keeps their order.
+///
+/// At most one item a thread is in flight. A parallel iterator gives no such bound on memory: a
+/// thread that waits for its file's functions would start on another file.
+pub fn map<T: Sync, R: Send + Sync>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    if let [only] = items {
+        return vec![work(only)];
+    }
+    let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
+    let next: AtomicUsize = AtomicUsize::new(0);
+    rayon::scope(|scope| {
+        for _ in 0..rayon::current_num_threads().min(items.len()) {
+            scope.spawn(|_| {
+                loop {
+                    let index: usize = next.fetch_add(1, Ordering::Relaxed);
+                    let Some(item) = items.get(index) else { break };
+                    results[index].get_or_init(|| work(item));
+                }
+            });
+        }
+    });
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
+}
+
+/// Leaves the reporting of panics to [`catch_panic`], unless `RUST_BACKTRACE` asks for more.
+pub fn silence_panics() {
+    if std::env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {
+        panic::set_hook(Box::new(|_| {}));
+    }
+}
+
+/// Turns a panic into a message.
+pub fn catch_panic<R>(work: impl FnOnce() -> R) -> Result<R, String> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let cause: &str = (payload.downcast_ref::<String>().map(String::as_str))
+            .or_else(|| payload.downcast_ref::<&str>().copied())
+            .unwrap_or("no message");
+        format!("inlinewhy has a bug ({cause}); please report it, with what RUST_BACKTRACE=1 adds")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_costs_one_item_and_the_order_is_kept() {
+        let results =
+            map(&[6, 0, 2, 3], |divisor| catch_panic(|| 6 / divisor).map_err(|text| text.contains("zero")));
+        assert_eq!(results, [Ok(1), Err(true), Ok(3), Ok(2)]);
+    }
+}

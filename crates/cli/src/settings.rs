@@ -1,0 +1,139 @@
+//! `inlinewhy.toml`: rule levels, allowed findings, and calls that must be inlined.
+
+mod parse;
+mod pattern;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fs};
+
+use anyhow::{Result, anyhow, ensure};
+use inlinewhy_core::CallFilter;
+use inlinewhy_report::{Finding, Report, Severity};
+
+pub use self::parse::unknown_rule;
+use self::pattern::{NamePattern, PathPattern};
+use crate::inputs::describe;
+
+const FILE_NAME: &str = "inlinewhy.toml";
+const MAX_SETTINGS_BYTES: u64 = 16 << 20;
+
+#[derive(Debug, Default)]
+pub struct Settings {
+    /// Where the file is. Path patterns start there.
+    folder: PathBuf,
+    levels: HashMap<&'static str, Level>,
+    allowances: Vec<Allowance>,
+    must_inline: Vec<CallPattern>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Level {
+    /// `None` turns the rule off.
+    severity: Option<Severity>,
+    /// Notes are deliberate or harmless calls, so raising a rule leaves them alone unless asked.
+    include_notes: bool,
+}
+
+#[derive(Debug)]
+struct Allowance {
+    rule: Option<&'static str>,
+    call: CallPattern,
+    path: Option<PathPattern>,
+}
+
+#[derive(Debug, Clone)]
+struct CallPattern {
+    caller: Option<NamePattern>,
+    callee: Option<NamePattern>,
+}
+
+impl Settings {
+    /// Reads the nearest settings file in or above the current folder, if there is one.
+    pub fn discover() -> Result<Settings> {
+        let current: PathBuf = env::current_dir().unwrap_or_default();
+        match current.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file()) {
+            Some(path) => Settings::read(path.strip_prefix(&current).unwrap_or(&path)),
+            None => Ok(Settings::default()),
+        }
+    }
+
+    pub fn read(path: &Path) -> Result<Settings> {
+        let unreadable = |error: std::io::Error| anyhow!("{}: {}", path.display(), describe(&error));
+        let metadata: fs::Metadata = fs::metadata(path).map_err(unreadable)?;
+        ensure!(metadata.is_file(), "{}: not a file", path.display());
+        ensure!(metadata.len() <= MAX_SETTINGS_BYTES, "{}: larger than the limit of 16 MiB", path.display());
+        let bytes: Vec<u8> = fs::read(path).map_err(unreadable)?;
+        let text = inlinewhy_ir::decode_text(&bytes);
+        let mut settings: Settings = parse::settings(&text).map_err(|mistake| {
+            let line: usize = 1 + text.bytes().take(mistake.offset).filter(|&byte| byte == b'\n').count();
+            anyhow!("{}:{line}: {}", path.display(), mistake.message)
+        })?;
+        settings.folder = pattern::absolute(&path.with_file_name(""));
+        Ok(settings)
+    }
+
+    /// Whether a note can become something that is shown without `--all`.
+    pub fn needs_notes(&self) -> bool {
+        self.levels.values().any(|level| level.include_notes)
+    }
+
+    pub fn must_inline(&self) -> Option<CallFilter> {
+        if self.must_inline.is_empty() {
+            return None;
+        }
+        let calls: Vec<CallPattern> = self.must_inline.clone();
+        Some(Arc::new(move |caller, callee| {
+            calls.iter().any(|call| {
+                call.caller.as_ref().is_none_or(|pattern| pattern.matches(&caller.symbol, &caller.name))
+                    && call
+                        .callee
+                        .as_ref()
+                        .is_none_or(|pattern| pattern.matches(&callee.symbol, &callee.name))
+            })
+        }))
+    }
+
+    /// Gives each finding its rule's level. One whose rule is off becomes a note.
+    pub fn apply_levels(&self, report: &mut Report) {
+        for finding in &mut report.findings {
+            if let Some(level) = self.levels.get(finding.rule.as_str())
+                && (finding.severity > Severity::Note || level.include_notes)
+            {
+                finding.severity = level.severity.unwrap_or(Severity::Note);
+            }
+        }
+    }
+
+    /// Drops the findings of rules that are off, and drops and counts the allowed ones.
+    pub fn drop_allowed(&self, report: &mut Report) {
+        let is_on = |rule: &str| self.levels.get(rule).is_none_or(|level| level.severity.is_some());
+        report.findings.retain(|finding| is_on(&finding.rule));
+        let before: usize = report.findings.len();
+        report
+            .findings
+            .retain(|finding| !self.allowances.iter().any(|entry| entry.covers(finding, &self.folder)));
+        report.summary.allowed += (before - report.findings.len()) as u64;
+    }
+}
+
+impl Allowance {
+    fn covers(&self, finding: &Finding, folder: &Path) -> bool {
+        let is_caller = |pattern: &NamePattern| {
+            finding.caller.iter().chain(&finding.via).any(|name| pattern.matches(&name.symbol, &name.name))
+        };
+        let is_callee = |pattern: &NamePattern| pattern.matches(&finding.callee.symbol, &finding.callee.name);
+        let is_path = |pattern: &PathPattern| {
+            let in_sources: bool = !finding.locations.is_empty()
+                && (finding.locations.iter()).all(|at| {
+                    pattern.matches(&at.path(), folder) || pattern.matches(Path::new(&at.file), folder)
+                });
+            in_sources || pattern.matches(Path::new(&finding.module), folder)
+        };
+        self.rule.is_none_or(|rule| rule == finding.rule)
+            && self.call.caller.as_ref().is_none_or(is_caller)
+            && self.call.callee.as_ref().is_none_or(is_callee)
+            && self.path.as_ref().is_none_or(is_path)
+    }
+}

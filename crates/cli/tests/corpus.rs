@@ -1,0 +1,99 @@
+//! Replays each case of `corpus/`, without LLVM. `BLESS=1` rewrites the expected reports.
+
+use std::path::Path;
+use std::process::{Command, Output};
+use std::{env, fs};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Deserialize)]
+struct Case {
+    runs: Vec<String>,
+    finding: Option<ExpectedFinding>,
+}
+
+#[derive(Deserialize)]
+struct ExpectedFinding {
+    callee: String,
+    outcome: String,
+    #[serde(default)]
+    mentions: Vec<String>,
+}
+
+fn main() {
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
+    let mut folders: Vec<_> = fs::read_dir(corpus)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_dir())
+        .collect();
+    folders.sort();
+    let trials = folders.into_iter().map(|folder| {
+        Trial::test(folder.file_name().unwrap().display().to_string(), move || replay(&folder))
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit();
+}
+
+fn replay(folder: &Path) -> Result<(), Failed> {
+    let case: Case = toml::from_str(&fs::read_to_string(folder.join("case.toml"))?)?;
+    let transcripts: Vec<String> = case.runs.iter().map(|run| transcript(folder, run)).collect();
+    let (actual, path) = (transcripts.join("\n"), folder.join("expected.txt"));
+    if env::var_os("BLESS").is_some() {
+        fs::write(&path, &actual)?;
+    }
+    // Blessing cannot make a wrong answer pass: the manifest says what the answer is.
+    if let Some(expected) = &case.finding {
+        for run in case.runs.iter().filter(|run| run.starts_with("check ")) {
+            check_finding(folder, run, expected).map_err(|fault| format!("{run}: {fault}\n{actual}"))?;
+        }
+    }
+    let expected = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
+    if expected != actual {
+        let diff = similar::TextDiff::from_lines(&expected, &actual).unified_diff().to_string();
+        return Err(format!("{diff}\nIf this is right: BLESS=1 cargo test --test corpus").into());
+    }
+    Ok(())
+}
+
+fn inlinewhy(folder: &Path, arguments: &str) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_inlinewhy"));
+    command
+        .args(arguments.split_whitespace())
+        .current_dir(folder)
+        .env_remove("CLICOLOR_FORCE")
+        .output()
+        .unwrap()
+}
+
+fn transcript(folder: &Path, run: &str) -> String {
+    let Output { status, stdout, stderr } = inlinewhy(folder, run);
+    let text = String::from_utf8([stdout, stderr].concat()).unwrap();
+    format!("$ inlinewhy {run}\n{text}[exit status {}]\n", status.code().unwrap())
+}
+
+fn check_finding(folder: &Path, run: &str, expected: &ExpectedFinding) -> Result<(), String> {
+    let all = if run.contains("--all") { "" } else { "--all" };
+    let output = inlinewhy(folder, &format!("{run} {all} --format json"));
+    let report: Value = serde_json::from_slice(&output.stdout).map_err(|error| error.to_string())?;
+    let findings = report["findings"].as_array().unwrap();
+    if expected.outcome == "resolves" {
+        return if output.status.success() { Ok(()) } else { Err("a false alarm".to_owned()) };
+    }
+    let is_right = |finding: &Value| {
+        let prose = format!("{} {}", finding["message"], finding["fixes"]).to_lowercase();
+        finding["callee"].to_string().contains(&expected.callee)
+            && (finding["outcome"] == expected.outcome
+                || expected.outcome == "stays" && finding["outcome"] == "unknown")
+            && finding["fixes"][0].is_object()
+            && expected.mentions.iter().all(|word| prose.contains(&word.to_lowercase()))
+    };
+    if findings.iter().any(is_right) {
+        return Ok(());
+    }
+    Err(format!(
+        "no `{}` finding on {} has a fix and names {:?}",
+        expected.outcome, expected.callee, expected.mentions
+    ))
+}
