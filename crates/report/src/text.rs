@@ -101,14 +101,15 @@ pub(crate) fn bytes_within(characters: impl Iterator<Item = char>, columns: usiz
         .sum()
 }
 
-/// Breaks prose into lines of at most `width` columns. Code between backticks stays on one line
-/// when it fits and a word is never cut, so that both can be copied.
+/// Breaks prose into lines of at most `width` columns. Code between backticks or square brackets stays
+/// on one line when it fits and a word is never cut, so that both can be copied.
 #[must_use]
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut in_code: bool = false;
+    let (mut in_code, mut in_brackets): (bool, bool) = (false, false);
     let phrases = text.split(|character: char| {
         in_code ^= character == '`';
-        character == ' ' && !in_code
+        in_brackets = character == '[' || in_brackets && character != ']';
+        character == ' ' && !in_code && !in_brackets
     });
     let mut lines: Vec<String> = Vec::new();
     for phrase in phrases {
@@ -160,6 +161,7 @@ mod tests {
     #[test]
     fn code_is_not_broken_while_it_fits() {
         assert_eq!(wrap("put `a = b` on it", 9), ["put", "`a = b`", "on it"]);
+        assert_eq!(wrap("put #[a = b] on", 9), ["put", "#[a = b]", "on"]);
         assert_eq!(wrap("`aaa bbb ccc`", 9), ["`aaa bbb", "ccc`"]);
     }
 }

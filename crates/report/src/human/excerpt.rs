@@ -66,13 +66,20 @@ pub(super) fn of(finding: &Finding, sources: &mut Sources) -> Vec<Excerpt> {
     }
     let mut excerpts: Vec<Excerpt> = excerpts.into_iter().map(|(_, excerpt)| excerpt).collect();
     for excerpt in &mut excerpts {
-        excerpt.lines.sort_by_key(|line| line.number);
+        // IR has no line numbers; its caller's heading goes above the call, as in a module.
+        excerpt.lines.sort_by_key(|line| (line.number, !defines_caller(line, finding)));
     }
     if excerpts.is_empty() {
         let heading: String = finding.locations.first().map_or(finding.module.clone(), Location::to_string);
         excerpts.push(Excerpt { heading, lines: Vec::new() });
     }
     excerpts
+}
+
+fn defines_caller(line: &Line, finding: &Finding) -> bool {
+    let Some((caller, mark)) = finding.caller.as_ref().zip(line.marks.first()) else { return false };
+    let name: &str = line.text[mark.span.clone()].trim_matches(['@', '"']);
+    line.text.starts_with("define ") && (caller.symbol == name || caller.name.contains(name))
 }
 
 fn ir_heading(finding: &Finding, label: usize) -> String {
