@@ -2,12 +2,16 @@
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
 mod bench;
+mod conformance;
 mod corpus;
 mod docs;
 mod oracle;
+mod real_modules;
+mod record;
 mod samples;
 mod tables;
 mod toolchain;
+mod verdicts;
 
 use anyhow::Result;
 use clap::Parser;
@@ -36,6 +40,12 @@ enum Task {
     OracleWorker(oracle::worker::Args),
     /// Measure the processor and feature tables
     Tables(tables::Args),
+    /// Compare our verdicts with the real inliner's on random pairs of functions
+    Conformance(conformance::Args),
+    /// Record the real inliner's verdicts for `cargo test`, and try the rule manuals' examples
+    Record(record::Args),
+    /// Compare our verdicts with the real inliner's on large real modules
+    RealModules(real_modules::Args),
 }
 
 fn main() -> Result<()> {
@@ -50,5 +60,8 @@ fn main() -> Result<()> {
         Task::Opt(args) => oracle::opt(args),
         Task::OracleWorker(args) => oracle::worker::serve(args),
         Task::Tables(args) => tables::run(args),
+        Task::Conformance(args) => conformance::run(args),
+        Task::Record(args) => record::run(args),
+        Task::RealModules(args) => real_modules::run(args),
     }
 }

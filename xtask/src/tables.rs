@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use crate::oracle::Oracle;
-use crate::toolchain::{self, VERSIONS};
+use crate::toolchain::{self, Run, VERSIONS};
 
 /// Each table's file name, and a triple that selects its back end.
 const BACKENDS: [(&str, &str); 15] = [
@@ -75,15 +75,10 @@ fn table(measure: impl Fn(u32) -> Result<Facts> + Sync) -> Result<String> {
     let releases: Vec<(u32, Facts)> = (VERSIONS.into_par_iter())
         .map(|llvm| Ok((llvm, measure(llvm).with_context(|| format!("LLVM {llvm}"))?)))
         .collect::<Result<_>>()?;
-    type Run = (u32, u32, String);
     let mut lines: BTreeMap<(&str, String), Vec<Run>> = BTreeMap::new();
     for (llvm, facts) in releases {
         for (key, value) in facts {
-            let runs: &mut Vec<Run> = lines.entry(key).or_default();
-            match runs.last_mut() {
-                Some((_, last, same)) if *last + 1 == llvm && *same == value => *last = llvm,
-                _ => runs.push((llvm, llvm, value)),
-            }
+            toolchain::extend_runs(lines.entry(key).or_default(), llvm, value);
         }
     }
     let mut text: String =

@@ -12,6 +12,17 @@ use anyhow::{Context, Result, bail, ensure};
 /// Every LLVM release that has tables.
 pub const VERSIONS: RangeInclusive<u32> = 15..=23;
 
+/// A value that holds from a first to a last release.
+pub type Run = (u32, u32, String);
+
+/// Adds the value of the next release.
+pub fn extend_runs(runs: &mut Vec<Run>, llvm: u32, value: String) {
+    match runs.last_mut() {
+        Some((_, last, same)) if *last + 1 == llvm && *same == value => *last = llvm,
+        _ => runs.push((llvm, llvm, value)),
+    }
+}
+
 /// The top folder of the project.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the project")

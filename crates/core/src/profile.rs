@@ -164,13 +164,7 @@ impl Profile {
 
 fn request<'a>(attributes: &'a [Attribute], machine: &'a Machine) -> Request<'a> {
     let text = |name: &str| attributes.iter().find(|attribute| &*attribute.name == name).map(Attribute::text);
-    Request {
-        cpu: text("target-cpu"),
-        tune: text("tune-cpu"),
-        features: text("target-features"),
-        soft_float: text("use-soft-float") == Some("true"),
-        machine_cpu: machine.cpu.as_deref(),
-    }
+    Request::new(text, machine.cpu.as_deref())
 }
 
 /// A keyword attribute, such as `noinline`.

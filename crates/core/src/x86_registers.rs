@@ -1,18 +1,36 @@
 //! Which registers an x86 function passes a value in.
 
-use inlinewhy_ir::{Module, Type, TypeId};
+use inlinewhy_ir::{Float, Module, Type, TypeId};
 use rustc_hash::FxHashSet;
 
 use crate::profile::Profile;
 
-/// What decides how a function passes vectors.
+/// What decides which registers a function passes values in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Registers {
+    /// The bits of a general register.
+    word: u64,
     /// The bits of the widest vector register in use; 0 without SSE2.
     width: u64,
-    /// Whether 64 byte-sized lanes fit one register.
-    wide_bytes: bool,
+    sse: bool,
+    x87: bool,
+    soft_float: bool,
+    f16c: bool,
+    /// Whether it has AVX-512's mask registers, and whether they have 64 lanes.
+    masks: bool,
+    long_masks: bool,
 }
+
+/// The type of a register, or of one lane of it, with its bits.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Scalar {
+    Integer(u64),
+    Float(u64),
+}
+
+/// The type of the registers that hold a value: a lane, and how many lanes if it is a vector.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Register(Scalar, Option<u64>);
 
 impl Registers {
     pub(crate) fn of(profile: &Profile) -> Self {
@@ -25,29 +43,108 @@ impl Registers {
     }
 
     fn new(profile: &Profile, zmm: bool) -> Self {
+        let has = |name: &str| profile.has_feature(name);
         let width: u64 = match () {
             () if zmm => 512,
-            () if profile.has_feature("avx") => 256,
-            () if profile.has_feature("sse2") => 128,
+            () if has("avx") => 256,
+            () if has("sse2") => 128,
             () => 0,
         };
-        Self { width, wide_bytes: zmm && profile.has_feature("avx512bw") }
+        Self {
+            word: if has("64bit-mode") { 64 } else { 32 },
+            width,
+            sse: has("sse"),
+            x87: has("x87"),
+            soft_float: has("soft-float"),
+            f16c: has("f16c"),
+            masks: has("avx512f"),
+            long_masks: has("avx512bw"),
+        }
     }
 
-    /// The bits of each register that holds a part of a value; 0 when that is no vector register.
-    pub(crate) fn holding(self, module: &Module, ty: TypeId) -> u64 {
+    /// LLVM's `getRegisterTypeForCallingConv`, for the C convention.
+    pub(crate) fn holding(self, module: &Module, ty: TypeId) -> Register {
         match *module.types.get(ty) {
-            Type::Vector { length, element, .. }
-                if *module.types.get(element) == (Type::Integer { bits: 1 }) =>
-            {
-                // A mask is passed as one byte for each lane.
-                (u64::from(length) * 8).max(128).min(if self.wide_bytes { 512 } else { self.width.min(256) })
+            Type::Vector { length, element, .. } => {
+                let bfloat: bool = *module.types.get(element) == Type::Float(Float::BFloat);
+                match self.lane(module, element) {
+                    // Vectors of `bfloat` travel as vectors of `half`, where that is a legal type.
+                    lane if bfloat && !self.has_vector(lane, 8) => self.scalar(lane),
+                    lane => self.vector(lane, length.into()),
+                }
             }
-            Type::Vector { .. } => {
-                module.types.size(ty).unwrap_or(0).saturating_mul(8).max(128).min(self.width)
+            _ => match self.lane(module, ty) {
+                Scalar::Float(64 | 80) if self.word == 32 && !self.x87 => Register(Scalar::Integer(32), None),
+                lane => self.scalar(lane),
+            },
+        }
+    }
+
+    fn lane(self, module: &Module, ty: TypeId) -> Scalar {
+        match *module.types.get(ty) {
+            Type::Integer { bits } => Scalar::Integer(bits.into()),
+            Type::Float(Float::X86Fp80) => Scalar::Float(80),
+            Type::Float(_) => Scalar::Float(module.types.size(ty).unwrap_or(0) * 8),
+            _ => Scalar::Integer(module.types.size(ty).unwrap_or(0).saturating_mul(8)),
+        }
+    }
+
+    fn scalar(self, lane: Scalar) -> Register {
+        let native: bool = match lane {
+            Scalar::Float(16) => self.width > 0,
+            Scalar::Float(32) => self.sse || self.x87,
+            Scalar::Float(64) => self.width > 0 || self.x87,
+            Scalar::Float(80) => self.x87,
+            Scalar::Float(_) => self.sse && self.word == 64,
+            Scalar::Integer(_) => false,
+        };
+        let (Scalar::Integer(bits) | Scalar::Float(bits)) = lane;
+        let integer: Scalar = Scalar::Integer(bits.clamp(8, self.word).next_power_of_two());
+        Register(if native && !self.soft_float { lane } else { integer }, None)
+    }
+
+    /// Whether one register holds exactly these lanes.
+    fn has_vector(self, lane: Scalar, lanes: u64) -> bool {
+        let fits: bool = match lane {
+            Scalar::Integer(1) => self.masks && lanes <= if self.long_masks { 64 } else { 16 },
+            Scalar::Float(32) if lanes == 4 => self.sse,
+            Scalar::Integer(bits @ (8 | 16 | 32 | 64)) | Scalar::Float(bits @ (16 | 32 | 64)) => {
+                (128..=self.width).contains(&(bits * lanes))
             }
-            Type::Float(_) => self.width.min(128),
-            _ => 0,
+            _ => false,
+        };
+        fits && lanes.is_power_of_two() && !self.soft_float
+    }
+
+    fn vector(self, lane: Scalar, lanes: u64) -> Register {
+        let legal = |(lane, lanes): (Scalar, u64)| {
+            self.has_vector(lane, lanes).then_some(Register(lane, Some(lanes)))
+        };
+        let whole: Option<Register> = match (lane, lanes) {
+            (Scalar::Integer(1), 2..) if self.masks => return self.mask(lanes),
+            (Scalar::Float(16), ..8) => return Register(lane, Some(8)),
+            (_, 1) => None,
+            (Scalar::Float(16), _) if !self.f16c => None,
+            // Without mask registers, each lane grows until the lanes fill a register.
+            (Scalar::Integer(1), _) => {
+                [8, 16, 32, 64].into_iter().find_map(|bits| legal((Scalar::Integer(bits), lanes)))
+            }
+            _ if !lanes.is_power_of_two() => legal((lane, lanes.next_power_of_two())),
+            _ => (0..5).find_map(|doublings| legal((lane, lanes << doublings))),
+        };
+        // What is too wide is halved until it fits, and otherwise goes lane by lane.
+        let halved =
+            || (0..=lanes.trailing_zeros().min(32)).find_map(|halvings| legal((lane, lanes >> halvings)));
+        whole.or_else(halved).unwrap_or_else(|| self.scalar(lane))
+    }
+
+    /// With AVX-512 a mask still travels in the vector register that AVX2 would use.
+    fn mask(self, lanes: u64) -> Register {
+        match lanes {
+            2 | 4 | 8 | 16 => Register(Scalar::Integer(128 / lanes), Some(lanes)),
+            32 => Register(Scalar::Integer(8), Some(32)),
+            64 if self.long_masks => Register(Scalar::Integer(8), Some(self.width / 8)),
+            _ => Register(Scalar::Integer(8), None),
         }
     }
 }
@@ -81,6 +178,7 @@ pub(crate) fn leaves(module: &Module, types: impl Iterator<Item = TypeId>) -> Ve
         match module.types.get(ty) {
             _ if !seen.insert(ty) => {}
             Type::Struct { fields, .. } => work.extend(fields),
+            Type::Array { length: 0, .. } | Type::Void => {}
             Type::Array { element, .. } => work.push(*element),
             _ => leaves.push(ty),
         }

@@ -19,7 +19,7 @@ pub(crate) fn resolve<'a>(
         Arch::X86 => x86::resolve(builder, request),
         Arch::Amdgpu => amdgpu::resolve(builder, request)?,
         Arch::Arm => arm::resolve(builder, request)?,
-        Arch::Hexagon => hexagon::resolve(builder, request),
+        Arch::Hexagon => hexagon::resolve(builder, request)?,
         Arch::RiscV => riscv::resolve(builder, request),
         Arch::AArch64 => aarch64(builder, request),
         Arch::PowerPc => powerpc(builder, request),
@@ -73,21 +73,22 @@ fn aarch64<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
 }
 
 fn powerpc<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
+    let aix: bool = builder.triple.has("aix");
     let default: &str = match builder.triple.arch {
         "powerpc64le" | "ppc64le" => "ppc64le",
         "powerpcspe" => "e500",
-        _ => "generic",
+        _ if builder.llvm < 20 => "generic",
+        _ if aix => "pwr7",
+        "powerpc64" | "ppc64" => "ppc64",
+        _ => "ppc",
     };
     let cpu: &str = specific_or(request.named_cpu(), default);
     builder.start(cpu, if builder.llvm < 16 { cpu } else { request.tune_or(cpu) });
-    // The machine's own list stands in for an absent one.
-    if request.features.is_none() {
-        if builder.triple.has("aix") {
-            builder.add("+aix");
-        }
-        if builder.triple.is_64_bit() {
-            builder.add("+64bit");
-        }
+    if aix {
+        builder.add("+aix");
+    }
+    if builder.triple.is_64_bit() {
+        builder.add("+64bit");
     }
     builder.list(request.features);
     if request.soft_float {
@@ -102,7 +103,7 @@ fn wasm<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     if (20..=22).contains(&builder.llvm) {
         let ties: [(&str, &str); 3] = [
             ("bulk-memory", "bulk-memory-opt"),
-            ("gc", "reference-types"),
+            ("gc", "call-indirect-overlong"),
             ("reference-types", "call-indirect-overlong"),
         ];
         for (feature, implied) in ties {
@@ -118,6 +119,9 @@ fn systemz<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     builder.start(cpu, request.tune_or(cpu));
     builder.list(request.features);
     soft_float(builder, request);
+    if request.backchain {
+        builder.add("+backchain");
+    }
 }
 
 fn loongarch<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
@@ -138,6 +142,11 @@ fn mips<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     let cpu: &str = specific_or(request.named_cpu(), default);
     builder.start(cpu, cpu);
     builder.list(request.features);
+    for (switch, on, off) in
+        [(request.mips16, "+mips16", "-mips16"), (request.micromips, "+micromips", "-micromips")]
+    {
+        builder.add(switch.map_or("", |enabled| if enabled { on } else { off }));
+    }
     soft_float(builder, request);
 }
 
@@ -145,6 +154,9 @@ fn sparc<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     let cpu: &str = or(request.named_cpu(), if builder.triple.is_64_bit() { "v9" } else { "v8" });
     builder.start(cpu, if builder.llvm < 18 { cpu } else { request.tune_or(cpu) });
     builder.list(request.features);
+    if builder.triple.is_64_bit() {
+        builder.set("64bit", true);
+    }
     soft_float(builder, request);
 }
 
@@ -152,7 +164,7 @@ fn sparc<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
 fn machine_only<'a>(arch: Arch, builder: &mut Builder<'a>, request: &Request<'a>) {
     let default: &str = match (arch, builder.llvm) {
         (Arch::Nvptx, ..=15) => "sm_20",
-        (Arch::Nvptx, ..=21) => "sm_30",
+        (Arch::Nvptx, ..=22) => "sm_30",
         (Arch::Nvptx, _) => "sm_75",
         _ => "",
     };

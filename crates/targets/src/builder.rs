@@ -71,6 +71,11 @@ impl<'a> Builder<'a> {
         self.table.feature(name).filter(|_| !name.starts_with('#'))
     }
 
+    /// The table's own copy of a processor's name.
+    pub(crate) fn processor(&self, name: &str) -> Option<&'static str> {
+        self.table.processors().find(|&known| known == name)
+    }
+
     pub(crate) fn has(&self, name: &str) -> bool {
         self.named(name).is_some_and(|feature| self.bits.contains(feature))
     }

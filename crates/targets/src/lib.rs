@@ -7,9 +7,11 @@
 //! use inlinewhy_targets::{Request, Target};
 //!
 //! let target = Target::new("x86_64-unknown-linux-gnu", 22)?;
-//! let plain = Request { cpu: Some("x86-64"), ..Request::default() };
-//! let caller = target.resolve(&plain)?;
-//! let callee = target.resolve(&Request { features: Some("+avx2"), ..plain })?;
+//! let mut request = Request::default();
+//! request.cpu = Some("x86-64");
+//! let caller = target.resolve(&request)?;
+//! request.features = Some("+avx2");
+//! let callee = target.resolve(&request)?;
 //! let missing = target.conflict(&caller.features, &callee.features).missing;
 //! let names: Vec<&str> = target.roots(&missing).iter().map(|feature| target.name(feature)).collect();
 //! assert_eq!(names, ["avx2"]);

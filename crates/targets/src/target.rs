@@ -34,6 +34,7 @@ pub enum Policy {
 
 /// The attributes of a function that choose its subtarget. An empty text is not an absent one.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct Request<'a> {
     /// `"target-cpu"`.
     pub cpu: Option<&'a str>,
@@ -45,6 +46,32 @@ pub struct Request<'a> {
     pub soft_float: bool,
     /// The target machine's processor. `None` or `generic` is what plain `opt` does.
     pub machine_cpu: Option<&'a str>,
+    /// `"mips16"` or `"nomips16"`.
+    pub mips16: Option<bool>,
+    /// `"micromips"` or `"nomicromips"`.
+    pub micromips: Option<bool>,
+    /// `"backchain"`, on SystemZ.
+    pub backchain: bool,
+    /// `"unsafe-fp-math"="true"`, on Hexagon.
+    pub unsafe_fp_math: bool,
+}
+
+impl<'a> Request<'a> {
+    /// From a look-up of the function's string attributes, which gives `""` for one without a value.
+    pub fn new(attribute: impl Fn(&str) -> Option<&'a str>, machine_cpu: Option<&'a str>) -> Request<'a> {
+        let switch = |on: &str, off: &str| attribute(on).map(|_| true).or(attribute(off).map(|_| false));
+        Request {
+            cpu: attribute("target-cpu"),
+            tune: attribute("tune-cpu"),
+            features: attribute("target-features"),
+            soft_float: attribute("use-soft-float") == Some("true"),
+            machine_cpu,
+            mips16: switch("mips16", "nomips16"),
+            micromips: switch("micromips", "nomicromips"),
+            backchain: attribute("backchain").is_some(),
+            unsafe_fp_math: attribute("unsafe-fp-math") == Some("true"),
+        }
+    }
 }
 
 /// What LLVM makes of a [`Request`].

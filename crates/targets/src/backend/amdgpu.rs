@@ -19,7 +19,8 @@ const GENERATIONS: [(&str, u32); 8] = [
 
 pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) -> Result<(), NoData> {
     let hsa: bool = builder.triple.has("amdhsa");
-    let cpu: &str = request.cpu.unwrap_or(or(request.machine(), if hsa { "generic-hsa" } else { "generic" }));
+    let default: &str = processor_of_triple(builder)?.unwrap_or(if hsa { "generic-hsa" } else { "generic" });
+    let cpu: &str = request.cpu.unwrap_or(or(request.machine(), default));
     builder.start(cpu, cpu);
     builder.add("+promote-alloca,+load-store-opt,+enable-ds128,+enable-prt-strict-null");
     if hsa {
@@ -45,12 +46,30 @@ pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) -> R
         builder.set("wavefrontsize32", true);
     }
     if !list.contains("flat-for-global") {
-        if generation >= Some(8) {
-            builder.set("flat-for-global", true);
-        }
-        if !builder.has("flat-address-space") {
-            builder.set("flat-for-global", false);
+        match generation.unwrap_or(if hsa { 7 } else { 6 }) {
+            6 => builder.set("flat-for-global", false),
+            7 => {}
+            _ => builder.set("flat-for-global", true),
         }
     }
     Ok(())
+}
+
+/// From LLVM 23 a triple can name a processor, as `amdgpu9.0a` does, or a family, as `amdgpu10.3` does.
+fn processor_of_triple(builder: &Builder<'_>) -> Result<Option<&'static str>, NoData> {
+    let arch: &str = builder.triple.arch;
+    let Some(version) = arch.strip_prefix("amdgpu") else { return Ok(None) };
+    let name: String = match version.split_once('.') {
+        _ if builder.llvm < 23 => return Err(NoData(format!("LLVM {} does not know {arch}", builder.llvm))),
+        None if version.is_empty() => return Ok(None),
+        None if version == "8" => "gfx801".into(),
+        None if matches!(version, "6" | "7") => format!("gfx{version}00"),
+        None => format!("gfx{version}-generic"),
+        Some((major, minor)) if minor.len() == 1 => format!("gfx{major}-{minor}-generic"),
+        Some((major, minor)) => format!("gfx{major}{minor}"),
+    };
+    builder
+        .processor(&name)
+        .map(Some)
+        .ok_or_else(|| NoData(format!("there is no data for the target {arch}")))
 }

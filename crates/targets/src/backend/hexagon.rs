@@ -1,12 +1,18 @@
 //! Hexagon: the versions of the HVX vector extension.
 
 use super::or;
-use crate::Request;
 use crate::builder::Builder;
+use crate::{NoData, Request};
 
-pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
+pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) -> Result<(), NoData> {
     let cpu: &str = or(request.named_cpu(), if builder.llvm < 20 { "hexagonv60" } else { "hexagonv68" });
+    if builder.processor(cpu).is_none() {
+        return Err(NoData(format!("LLVM's behaviour is undefined for the unknown Hexagon processor {cpu}")));
+    }
     builder.start(cpu, cpu);
+    if request.unsafe_fp_math {
+        builder.add("+unsafe-fp");
+    }
     builder.list(request.features);
 
     let list: &str = request.features.unwrap_or_default();
@@ -14,9 +20,8 @@ pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     let listed: Option<&str> = items().find(|item| item.starts_with("+hvxv"));
     let switch: Option<&str> = items().find(|item| item.starts_with("+hvx") || *item == "-hvx");
     let floats: bool = match listed.or(switch) {
-        Some("+hvx") => newest(builder, "v") >= Some(68),
-        Some(item) => item.strip_prefix("+hvxv").and_then(|version| version.parse::<u32>().ok()) >= Some(68),
-        None => false,
+        None | Some("-hvx") => false,
+        Some(item) => number(item.strip_prefix("+hvxv").or(cpu.strip_prefix("hexagonv"))) >= Some(68),
     };
     if floats && !items().any(|item| matches!(item, "+hvx-qfloat" | "-hvx-qfloat")) {
         builder.add("+hvx-qfloat");
@@ -29,6 +34,11 @@ pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
             builder.set(&format!("hvxv{version}"), true);
         }
     }
+    Ok(())
+}
+
+fn number(text: Option<&str>) -> Option<u32> {
+    text?.trim_end_matches('t').parse().ok()
 }
 
 /// The highest N among the features that are on and are named `prefix` N.

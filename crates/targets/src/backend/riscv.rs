@@ -7,6 +7,30 @@ use crate::builder::Builder;
 pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     let default: &str = if builder.triple.is_64_bit() { "generic-rv64" } else { "generic-rv32" };
     let cpu: &str = specific_or(request.named_cpu(), default);
-    builder.start(cpu, request.tune_or(cpu));
+    let tune: &str = request.tune_or(cpu);
+    builder.start(cpu, if builder.llvm >= 22 { specific_or(tune, default) } else { tune });
     builder.list(request.features);
+    if builder.llvm >= 23 {
+        tie_compressed(builder);
+    }
+}
+
+/// C and Zce are each the sum of smaller extensions, and which ones depends on F and D.
+fn tie_compressed(builder: &mut Builder<'_>) {
+    let single: bool = builder.has("f") && !builder.has("64bit");
+    let double: bool = builder.has("d");
+    if double && builder.has("c") {
+        builder.set("zcd", true);
+    }
+    if single && (builder.has("c") || builder.has("zce")) {
+        builder.set("zcf", true);
+    }
+    if builder.has("zca") && (!single || builder.has("zcf")) {
+        if !double || builder.has("zcd") {
+            builder.set("c", true);
+        }
+        if ["zcb", "zcmp", "zcmt"].iter().all(|part| builder.has(part)) {
+            builder.set("zce", true);
+        }
+    }
 }

@@ -14,8 +14,16 @@ pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
         triple if triple.has("code16") => "+16bit-mode",
         _ => "+32bit-mode",
     });
+    if builder.triple.has("gnux32") || builder.triple.has("muslx32") {
+        builder.add("+x32");
+    }
     soft_float(builder, request);
     builder.list(request.features);
+    let narrow: bool =
+        !builder.triple.is_64_bit() || request.features.is_some_and(|list| list.contains("-64bit-mode"));
+    if narrow && builder.llvm >= 20 {
+        builder.add("-egpr,-push2pop2,-ppx,-ndd,-ccmp,-nf,-cf,-zu,-jmpabs,-uintr");
+    }
     if (18..=21).contains(&builder.llvm)
         && matches!(builder.cpu, "generic" | "pentium4" | "x86-64")
         && request.features.is_some_and(implies_evex512)
