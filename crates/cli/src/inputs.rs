@@ -10,6 +10,8 @@ use inlinewhy_ir::limits::MAX_FILE_SIZE;
 use inlinewhy_report::InputError;
 use walkdir::WalkDir;
 
+const IR_EXTENSIONS: [&str; 2] = ["bc", "ll"];
+const SOURCE_EXTENSIONS: [&str; 8] = ["c", "cc", "cpp", "cxx", "cl", "cu", "hip", "rs"];
 /// How files that may hold bitcode start.
 const SIGNATURES: [&[u8]; 15] = [
     b"BC\xC0\xDE",
@@ -98,14 +100,14 @@ impl Inputs {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => {
                     let bytes: u64 = entry.metadata().map_or(0, |metadata| metadata.len());
-                    self.add(entry.path(), bytes, !has_ir_extension(entry.path()));
+                    self.add(entry.path(), bytes, !has_extension(entry.path(), &IR_EXTENSIONS));
                 }
                 Ok(_) => {}
                 // A loop has no cause of its own, and a link to nowhere matters only if it was to be IR.
                 Err(error) => {
                     let path: &Path = error.path().unwrap_or(folder);
                     if let Some(cause) = error.io_error()
-                        && (has_ir_extension(path) || path.is_dir())
+                        && (has_extension(path, &IR_EXTENSIONS) || path.is_dir())
                     {
                         self.fail(path, &describe(cause));
                     }
@@ -134,6 +136,9 @@ impl InputFile {
         let bytes: Vec<u8> = self.read().map_err(|error| failure(describe(&error)))?;
         match inlinewhy_ir::read(bytes) {
             Err(error) if self.is_optional && error.is_foreign() => Ok(Vec::new()),
+            Err(error) if error.is_foreign() && has_extension(&self.path, &SOURCE_EXTENSIONS) => {
+                Err(failure(format!("{error}; {HOW_TO_BUILD}")))
+            }
             result => result.map_err(|error| failure(error.to_string())),
         }
     }
@@ -162,8 +167,8 @@ impl InputFile {
     }
 }
 
-fn has_ir_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "bc" || extension == "ll")
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| extensions.iter().any(|known| extension == *known))
 }
 
 #[cfg(unix)]

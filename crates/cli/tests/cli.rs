@@ -127,9 +127,11 @@ fn folders_are_searched_whatever_git_ignores_and_each_file_once() {
 }
 
 #[test]
-fn a_folder_without_ir_says_how_to_build_some() {
-    let run = Project::new().run("check src");
-    assert!(run.status == 2 && run.stdout.is_empty() && run.stderr.contains("-emit-llvm"), "{run:?}");
+fn sources_in_place_of_ir_get_the_command_that_builds_it() {
+    for input in ["src", "src/lib.rs"] {
+        let run = Project::new().run(&format!("check {input}"));
+        assert!(run.status == 2 && run.stdout.is_empty() && run.stderr.contains("-emit-llvm"), "{run:?}");
+    }
 }
 
 #[test]

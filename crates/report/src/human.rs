@@ -2,22 +2,22 @@
 
 mod drawing;
 mod excerpt;
+mod others;
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
 use self::excerpt::Excerpt;
 use crate::text::{count, elide, printable, short_name, wrap};
-use crate::{Finding, Group, Name, Report, Severity, Sources};
+use crate::{Finding, Group, Location, Report, Severity, Sources};
 
 /// Longer names are shortened; JSON has them whole.
 const MAX_NAME: usize = 72;
 /// No flag or path is this long, so a longer word is a name and loses its middle.
 const MAX_WORD: usize = 240;
-/// How many of a group's other calls are listed.
-const MAX_LISTED: usize = 4;
+const MISSING_SOURCE: &str =
+    "IR stands in for sources that were not found. --source-root or --remap-path-prefix says where they are.";
 const FRAME: Style = AnsiColor::BrightBlack.on_default();
 
 /// How to draw a report.
@@ -52,7 +52,12 @@ pub fn write(
     for group in &groups {
         page.group(group, sources)?;
     }
-    for notice in &report.notices {
+    let is_source_missing: bool = groups.iter().map(Group::lead).any(|lead| {
+        let call: Option<&Location> = lead.labels.first().and_then(|label| label.location.as_ref());
+        call.is_some_and(|at| sources.find(at, &lead.module).is_none())
+    });
+    for notice in report.notices.iter().map(String::as_str).chain(is_source_missing.then_some(MISSING_SOURCE))
+    {
         page.hanging("", "Note:", AnsiColor::Cyan.on_default(), &printable(notice), page.width)?;
     }
     // With nothing read there is nothing to call clean.
@@ -98,7 +103,13 @@ impl Page<'_> {
         for note in &lead.notes {
             self.paragraph("Note:", AnsiColor::Cyan, &prose(note, lead))?;
         }
-        self.other_calls(group)?;
+        if let Some(others) = others::of(group) {
+            self.paragraph("Note:", AnsiColor::Cyan, &others.summary)?;
+            for entry in &others.entries {
+                let entry: String = short_words(&printable(entry));
+                self.hanging(&self.margin(""), "      -", FRAME, &entry, self.inner_width())?;
+            }
+        }
         for fix in &lead.fixes {
             let heading: &str = if fix.safe { "Help:" } else { "Help (unsafe):" };
             self.paragraph(heading, AnsiColor::Green, &prose(&fix.message, lead))?;
@@ -121,51 +132,6 @@ impl Page<'_> {
             for row in drawing::annotate(line, self.inner_width(), self.color.then_some(color)) {
                 writeln!(self.out, "{}{row}", self.margin(&std::mem::take(&mut number)))?;
             }
-        }
-        Ok(())
-    }
-
-    /// Counts the call sites, and lists the first few that the picture does not show.
-    fn other_calls(&mut self, group: &Group<'_>) -> io::Result<()> {
-        let lead: &Finding = group.lead();
-        let calls: Vec<&Finding> =
-            group.findings().iter().filter(|finding| finding.caller.is_some()).collect();
-        let mut entries: Vec<String> = Vec::new();
-        let summary: String = if calls.is_empty() {
-            let modules: BTreeSet<&str> = group.findings().iter().map(|finding| &*finding.module).collect();
-            entries.extend(group.findings()[1..].iter().map(|finding| {
-                let place: String =
-                    finding.locations.first().map_or(finding.module.clone(), ToString::to_string);
-                if finding.labels.is_empty() {
-                    place
-                } else {
-                    format!("{place}: {}", quoted(&finding.callee))
-                }
-            }));
-            format!(
-                "{} in {}",
-                count(entries.len() as u64 + 1, "finding"),
-                count(modules.len() as u64, "module")
-            )
-        } else {
-            let callers: BTreeSet<_> = calls.iter().map(|finding| &finding.caller).collect();
-            entries.extend(lead.locations.iter().skip(1).map(ToString::to_string));
-            entries.extend(group.findings()[1..].iter().map(|finding| other_call(finding, lead)));
-            format!("{} in {}", count(group.sites(), "call site"), count(callers.len() as u64, "function"))
-        };
-        if entries.is_empty() && group.sites() <= 1 {
-            return Ok(());
-        }
-        let ending: &str = if entries.is_empty() { "." } else { ". The others:" };
-        self.paragraph("Note:", AnsiColor::Cyan, &format!("{summary} share this cause{ending}"))?;
-        let listed: usize = if entries.len() > MAX_LISTED { MAX_LISTED - 1 } else { entries.len() };
-        let margin: String = self.margin("");
-        for entry in &entries[..listed] {
-            self.hanging(&margin, "      -", FRAME, &short_words(&printable(entry)), self.inner_width())?;
-        }
-        if listed < entries.len() {
-            let rest: String = format!("and {} more, which `--format json` lists", entries.len() - listed);
-            self.hanging(&margin, "      -", FRAME, &rest, self.inner_width())?;
         }
         Ok(())
     }
@@ -202,30 +168,6 @@ impl Page<'_> {
     fn paint(&self, style: Style, text: &str) -> String {
         if self.color { format!("{style}{text}{style:#}") } else { text.to_owned() }
     }
-}
-
-/// One line for a call, without what it shares with the lead.
-fn other_call(finding: &Finding, lead: &Finding) -> String {
-    let mut entry: String = match &finding.caller {
-        Some(caller) if finding.callee.name == lead.callee.name => format!("in {}", quoted(caller)),
-        Some(caller) if finding.caller != lead.caller => {
-            format!("{} in {}", quoted(&finding.callee), quoted(caller))
-        }
-        _ => quoted(&finding.callee),
-    };
-    match finding.locations.first() {
-        Some(location) => entry = format!("{location}: {entry}"),
-        None if finding.module != lead.module => entry = format!("{}: {entry}", finding.module),
-        None => {}
-    }
-    if finding.sites > 1 {
-        entry += &format!(" ({})", count(finding.sites.into(), "site"));
-    }
-    entry
-}
-
-fn quoted(name: &Name) -> String {
-    format!("`{}`", short_name(&name.name, MAX_NAME))
 }
 
 /// A sentence of `finding`, made printable and with its long names shortened. Other code between

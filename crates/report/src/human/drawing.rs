@@ -78,6 +78,15 @@ fn draw(
     }
     // From the right, so that no arrow crosses another.
     marks.sort_by_key(|(span, _)| Reverse(span.start + span.end));
+    // Labels on the same text need arrows of their own.
+    for index in 1..marks.len() {
+        let previous: Range<usize> = marks[index - 1].0.clone();
+        let span: &mut Range<usize> = &mut marks[index].0;
+        if span.start == previous.start && span.end >= previous.end {
+            let half: usize = text[previous].width().div_ceil(2);
+            span.end = span.end.min(span.start + bytes_within(text[span.start..].chars(), half.max(2)));
+        }
+    }
     let message_column: usize = marks.iter().map(|(span, _)| text[..span.end].width()).max().unwrap_or(0) + 3;
     let message_width: usize = width.saturating_sub(message_column).max(MIN_MESSAGE_WIDTH - 3);
     let line_break: String = format!("\n{CONTINUATION}{:message_column$}", "");

@@ -102,10 +102,12 @@ fn ir_span(label: &Label) -> Range<usize> {
 /// The line and the bytes to underline. `None` when the file has no such place, as after an edit.
 fn locate(file: &SourceFile, at: &Location, word: Option<&str>) -> Option<(u32, Range<usize>)> {
     let line: &str = file.line(at.line)?;
-    if at.column > 0 {
+    // Clang places the end of a pragma's work just past its last character, which is the line as a whole.
+    if at.column > 0 && at.column as usize != line.len() + 1 {
         return Some((at.line, token_at(line, at.column as usize - 1)?));
     }
-    let named: Option<(u32, Range<usize>)> = word.and_then(|word| find_name(file, at.line, word));
+    let named: Option<(u32, Range<usize>)> =
+        word.filter(|_| at.column == 0).and_then(|word| find_name(file, at.line, word));
     let whole: Range<usize> = line.len() - line.trim_start().len()..line.trim_end().len();
     named.or((!whole.is_empty()).then_some((at.line, whole)))
 }
@@ -140,6 +142,12 @@ fn token_at(line: &str, start: usize) -> Option<Range<usize>> {
 }
 
 fn find_word(line: &str, word: &str) -> Option<Range<usize>> {
+    // A Rust closure has no name, so its parameter list stands for it.
+    if word == "|" {
+        let mut bars = line.match_indices('|').map(|(offset, _)| offset);
+        let first: usize = bars.next()?;
+        return Some(first..bars.next().unwrap_or(first) + 1);
+    }
     line.match_indices(word).map(|(start, _)| start..start + word.len()).find(|span| {
         let continues_left: bool =
             word.starts_with(is_identifier) && line[..span.start].ends_with(is_identifier);
