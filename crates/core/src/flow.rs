@@ -11,15 +11,23 @@ fn live_successors(body: &Body, block: BlockId) -> &[BlockId] {
     }
 }
 
-/// The blocks reached from the entry through those that `enter` admits, breadth first.
+/// The live blocks reached from the entry through those that `enter` admits.
 fn reach(body: &Body, enter: impl Fn(BlockId) -> bool) -> Vec<BlockId> {
+    breadth_first(body, live_successors, enter)
+}
+
+fn breadth_first(
+    body: &Body,
+    successors: fn(&Body, BlockId) -> &[BlockId],
+    enter: impl Fn(BlockId) -> bool,
+) -> Vec<BlockId> {
     let mut seen: Vec<bool> = vec![false; body.blocks.len()];
     let mut order: Vec<BlockId> = vec![BlockId::default()];
     seen[0] = true;
     let mut next: usize = 0;
     while let Some(&block) = order.get(next) {
         next += 1;
-        for &successor in live_successors(body, block) {
+        for &successor in successors(body, block) {
             if enter(successor) && !std::mem::replace(&mut seen[successor.index()], true) {
                 order.push(successor);
             }
@@ -28,10 +36,11 @@ fn reach(body: &Body, enter: impl Fn(BlockId) -> bool) -> Vec<BlockId> {
     order
 }
 
-/// For each block, when LLVM's cost analysis visits it; `None` for a dead one.
+/// For each block, when LLVM's cost analysis visits it; `None` for one that no branch leads to. The
+/// analysis folds only conditions that it computes itself, so it takes both sides of a literal one.
 pub(crate) fn visit_order(body: &Body) -> Vec<Option<u32>> {
     let mut ranks: Vec<Option<u32>> = vec![None; body.blocks.len()];
-    for (rank, block) in reach(body, |_| true).into_iter().enumerate() {
+    for (rank, block) in breadth_first(body, Body::successors, |_| true).into_iter().enumerate() {
         ranks[block.index()] = Some(rank as u32);
     }
     ranks
@@ -114,7 +123,7 @@ pub(crate) fn straight_from_entry(body: &Body) -> Vec<bool> {
         let chooses: bool =
             matches!(body.blocks[block.index()].terminator, Terminator::Branch | Terminator::Switch);
         if !std::mem::replace(&mut straight[block.index()], true) && !chooses {
-            work.extend(live_successors(body, block));
+            work.extend(body.successors(block));
         }
     }
     straight

@@ -54,6 +54,7 @@ pub(crate) enum Step {
     Body(u32, u32),
     /// What is decided once that walk has ended.
     AfterBody,
+    FrameSize,
     /// The attempt to inline, which even a forced call can fail.
     Inlining(u8),
 }

@@ -20,6 +20,7 @@ pub(crate) mod convergence_token;
 pub(crate) mod denormal_mode;
 pub(crate) mod different_target_strings;
 pub(crate) mod dynamic_alloca;
+mod frame;
 pub(crate) mod gc_mismatch;
 pub(crate) mod indirect_branch;
 pub(crate) mod interposable_callee;

@@ -28,7 +28,11 @@ const TYPES: &str = "i32|double|ptr|i128|half|fp128|<2 x float>|<4 x float>|<2 x
     <16 x float>|<16 x float>|<8 x i64>|<64 x i8>|<32 x i16>|<32 x float>|<3 x float>|<6 x float>|<12 x i32>|<1 x i64>|\
     <8 x i8>|<2 x i1>|<4 x i1>|<8 x i1>|<16 x i1>|<32 x i1>|<64 x i1>|<256 x i1>|<512 x i1>|<8 x half>|<16 x half>|\
     <32 x half>|<16 x bfloat>|<4 x ptr>|<2 x double>|<4 x double>|{ i64, i64 }|{ float, double }|[2 x i32]|{}|\
-    { <8 x float>, i32 }|[2 x <16 x i32>]|{ [2 x <4 x float>] }|[0 x <8 x float>]";
+    { <8 x float>, i32 }|[2 x <16 x i32>]|{ [2 x <4 x float>] }|[0 x <8 x float>]|\
+    { half, bfloat }|{ x86_fp80, fp128 }|<1 x float>|<1 x i1>|<3 x i1>|<3 x i8>|<5 x i16>|<3 x double>|<2 x half>|<12 x half>|\
+    <4 x bfloat>|<32 x bfloat>|<2 x i128>|<4 x i24>|<8 x i4>|<128 x i8>|<4 x i16>";
+
+const SCALABLE_TYPES: [&str; 3] = ["<vscale x 4 x i32>", "<vscale x 16 x i1>", "<vscale x 2 x double>"];
 
 pub struct Generator<'g> {
     pub rng: &'g mut Rng,
@@ -126,14 +130,20 @@ impl Generator<'_> {
                     }
                 }
             }
+            Arch::X86 if self.chance(4) => {
+                let function: &mut Function =
+                    if self.chance(50) { &mut pair.caller } else { &mut pair.callee };
+                function.prefix.push(self.word("x86_regcallcc x86_vectorcallcc fastcc").into());
+            }
             Arch::AArch64 if self.chance(40) => {
                 let modes: &str =
                     r#""aarch64_pstate_sm_enabled" "aarch64_pstate_sm_compatible" "aarch64_pstate_sm_body""#;
-                let za: &str = match self.llvm {
-                    ..=17 => {
+                // The attributes for ZA were renamed, and each release ignores the other set.
+                let za: &str = match (self.llvm <= 18) == self.chance(80) {
+                    true => {
                         r#""aarch64_pstate_za_new" "aarch64_pstate_za_shared" "aarch64_pstate_za_preserved""#
                     }
-                    _ => {
+                    false => {
                         r#""aarch64_new_za" "aarch64_in_za" "aarch64_out_za" "aarch64_inout_za" "aarch64_preserves_za"
                         "aarch64_za_state_agnostic" "aarch64_pstate_za_shared""#
                     }
@@ -239,7 +249,8 @@ impl Generator<'_> {
     }
 
     fn inner_call(&mut self, pair: &Pair, family: &[Profile]) -> Snippet {
-        let types: Vec<&str> = TYPES.split('|').collect();
+        let scalable: &[&str] = if self.target.arch() == Arch::AArch64 { &SCALABLE_TYPES } else { &[] };
+        let types: Vec<&str> = TYPES.split('|').chain(scalable.iter().copied()).collect();
         let ty: &str = pick(self.rng, &types);
         let value: String = format!("{ty} zeroinitializer");
         let attributes: String = match self.rng.u32(..4) {
@@ -248,7 +259,7 @@ impl Generator<'_> {
             2 => pick(self.rng, family).attributes(),
             _ => String::new(),
         };
-        match self.rng.u32(..16) {
+        match self.rng.u32(..19) {
             0..=3 => snippet(
                 format!("call void @inner$(i32 %n, {value})"),
                 format!("declare void @inner$(i32, {ty}) {attributes}"),
@@ -282,6 +293,11 @@ impl Generator<'_> {
                         ("__arm_sme_state", "", ""),
                         ("__arm_za_disable", "", ""),
                         ("__arm_sc_memset", "", ""),
+                        ("__arm_tpidr2_restore", "", ""),
+                        ("__arm_get_current_vg", "", ""),
+                        ("__arm_sme_save", "", ""),
+                        ("__arm_sme_restore", "", ""),
+                        ("__arm_sme_state_size", "", ""),
                     ],
                 );
                 snippet(
@@ -289,6 +305,17 @@ impl Generator<'_> {
                     format!("declare void @{name}({parameters})"),
                 )
             }
+            15 => snippet("%value$ = call i32 @llvm.vscale.i32()", "declare i32 @llvm.vscale.i32()"),
+            16 => snippet(
+                format!(
+                    "callbr void asm sideeffect \"\", \"X,!i\"({value}) to label %next$ [label %jump$]\njump$:\nbr label %next$\nnext$:"
+                ),
+                "",
+            ),
+            17 if self.target.arch() == Arch::X86 => snippet(
+                format!("call {} void %p({value})", self.word("x86_regcallcc x86_vectorcallcc fastcc")),
+                "",
+            ),
             _ => snippet(format!("store volatile {value}, ptr %p"), ""),
         }
     }
@@ -333,13 +360,19 @@ impl Generator<'_> {
         }
     }
 
-    /// Sometimes puts the code behind a branch, which may be known not to reach it.
-    fn perhaps_guarded(&mut self, inner: Snippet) -> Snippet {
+    /// Sometimes puts the code behind a branch, or where no branch leads.
+    fn perhaps_guarded(&mut self, mut inner: Snippet) -> Snippet {
         if self.chance(75) {
             return inner;
         }
         let branch: String = match self.word("%c %c true false unreached") {
-            "unreached" => "br label %after$".into(),
+            "unreached" => {
+                // LLVM would inline this call of the callee to itself, and then judge another callee.
+                inner.code = inner
+                    .code
+                    .replace("@callee#(ptr %p, i32 %n, i1 %c)", "@callee#(ptr %p, i32 %n, i1 %c) noinline");
+                "br label %after$".into()
+            }
             condition => format!("br i1 {condition}, label %then$, label %after$"),
         };
         Snippet { code: format!("{branch}\nthen$:\n{}\nbr label %after$\nafter$:", inner.code), ..inner }
@@ -396,8 +429,20 @@ impl Generator<'_> {
         if self.chance(8) {
             self.on_sides(pair, |this| format!("gc \"{}\"", this.word("erlang ocaml")));
         }
-        if self.chance(12) {
+        if self.chance(15) {
             self.on_sides(pair, |this| format!("personality ptr @{}", this.word(PERSONALITIES)));
+        }
+        // In a function that can catch, one call becomes an invoke.
+        let catches: bool = pair.callee.suffix.last().is_some_and(|last| last.starts_with("personality"));
+        let is_plain_call = |snippet: &&mut Snippet| {
+            snippet.code.starts_with("call")
+                && !["llvm.", "asm", "\n"].iter().any(|part| snippet.code.contains(part))
+        };
+        if let Some(call) = pair.callee.body.iter_mut().filter(|_| catches).find(is_plain_call) {
+            call.code = format!(
+                "invoke{} to label %next$ unwind label %unwind$\nunwind$:\n%pad$ = landingpad i32 cleanup\nresume i32 %pad$\nnext$:",
+                &call.code["call".len()..]
+            );
         }
     }
 }

@@ -9,15 +9,17 @@ use super::{FunctionId, Program, Site};
 use crate::flow;
 use crate::profile::Flags;
 
+/// The support routines of Arm's SME that read or change its state.
+const SME_ROUTINES: [&str; 4] =
+    ["__arm_sme_state", "__arm_tpidr2_save", "__arm_tpidr2_restore", "__arm_za_disable"];
+
 #[derive(Debug, Default)]
 pub(crate) struct Facts {
     /// What makes the function impossible to inline, in the order of its blocks.
     pub obstacles: Vec<Obstacle>,
-    /// The bytes of its fixed allocas.
-    pub frame: u64,
     /// Whether one of its calls calls it or passes it on.
     pub recursive: bool,
-    /// Its first call to inline assembly or to an intrinsic.
+    /// Its first call to inline assembly, an intrinsic or an SME support routine.
     pub low_level_call: Option<u32>,
     pub catches: bool,
     pub has_funclets: bool,
@@ -96,7 +98,10 @@ impl Facts {
             let rank = |obstacle: &Obstacle| obstacle.visited.unwrap_or(u32::MAX);
             let hidden =
                 |other: &Obstacle| other.construct == obstacle.construct && rank(other) <= rank(&obstacle);
-            if !kept.iter().rev().any(hidden) {
+            // Each alloca that an argument sizes adds to the frame, so none hides another.
+            if matches!(obstacle.construct, Construct::DynamicAlloca(Some(_)))
+                || !kept.iter().rev().any(hidden)
+            {
                 kept.push(obstacle);
             }
         }
@@ -147,9 +152,13 @@ impl Facts {
                 _ => None,
             };
             if let Some(construct) = construct {
-                self.add(construct, call.block, Some(index), index * 2 + 2);
+                let allocas: usize = body.allocas.partition_point(|alloca| alloca.calls_before <= index);
+                self.add(construct, call.block, Some(index), index + allocas as u32 + 1);
             }
-            if intrinsic.is_some() || matches!(call.callee, Callee::Assembly(_)) {
+            let routine: bool = callee.is_some_and(|callee| SME_ROUTINES.contains(&program.symbol(callee)));
+            if call.kind != CallKind::Invoke
+                && (intrinsic.is_some() || routine || matches!(call.callee, Callee::Assembly(_)))
+            {
                 self.low_level_call.get_or_insert(index);
             }
             self.takes_convergence_token |= intrinsic == Some("experimental.convergence.entry");
@@ -159,19 +168,24 @@ impl Facts {
     }
 
     fn scan_allocas(&mut self, module: &Module, body: &Body) {
-        for alloca in &body.allocas {
-            let Alloca { ty, count, block, calls_before, inalloca, .. } = *alloca;
-            if matches!(count, Operand::Integer(_)) && block == BlockId::default() && !inalloca {
-                // LLVM's estimate leaves out a literal count.
-                self.frame = self.frame.saturating_add(module.types.size(ty).unwrap_or(0));
-            } else {
-                let element: u64 = module.types.size(ty).unwrap_or(0);
-                let parameter: Option<(u32, u64)> =
-                    if let Operand::Parameter(index) = count { Some((index, element)) } else { None };
-                self.add(Construct::DynamicAlloca(parameter), block, None, calls_before * 2 + 1);
-            }
+        for (index, alloca) in (0..).zip(&body.allocas).filter(|(_, alloca)| !is_static(alloca)) {
+            let sized_by: Option<(u32, u64)> = match alloca.count {
+                Operand::Parameter(parameter) => Some((parameter, module.types.size(alloca.ty).unwrap_or(0))),
+                _ => None,
+            };
+            self.add(Construct::DynamicAlloca(sized_by), alloca.block, None, alloca_offset(alloca, index));
         }
     }
+}
+
+/// Whether an alloca is part of the fixed frame.
+pub(crate) fn is_static(alloca: &Alloca) -> bool {
+    matches!(alloca.count, Operand::Integer(_)) && alloca.block == BlockId::default() && !alloca.inalloca
+}
+
+/// The place of the alloca at this index among the body's calls and allocas, from 1.
+pub(crate) fn alloca_offset(alloca: &Alloca, index: u32) -> u32 {
+    alloca.calls_before + index + 1
 }
 
 impl Program<'_> {

@@ -51,10 +51,19 @@ fn differing(pair: &Pair<'_>) -> impl Iterator<Item = &'static str> {
     [IEEE, CLAMP].into_iter().filter(|name| mode(pair, &pair.caller, name) != mode(pair, &pair.callee, name))
 }
 
+/// GFX12 dropped both bits, and from LLVM 18 the attributes mean nothing there.
+fn has_mode_bits(pair: &Pair<'_>, side: &Side<'_>) -> bool {
+    match pair.llvm {
+        ..=17 => true,
+        18..=22 => !side.profile.has_feature("gfx12"),
+        _ => side.profile.has_feature("dx10-clamp-and-ieee-mode"),
+    }
+}
+
 fn mode(pair: &Pair<'_>, side: &Side<'_>, name: &str) -> bool {
     let stated: Option<&str> = side.has(Flags::AMDGPU_MODE).then(|| side.profile.text(name)).flatten();
     match stated.filter(|value| !value.is_empty()) {
-        Some(value) if pair.llvm < 18 || !side.profile.has_feature("gfx12-insts") => value == "true",
+        Some(value) if has_mode_bits(pair, side) => value == "true",
         _ => {
             name == CLAMP
                 || !side.function().is_some_and(|function| SHADERS.contains(&function.calling_convention))

@@ -62,7 +62,10 @@ fn keeps_parameters_in_memory(side: &Side<'_>) -> bool {
 
 /// `does` says what the callee does, as in "calls itself".
 pub(super) fn explain(pair: &Pair<'_>, wanted: impl Fn(Construct) -> bool, does: &str) -> Explanation {
-    let obstacle: Option<Obstacle> = find(pair, wanted);
+    explain_at(pair, find(pair, wanted), does)
+}
+
+pub(super) fn explain_at(pair: &Pair<'_>, obstacle: Option<Obstacle>, does: &str) -> Explanation {
     let doubt = || {
         "That is behind a branch, and this call has a constant argument, which might make it dead.".to_owned()
     };

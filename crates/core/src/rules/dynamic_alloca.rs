@@ -1,8 +1,6 @@
 //! The callee allocates a variable amount of stack.
 
-use inlinewhy_ir::Operand;
-
-use super::{Kind, Manual, Rule, body, harmless};
+use super::{Kind, Manual, Rule, body, frame, harmless};
 use crate::explanation::{Explanation, Remedy};
 use crate::judge::Objection;
 use crate::model::{Edit, Pair, Side};
@@ -37,30 +35,19 @@ define void @caller(i32 %n) {
     hazard: harmless,
 };
 
-/// LLVM's `MaxSimplifiedDynamicAllocaToInline`.
-const MAX_FIXED_BY_ARGUMENT: u64 = 65536;
-
 fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let obstacle: Obstacle =
-        body::find(pair, |construct| is_dynamic(pair, construct)).filter(|_| !body::is_forced(pair))?;
-    Some(body::object(pair, obstacle, "dynamic alloca", "dynamic alloca"))
+    Some(body::object(pair, find(pair)?, "dynamic alloca", "dynamic alloca"))
 }
 
-fn is_dynamic(pair: &Pair<'_>, construct: Construct) -> bool {
-    let Construct::DynamicAlloca(sized_by) = construct else { return false };
-    let Some((parameter, element)) = sized_by else { return true };
-    match pair.program.arguments(pair.site).get(parameter as usize).map(|argument| argument.value) {
-        Some(Operand::Integer(count)) => {
-            element.saturating_mul(count.into()).saturating_add(pair.callee.facts().frame)
-                > MAX_FIXED_BY_ARGUMENT
-        }
-        _ => true,
-    }
+fn find(pair: &Pair<'_>) -> Option<Obstacle> {
+    body::find(pair, |construct| matches!(construct, Construct::DynamicAlloca(_)))
+        .filter(|_| !body::is_forced(pair))?;
+    frame::growth(pair).into_iter().find(|growth| growth.dynamic).map(|growth| growth.at)
 }
 
 fn explain(pair: &Pair<'_>) -> Explanation {
     let callee: Side<'_> = pair.callee;
-    body::explain(pair, |construct| is_dynamic(pair, construct), "allocates a variable amount of stack")
+    body::explain_at(pair, find(pair), "allocates a variable amount of stack")
         .remedy(Remedy::new(format!("give the buffer in {callee} a fixed size"), [Edit::Remove(RULE.id)]))
         .remedy(Remedy::force(pair))
 }

@@ -35,7 +35,7 @@ define void @caller() {
 
 /// Each tag that can be inlined through, and the first LLVM that can.
 const SUPPORTED: [(&str, u32); 5] =
-    [("deopt", 0), ("funclet", 0), ("clang.arc.attachedcall", 0), ("kcfi", 16), ("convergencectrl", 17)];
+    [("deopt", 0), ("funclet", 0), ("clang.arc.attachedcall", 0), ("kcfi", 16), ("convergencectrl", 18)];
 
 fn check(pair: &Pair<'_>) -> Option<Objection> {
     unsupported(pair).map(|_| Objection::at(Step::Inlining(0), "unsupported operand bundle"))

@@ -1,8 +1,8 @@
 //! The caller is recursive and the callee has a large frame.
 
-use super::{Kind, Manual, Rule, body, harmless};
+use super::{Kind, Manual, Rule, body, frame, harmless};
 use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
+use crate::judge::Objection;
 use crate::model::{Edit, Pair, Side};
 
 pub(crate) static RULE: Rule = Rule {
@@ -38,14 +38,18 @@ define void @caller() {
 const MAX_FRAME: u64 = 1024;
 
 fn check(pair: &Pair<'_>) -> Option<Objection> {
-    // Fixed allocas open the entry block, so they are met before any other obstacle.
-    (!body::is_forced(pair) && pair.callee.facts().frame > MAX_FRAME && pair.caller.facts().recursive)
-        .then(|| Objection::at(Step::Body(0, 0), "recursive and allocates too much stack space"))
+    const REASON: &str = "recursive and allocates too much stack space";
+    if pair.callee.node.body?.allocas.is_empty() || body::is_forced(pair) || !pair.caller.facts().recursive {
+        return None;
+    }
+    // A dynamic alloca ends the analysis before its size is looked at.
+    let growth: frame::Growth = frame::growth(pair).into_iter().find(|growth| growth.total > MAX_FRAME)?;
+    (!growth.dynamic).then(|| body::object(pair, growth.at, REASON, REASON))
 }
 
 fn explain(pair: &Pair<'_>) -> Explanation {
     let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let frame: u64 = callee.facts().frame;
+    let frame: u64 = frame::size(pair);
     Explanation::new(Cause::Callee, format!("{caller} calls itself, and {callee} has {frame} bytes of local variables, which is more than {MAX_FRAME}."))
         .function(&caller, &[], "is recursive")
         .function(&callee, &[], format!("has a frame of {frame} bytes"))

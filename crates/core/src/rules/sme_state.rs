@@ -71,7 +71,7 @@ struct State {
 impl State {
     fn of(side: &Side<'_>, llvm: u32) -> Self {
         let has = |name: &str| side.profile.attribute(name).is_some();
-        let old: bool = llvm <= 17;
+        let old: bool = llvm <= 18;
         Self {
             streams: has(STREAMING) || has(LOCALLY_STREAMING),
             compatible: has(COMPATIBLE) && !has(LOCALLY_STREAMING),
@@ -79,7 +79,7 @@ impl State {
             new_zt0: !old && has("aarch64_new_zt0"),
             shares_za: if old { has("aarch64_pstate_za_shared") } else { SHARES_ZA.into_iter().any(has) },
             shares_zt0: !old && SHARES_ZT0.into_iter().any(has),
-            preserves_za: old && has("aarch64_pstate_za_preserved"),
+            preserves_za: llvm <= 17 && has("aarch64_pstate_za_preserved"),
             agnostic: llvm >= 20 && has("aarch64_za_state_agnostic"),
         }
     }

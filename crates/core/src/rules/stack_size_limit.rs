@@ -1,6 +1,6 @@
 //! The callee's frame is above the caller's limit.
 
-use super::{Kind, Manual, Rule, body, harmless};
+use super::{Kind, Manual, Rule, body, frame, harmless};
 use crate::explanation::{Cause, Explanation, Remedy};
 use crate::judge::{Objection, Step};
 use crate::model::{Edit, Pair, Side};
@@ -37,11 +37,12 @@ define void @caller() "inline-max-stacksize"="16" {
 const NAME: &str = "inline-max-stacksize";
 
 fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.llvm >= 16
-        && pair.caller.has(Flags::STACK_LIMIT)
-        && !body::is_forced(pair)
-        && pair.callee.facts().frame > limit(pair)?)
-    .then(|| Objection::at(Step::AfterBody, "stacksize"))
+    if pair.llvm < 16 || !pair.caller.has(Flags::STACK_LIMIT) || body::is_forced(pair) {
+        return None;
+    }
+    let limit: u64 = limit(pair)?;
+    let growth: frame::Growth = frame::growth(pair).into_iter().find(|growth| growth.total > limit)?;
+    Some(Objection { step: Step::FrameSize, ..body::object(pair, growth.at, "stacksize", "stacksize") })
 }
 
 fn limit(pair: &Pair<'_>) -> Option<u64> {
@@ -50,7 +51,7 @@ fn limit(pair: &Pair<'_>) -> Option<u64> {
 
 fn explain(pair: &Pair<'_>) -> Explanation {
     let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let (frame, limit): (u64, u64) = (callee.facts().frame, limit(pair).unwrap_or(0));
+    let (frame, limit): (u64, u64) = (frame::size(pair), limit(pair).unwrap_or(0));
     Explanation::new(
         Cause::Callee,
         format!("{callee} has {frame} bytes of local variables, and the \"{NAME}\" of {caller} is {limit}."),
