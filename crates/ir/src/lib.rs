@@ -2,6 +2,8 @@
 //!
 //! [`read`] turns the bytes of a file into [`Module`]s. Bitcode and text give the same summary.
 
+#[allow(dead_code)]
+mod bitcode;
 mod builder;
 mod dump;
 mod error;
@@ -21,6 +23,9 @@ pub use text::decode_text;
 pub fn read(bytes: Vec<u8>) -> Result<Vec<Module>, Error> {
     if bytes.is_empty() {
         return Err(Error::Empty);
+    }
+    if bytes.starts_with(bitcode::MAGIC) {
+        return bitcode::split(&bytes.into())?.0.iter().map(bitcode::Unit::read).collect();
     }
     Ok(vec![text::read(bytes.into())?])
 }

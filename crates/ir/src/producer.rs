@@ -23,11 +23,15 @@ const RUSTC_RELEASES: [(u32, u32); 13] = [
 pub(crate) fn producer(identification: Option<String>, idents: Vec<String>, debug: &DebugInfo) -> Producer {
     let llvm: Option<u32> = identification
         .as_deref()
-        .and_then(|text| leading_number(text.strip_prefix("LLVM")?))
+        .and_then(llvm_of_identification)
         // Linked modules name several compilers, and only the newest can have read them all.
         .or_else(|| idents.iter().filter_map(|ident| llvm_of_compiler(ident)).max())
         .or_else(|| debug.compile_units().iter().filter_map(|unit| llvm_of_compiler(&unit.producer)).max());
     Producer { identification, idents, llvm }
+}
+
+pub(crate) fn llvm_of_identification(text: &str) -> Option<u32> {
+    leading_number(text.strip_prefix("LLVM")?)
 }
 
 fn llvm_of_compiler(name: &str) -> Option<u32> {

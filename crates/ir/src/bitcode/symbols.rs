@@ -1,0 +1,110 @@
+//! Decodes the records of functions, variables, aliases and ifuncs.
+
+use super::codes::module as code;
+use super::types::FileTypes;
+use super::values::{Kind, Pool, Scope, Value};
+use crate::tables::lossy;
+use crate::{
+    AttributeListId, Function, Linkage, Symbol, SymbolId, SymbolKind, Type, TypeId, UnnamedAddr, Variable,
+};
+
+/// A symbol's record, kept until the tables that it refers to are read.
+pub(super) struct SymbolRecord {
+    pub(super) code: u32,
+    pub(super) bit: u64,
+    /// Operands that an older version lacks are 0.
+    pub(super) operands: [u32; 19],
+}
+
+/// What symbols refer to.
+pub(super) struct Tables<'a> {
+    pub(super) names: &'a [u8],
+    pub(super) types: &'a FileTypes,
+    pub(super) lists: &'a [AttributeListId],
+    pub(super) collectors: &'a [Box<str>],
+    pub(super) values: &'a Pool,
+}
+
+impl SymbolRecord {
+    pub(super) fn has_body(&self) -> bool {
+        self.code == code::FUNCTION && self.operands[4] == 0
+    }
+
+    /// The symbol's address, as a value.
+    pub(super) fn value(&self, id: SymbolId, types: &mut FileTypes) -> Value {
+        let address_space: u32 = match self.code {
+            code::VARIABLE => self.operands[3] >> 2,
+            code::FUNCTION => self.operands[18],
+            _ => self.operands[3],
+        };
+        Value { ty: types.table.intern(Type::Pointer { address_space }), kind: Kind::Symbol(id) }
+    }
+
+    pub(super) fn decode(&self, tables: &Tables<'_>) -> Option<Symbol> {
+        let operands: &[u32; 19] = &self.operands;
+        let scope: Scope<'_> = Scope { module: tables.values, function: &Pool::default() };
+        let (kind, visibility, dso_local): (SymbolKind, usize, usize) = match self.code {
+            code::VARIABLE => (SymbolKind::Variable(variable(operands[4].checked_sub(1), scope)), 8, 15),
+            code::FUNCTION => (SymbolKind::Function(self.function(tables, scope)?), 9, 17),
+            code::ALIAS => (SymbolKind::Alias(scope.symbol(operands[4])), 6, 10),
+            _ => (SymbolKind::IFunc(scope.symbol(operands[4])), 6, 7),
+        };
+        let linkage: Linkage = linkage(operands[5]);
+        let implied: bool =
+            linkage.is_local() || (operands[visibility] != 0 && linkage != Linkage::ExternWeak);
+        let name: &[u8] = tables.names.get(operands[0] as usize..)?.get(..operands[1] as usize)?;
+        Some(Symbol { name: lossy(name), linkage, dso_local: implied || operands[dso_local] != 0, kind })
+    }
+
+    fn function(&self, tables: &Tables<'_>, scope: Scope<'_>) -> Option<Function> {
+        let operands: &[u32; 19] = &self.operands;
+        let ty: TypeId = tables.types.id(operands[2].into())?;
+        matches!(tables.types.table.get(ty), Type::Function { .. }).then_some(())?;
+        Some(Function {
+            ty,
+            attributes: *tables.lists.get(operands[6] as usize)?,
+            calling_convention: operands[3],
+            personality: operands[16].checked_sub(1).and_then(|id| scope.symbol(id)),
+            gc: operands[10].checked_sub(1).and_then(|index| tables.collectors.get(index as usize).cloned()),
+            unnamed_addr: match operands[11] {
+                1 => UnnamedAddr::Global,
+                2 => UnnamedAddr::Local,
+                _ => UnnamedAddr::None,
+            },
+            body: None,
+        })
+    }
+}
+
+fn variable(initialiser: Option<u32>, scope: Scope<'_>) -> Variable {
+    let mut references: Vec<SymbolId> = Vec::new();
+    scope.collect_symbols(&mut Vec::from_iter(initialiser), &mut references);
+    references.sort_unstable();
+    references.dedup();
+    Variable { defined: initialiser.is_some(), references: references.into() }
+}
+
+fn linkage(code: u32) -> Linkage {
+    match code {
+        1 | 16 => Linkage::Weak,
+        2 => Linkage::Appending,
+        3 => Linkage::Internal,
+        4 | 18 => Linkage::LinkOnce,
+        7 => Linkage::ExternWeak,
+        8 => Linkage::Common,
+        9 | 13 | 14 => Linkage::Private,
+        10 | 17 => Linkage::WeakOdr,
+        11 | 19 => Linkage::LinkOnceOdr,
+        12 => Linkage::AvailableExternally,
+        _ => Linkage::External,
+    }
+}
+
+/// Gives unnamed symbols the numbers that text does: variables, aliases, ifuncs and then functions.
+pub(super) fn number_unnamed(symbols: &mut [Symbol]) {
+    let mut unnamed: Vec<&mut Symbol> = symbols.iter_mut().filter(|symbol| symbol.name.is_empty()).collect();
+    unnamed.sort_by_key(|symbol| symbol.function().is_some());
+    for (number, symbol) in unnamed.into_iter().enumerate() {
+        symbol.name = number.to_string().into();
+    }
+}
