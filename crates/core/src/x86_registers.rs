@@ -15,11 +15,16 @@ pub(crate) struct Registers {
     sse: bool,
     x87: bool,
     soft_float: bool,
-    f16c: bool,
     /// Whether it has AVX-512's mask registers, and whether they have 64 lanes.
     masks: bool,
     long_masks: bool,
+    /// The calling convention's number.
+    convention: u32,
 }
+
+/// The conventions that pass masks in mask registers.
+const INTEL_OCL: u32 = 77;
+const REGCALL: u32 = 92;
 
 /// The type of a register, or of one lane of it, with its bits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,27 +61,32 @@ impl Registers {
             sse: has("sse"),
             x87: has("x87"),
             soft_float: has("soft-float"),
-            f16c: has("f16c"),
             masks: has("avx512f"),
             long_masks: has("avx512bw"),
+            convention: 0,
         }
     }
 
-    /// LLVM's `getRegisterTypeForCallingConv`, for the C convention.
+    /// Under another calling convention than C's.
+    pub(crate) fn under(self, convention: u32) -> Self {
+        Self { convention, ..self }
+    }
+
+    /// LLVM's `getRegisterTypeForCallingConv`.
     pub(crate) fn holding(self, module: &Module, ty: TypeId) -> Register {
-        match *module.types.get(ty) {
-            Type::Vector { length, element, .. } => {
-                let bfloat: bool = *module.types.get(element) == Type::Float(Float::BFloat);
-                match self.lane(module, element) {
-                    // Vectors of `bfloat` travel as vectors of `half`, where that is a legal type.
-                    lane if bfloat && !self.has_vector(lane, 8) => self.scalar(lane),
-                    lane => self.vector(lane, length.into()),
-                }
+        let (element, lanes): (TypeId, Option<u32>) = match *module.types.get(ty) {
+            Type::Vector { length, element, .. } => (element, Some(length)),
+            _ => (ty, None),
+        };
+        let bfloat: bool = *module.types.get(element) == Type::Float(Float::BFloat);
+        match (self.lane(module, element), lanes) {
+            // `bfloat` travels as `half` where that is a legal type, and else as `float`.
+            (half, _) if bfloat && !self.has_vector(half, 8) => self.scalar(Scalar::Float(32)),
+            (lane, Some(lanes)) => self.vector(lane, lanes.into()),
+            (Scalar::Float(64 | 80), None) if self.word == 32 && !self.x87 => {
+                Register(Scalar::Integer(32), None)
             }
-            _ => match self.lane(module, ty) {
-                Scalar::Float(64 | 80) if self.word == 32 && !self.x87 => Register(Scalar::Integer(32), None),
-                lane => self.scalar(lane),
-            },
+            (lane, None) => self.scalar(lane),
         }
     }
 
@@ -124,11 +134,11 @@ impl Registers {
             (Scalar::Integer(1), 2..) if self.masks => return self.mask(lanes),
             (Scalar::Float(16), ..8) => return Register(lane, Some(8)),
             (_, 1) => None,
-            (Scalar::Float(16), _) if !self.f16c => None,
-            // Without mask registers, each lane grows until the lanes fill a register.
-            (Scalar::Integer(1), _) => {
-                [8, 16, 32, 64].into_iter().find_map(|bits| legal((Scalar::Integer(bits), lanes)))
-            }
+            // A lane of an odd size grows until the lanes fill a register.
+            (Scalar::Integer(odd), _) if odd < 8 || !odd.is_power_of_two() => [8, 16, 32, 64]
+                .into_iter()
+                .filter(|&bits| bits > odd)
+                .find_map(|bits| legal((Scalar::Integer(bits), lanes))),
             _ if !lanes.is_power_of_two() => legal((lane, lanes.next_power_of_two())),
             _ => (0..5).find_map(|doublings| legal((lane, lanes << doublings))),
         };
@@ -140,7 +150,11 @@ impl Registers {
 
     /// With AVX-512 a mask still travels in the vector register that AVX2 would use.
     fn mask(self, lanes: u64) -> Register {
+        let bit: Scalar = Scalar::Integer(1);
+        let as_mask: Register = if self.soft_float { self.scalar(bit) } else { Register(bit, Some(lanes)) };
         match lanes {
+            8 | 16 if matches!(self.convention, INTEL_OCL | REGCALL) => as_mask,
+            32 | 64 if self.convention == REGCALL && self.long_masks => as_mask,
             2 | 4 | 8 | 16 => Register(Scalar::Integer(128 / lanes), Some(lanes)),
             32 => Register(Scalar::Integer(8), Some(32)),
             64 if self.long_masks => Register(Scalar::Integer(8), Some(self.width / 8)),

@@ -8,7 +8,7 @@ use inlinewhy_targets::{Arch, Request, Subtarget, Target};
 
 use super::generate::Generator;
 use super::pair::{self, Pair, Profile};
-use super::profiles::{Profiles, chance};
+use super::profiles::{self, Profiles, chance};
 use crate::oracle::{Answer, Bits, Job, Oracle, Outcome, Source};
 use crate::tables::measure::Names;
 use crate::verdicts::{self, Settings};
@@ -95,9 +95,7 @@ impl Batch {
             .filter(|line| line.starts_with("target"))
             .flat_map(|line| [line, "\n"])
             .collect();
-        if chance(&mut rng, 8) {
-            header += "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"SemanticInterposition\", i32 1}\n";
-        }
+        header += &module_flags(&mut rng);
         Ok(Batch { settings, triple, target, header, oracle, names, rng, tally: Tally::default() })
     }
 
@@ -244,6 +242,28 @@ impl Batch {
         }
         Ok(())
     }
+}
+
+/// A random choice of the module flags that bear on inlining.
+fn module_flags(rng: &mut Rng) -> String {
+    let choices: [(u32, &str); 5] = [
+        (8, "SemanticInterposition"),
+        (30, "sign-return-address"),
+        (20, "sign-return-address-all"),
+        (20, "sign-return-address-with-bkey"),
+        (10, "branch-protection-pauth-lr"),
+    ];
+    let (mut list, mut nodes): (Vec<String>, String) = Default::default();
+    for (index, (percent, name)) in choices.into_iter().enumerate() {
+        if chance(rng, percent) {
+            list.push(format!("!{index}"));
+            nodes += &format!(
+                "!{index} = !{{i32 1, !\"{name}\", i32 {}}}\n",
+                profiles::pick(rng, &[0, 1, 1, 1, 2])
+            );
+        }
+    }
+    if list.is_empty() { nodes } else { format!("!llvm.module.flags = !{{{}}}\n{nodes}", list.join(", ")) }
 }
 
 /// A body's summary does not say what a branch tests, so any constant argument might decide it.

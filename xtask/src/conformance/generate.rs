@@ -130,10 +130,12 @@ impl Generator<'_> {
                     }
                 }
             }
-            Arch::X86 if self.chance(4) => {
+            Arch::X86 if self.chance(10) => {
                 let function: &mut Function =
                     if self.chance(50) { &mut pair.caller } else { &mut pair.callee };
-                function.prefix.push(self.word("x86_regcallcc x86_vectorcallcc fastcc").into());
+                function.prefix.push(
+                    self.word("x86_regcallcc x86_regcallcc intel_ocl_bicc x86_vectorcallcc fastcc").into(),
+                );
             }
             Arch::AArch64 if self.chance(40) => {
                 let modes: &str =
@@ -188,10 +190,12 @@ impl Generator<'_> {
                 }
             }
         }
-        if self.chance(3) {
+        if self.chance(if matches!(self.target.arch(), Arch::AArch64 | Arch::Arm) { 15 } else { 3 }) {
             let key =
                 |this: &mut Self| format!("\"sign-return-address-key\"=\"{}\"", this.word("a_key b_key"));
-            self.on_sides(pair, |this| key(this) + " \"sign-return-address\"=\"all\"");
+            let scope =
+                |this: &mut Self| format!(" \"sign-return-address\"=\"{}\"", this.word("all non-leaf none"));
+            self.on_sides(pair, |this| key(this) + &scope(this));
         }
         if self.chance(if self.target.arch() == Arch::Amdgpu { 30 } else { 12 }) {
             self.on_sides(pair, Self::denormal_modes);

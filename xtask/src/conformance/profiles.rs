@@ -155,10 +155,12 @@ impl<'t> Profiles<'t> {
             (0..rng.u32(1..3)).for_each(|_| self.change(rng, &mut relative));
             family.push(relative);
         }
-        // SPARC caches subtargets without regard to tuning, so of two functions that differ only there,
-        // the first one asked about decides for both. An unknown feature keeps them apart.
-        for profile in family.iter_mut().filter(|_| self.target.arch() == Arch::Sparc) {
-            if let Some(tune) = &profile.tune {
+        // LLVM caches subtargets under the processor, tuning and list run together, on SPARC without the
+        // tuning. Of two functions with one key, the first decides for both. An unknown feature parts them.
+        for profile in &mut family {
+            if let Some(tune) =
+                profile.tune.as_ref().filter(|tune| tune.is_empty() || self.target.arch() == Arch::Sparc)
+            {
                 profile.features.get_or_insert_default().push(format!("+tuned-for-{tune}"));
             }
         }

@@ -9,17 +9,13 @@ use super::{FunctionId, Program, Site};
 use crate::flow;
 use crate::profile::Flags;
 
-/// The support routines of Arm's SME that read or change its state.
-const SME_ROUTINES: [&str; 4] =
-    ["__arm_sme_state", "__arm_tpidr2_save", "__arm_tpidr2_restore", "__arm_za_disable"];
-
 #[derive(Debug, Default)]
 pub(crate) struct Facts {
     /// What makes the function impossible to inline, in the order of its blocks.
     pub obstacles: Vec<Obstacle>,
     /// Whether one of its calls calls it or passes it on.
     pub recursive: bool,
-    /// Its first call to inline assembly, an intrinsic or an SME support routine.
+    /// Its first call to inline assembly or to an intrinsic.
     pub low_level_call: Option<u32>,
     pub catches: bool,
     pub has_funclets: bool,
@@ -35,7 +31,9 @@ pub(crate) enum Construct {
     IndirectBranch,
     BlockAddress,
     Recursion,
-    ReturnsTwice,
+    ReturnsTwice {
+        invoked: bool,
+    },
     VarArgs,
     LocalEscape,
     BranchFunnel,
@@ -139,7 +137,9 @@ impl Facts {
             let intrinsic: Option<&str> =
                 callee.and_then(|callee| program.symbol(callee).strip_prefix("llvm."));
             let construct: Option<Construct> = match intrinsic {
-                _ if flags.contains(Flags::RETURNS_TWICE) && !returns_twice => Some(Construct::ReturnsTwice),
+                _ if flags.contains(Flags::RETURNS_TWICE) && !returns_twice => {
+                    Some(Construct::ReturnsTwice { invoked: call.kind == CallKind::Invoke })
+                }
                 _ if callee == Some(function) && program.is_direct(site, function) => {
                     Some(Construct::Recursion)
                 }
@@ -155,9 +155,8 @@ impl Facts {
                 let allocas: usize = body.allocas.partition_point(|alloca| alloca.calls_before <= index);
                 self.add(construct, call.block, Some(index), index + allocas as u32 + 1);
             }
-            let routine: bool = callee.is_some_and(|callee| SME_ROUTINES.contains(&program.symbol(callee)));
-            if call.kind != CallKind::Invoke
-                && (intrinsic.is_some() || routine || matches!(call.callee, Callee::Assembly(_)))
+            if matches!(call.kind, CallKind::Call | CallKind::MustTail)
+                && (intrinsic.is_some() || matches!(call.callee, Callee::Assembly(_)))
             {
                 self.low_level_call.get_or_insert(index);
             }

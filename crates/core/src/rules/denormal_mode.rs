@@ -96,7 +96,10 @@ fn check(pair: &Pair<'_>) -> Option<Objection> {
         (pair.caller.profile.denormals, pair.callee.profile.denormals);
     let clashes = |(caller, callee): (&Handling, &Handling)| match pair.llvm {
         17.. => caller != callee && *callee != Handling::Dynamic,
-        _ => pair.arch() == Arch::Amdgpu && *caller == Handling::Ieee && *callee != Handling::Ieee,
+        // Before the general rule, AMDGPU kept a callee that flushes out of a caller that does not.
+        _ if pair.arch() != Arch::Amdgpu => false,
+        16 => *caller != Handling::PreserveSign && *callee == Handling::PreserveSign,
+        _ => *caller == Handling::Ieee && *callee != Handling::Ieee,
     };
     (caller != callee && caller.0.as_flattened().iter().zip(callee.0.as_flattened()).any(clashes))
         .then(Objection::attributes)

@@ -1,5 +1,7 @@
 //! Caller and callee sign their return addresses differently.
 
+use inlinewhy_targets::Arch;
+
 use super::{Kind, Manual, Rule, harmless};
 use crate::explanation::{Cause, Explanation, Remedy, spell};
 use crate::judge::Objection;
@@ -12,7 +14,8 @@ pub(crate) static RULE: Rule = Rule {
         summary: "Caller and callee sign their return addresses differently",
         what: "`\"sign-return-address\"`, `\"sign-return-address-key\"` and \
             `\"branch-protection-pauth-lr\"` must each be the same text, on any target. `\"none\"` \
-            differs from an absent attribute.",
+            differs from an absent attribute. From LLVM 22, on Arm and AArch64, it does not, and the \
+            module flags of older compilers stand in for absent attributes.",
         why: "Inlining would drop the protection that the callee asked for, or change its key.",
         versions: "From 18.",
         example: r#"target triple = "aarch64-unknown-linux-gnu"
@@ -40,9 +43,33 @@ fn check(pair: &Pair<'_>) -> Option<Objection> {
 }
 
 fn differing(pair: &Pair<'_>) -> impl Iterator<Item = &'static str> {
-    ["sign-return-address", "sign-return-address-key", "branch-protection-pauth-lr"]
+    [SCOPE, KEY, PAUTH_LR]
         .into_iter()
-        .filter(|name| pair.caller.profile.text(name) != pair.callee.profile.text(name))
+        .filter(|name| value(pair, &pair.caller, name) != value(pair, &pair.callee, name))
+}
+
+const SCOPE: &str = "sign-return-address";
+const KEY: &str = "sign-return-address-key";
+const PAUTH_LR: &str = "branch-protection-pauth-lr";
+
+/// From LLVM 22, reading a module for Arm moves the settings in its old module flags onto its functions.
+fn value<'a>(pair: &Pair<'_>, side: &Side<'a>, name: &str) -> Option<&'a str> {
+    let own: Option<&str> = side.profile.text(name);
+    if pair.llvm < 22 || !matches!(pair.arch(), Arch::AArch64 | Arch::Arm) {
+        return own;
+    }
+    let flag = |name: &str| side.unit.module.flag(name) == Some(1);
+    match name {
+        PAUTH_LR if own == Some("false") => None,
+        PAUTH_LR => (own.is_some() || flag(PAUTH_LR)).then_some(""),
+        SCOPE if flag(SCOPE) => {
+            own.or(Some(if flag("sign-return-address-all") { "all" } else { "non-leaf" }))
+        }
+        _ if flag(SCOPE) => {
+            own.or(Some(if flag("sign-return-address-with-bkey") { "b_key" } else { "a_key" }))
+        }
+        _ => own.filter(|_| side.profile.text(SCOPE) != Some("none")),
+    }
 }
 
 fn explain(pair: &Pair<'_>) -> Explanation {

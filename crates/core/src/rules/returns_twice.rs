@@ -11,7 +11,7 @@ pub(crate) static RULE: Rule = Rule {
     manual: Manual {
         summary: "The callee calls a function that returns twice",
         what: "The callee calls `setjmp`, `vfork` or another `returns_twice` function, and is not \
-            `returns_twice` itself.",
+            `returns_twice` itself. An `invoke` of one does not stop a forced call.",
         why: "The caller is compiled on the assumption that each call returns once.",
         versions: "All.",
         example: r#"target triple = "x86_64-unknown-linux-gnu"
@@ -35,17 +35,22 @@ define void @caller() {
     hazard: harmless,
 };
 
-fn is_mine(construct: Construct) -> bool {
-    construct == Construct::ReturnsTwice
+/// The walk for a forced call overlooks an `invoke`.
+fn is_mine(pair: &Pair<'_>, construct: Construct) -> bool {
+    matches!(construct, Construct::ReturnsTwice { invoked } if !invoked || !body::is_forced(pair))
 }
 
 fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let obstacle: Obstacle = body::find(pair, is_mine)?;
+    let obstacle: Obstacle = body::find(pair, |construct| is_mine(pair, construct))?;
     Some(body::object(pair, obstacle, "exposes returns twice", "exposes returns-twice attribute"))
 }
 
 fn explain(pair: &Pair<'_>) -> Explanation {
     let fix: String = format!("move that call and the code that it guards out of {}", pair.callee);
-    body::explain(pair, is_mine, "calls a function that returns twice, as setjmp does")
-        .remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]))
+    body::explain(
+        pair,
+        |construct| is_mine(pair, construct),
+        "calls a function that returns twice, as setjmp does",
+    )
+    .remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]))
 }

@@ -1,5 +1,6 @@
 //! The call changes the SME streaming mode or ZA state.
 
+use inlinewhy_ir::CallKind;
 use inlinewhy_targets::Arch;
 
 use super::{Kind, Manual, Rule};
@@ -8,6 +9,7 @@ use crate::explanation::{Cause, Explanation, Hazard, Remedy};
 use crate::judge::Objection;
 use crate::model::{Edit, Pair, Side};
 use crate::profile::{Flags, string};
+use crate::program::Site;
 
 pub(crate) static RULE: Rule = Rule {
     id: "sme-state",
@@ -15,7 +17,8 @@ pub(crate) static RULE: Rule = Rule {
         summary: "The call changes the SME streaming mode or ZA state",
         what: "A callee with new ZA state (from LLVM 20 also ZT0) is never inlined. Any other change of \
             streaming mode, and a call from a function with ZA state to one that does not share it, is \
-            refused in 16 and 17; from 18 only if the callee has inline assembly or calls an intrinsic. \
+            refused in 16 and 17; from 18 only if the callee has inline assembly, or calls an intrinsic or \
+            an SME support routine. \
             From 22 a streaming callee is always refused by a caller that is not streaming. A \
             streaming-compatible callee suits any mode.",
         why: "The switch of mode and the saving of ZA happen at the call, and some instructions are legal \
@@ -49,6 +52,18 @@ const SHARES_ZA: [&str; 4] = ["aarch64_in_za", "aarch64_out_za", "aarch64_inout_
 const SHARES_ZT0: [&str; 4] =
     ["aarch64_in_zt0", "aarch64_out_zt0", "aarch64_inout_zt0", "aarch64_preserves_zt0"];
 
+/// The support routines that read or change SME state, and the first LLVM that knows each.
+const ROUTINES: [(&str, u32); 8] = [
+    ("__arm_sme_state", 18),
+    ("__arm_tpidr2_save", 18),
+    ("__arm_tpidr2_restore", 18),
+    ("__arm_za_disable", 18),
+    ("__arm_get_current_vg", 22),
+    ("__arm_sme_restore", 22),
+    ("__arm_sme_save", 22),
+    ("__arm_sme_state_size", 22),
+];
+
 #[derive(Clone, Copy, PartialEq)]
 enum Change {
     NewState,
@@ -76,9 +91,9 @@ impl State {
             streams: has(STREAMING) || has(LOCALLY_STREAMING),
             compatible: has(COMPATIBLE) && !has(LOCALLY_STREAMING),
             new_za: has(if old { "aarch64_pstate_za_new" } else { "aarch64_new_za" }),
-            new_zt0: !old && has("aarch64_new_zt0"),
+            new_zt0: llvm >= 18 && has("aarch64_new_zt0"),
             shares_za: if old { has("aarch64_pstate_za_shared") } else { SHARES_ZA.into_iter().any(has) },
-            shares_zt0: !old && SHARES_ZT0.into_iter().any(has),
+            shares_zt0: llvm >= 18 && SHARES_ZT0.into_iter().any(has),
             preserves_za: llvm <= 17 && has("aarch64_pstate_za_preserved"),
             agnostic: llvm >= 20 && has("aarch64_za_state_agnostic"),
         }
@@ -107,7 +122,20 @@ fn change(pair: &Pair<'_>) -> Option<Change> {
         || pair.llvm >= 19 && (caller.new_zt0 || caller.shares_zt0) && !callee.shares_zt0 && !callee.agnostic
         || caller.agnostic && !callee.agnostic;
     let change: Change = if mode { Change::Mode } else { saves.then_some(Change::SavedState)? };
-    (pair.llvm <= 17 || pair.callee.facts().low_level_call.is_some()).then_some(change)
+    (pair.llvm <= 17 || pair.callee.facts().low_level_call.is_some() || calls_routine(pair)).then_some(change)
+}
+
+fn calls_routine(pair: &Pair<'_>) -> bool {
+    // From 22 the names come from the target's runtime library, which has none of them on Arm64EC.
+    if pair.llvm >= 22 && pair.callee.unit.module.triple.starts_with("arm64ec") {
+        return false;
+    }
+    let is_routine =
+        |name: &str| ROUTINES.iter().any(|&(routine, since)| routine == name && pair.llvm >= since);
+    (0..).zip(pair.callee.node.body.map_or(&[][..], |body| &body.calls)).any(|(index, call)| {
+        let callee = pair.program.named_callee(Site { function: pair.callee.id, call: index });
+        call.kind != CallKind::Invoke && callee.is_some_and(|callee| is_routine(pair.program.symbol(callee)))
+    })
 }
 
 fn explain(pair: &Pair<'_>) -> Explanation {

@@ -76,7 +76,12 @@ fn blocks(pair: &Pair<'_>, inner: Site) -> bool {
             !direct_callee(pair, inner).is_some_and(|inner| same_text(pair.caller.profile, inner.profile))
         }
         22 => !same_text(pair.caller.profile, pair.callee.profile),
-        _ => moves(pair, inner, Registers::of(pair.caller.profile), Registers::of(pair.callee.profile)),
+        _ => {
+            // LLVM asks under the callee's own convention, not that of the inner call.
+            let convention: u32 = pair.callee.function().map_or(0, |function| function.calling_convention);
+            let registers = |side: &Side<'_>| Registers::of(side.profile).under(convention);
+            moves(pair, inner, registers(&pair.caller), registers(&pair.callee))
+        }
     }
 }
 

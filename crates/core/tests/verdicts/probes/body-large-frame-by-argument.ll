@@ -1,0 +1,13 @@
+; A constant argument sizes the alloca, and the caller is recursive.
+target triple = "x86_64-unknown-linux-gnu"
+
+define void @callee(ptr %p, i32 %n) {
+  %a = alloca i8, i32 %n
+  ret void
+}
+
+define void @caller(ptr %p, i32 %n) {
+  call void @caller(ptr %p, i32 %n)
+  call void @callee(ptr %p, i32 2000)
+  ret void
+}

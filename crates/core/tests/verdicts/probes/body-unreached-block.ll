@@ -1,0 +1,15 @@
+; No branch leads to the obstacle.
+target triple = "x86_64-unknown-linux-gnu"
+
+define void @callee(ptr %p, i32 %n) {
+  br label %done
+never:
+  indirectbr ptr %p, [label %done]
+done:
+  ret void
+}
+
+define void @caller(ptr %p, i32 %n) {
+  call void @callee(ptr %p, i32 %n)
+  ret void
+}

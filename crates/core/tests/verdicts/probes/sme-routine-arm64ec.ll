@@ -1,0 +1,14 @@
+; The callee calls an SME support routine.
+target triple = "arm64ec-pc-windows-msvc"
+
+declare void @__arm_tpidr2_save()
+
+define void @callee(ptr %p, i32 %n) "target-features"="+sme" {
+  call void @__arm_tpidr2_save()
+  ret void
+}
+
+define void @caller(ptr %p, i32 %n) "target-features"="+sme" "aarch64_pstate_sm_enabled" {
+  call void @callee(ptr %p, i32 %n)
+  ret void
+}

@@ -1,0 +1,12 @@
+; An empty array needs no register.
+target triple = "x86_64-unknown-linux-gnu"
+
+define void @callee(ptr %p, i32 %n) {
+  call void %p([0 x <8 x float>] zeroinitializer)
+  ret void
+}
+
+define void @caller(ptr %p, i32 %n) "target-features"="+avx" {
+  call void @callee(ptr %p, i32 %n)
+  ret void
+}
