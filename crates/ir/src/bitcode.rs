@@ -31,8 +31,6 @@ pub(crate) const MAGIC: &[u8] = b"BC\xC0\xDE";
 pub(crate) struct Unit {
     /// The file from its magic number to its string table, which several modules may share.
     pub(crate) data: Bytes,
-    /// Its position among the modules of that file.
-    pub(crate) position: usize,
     identification: Option<Span>,
     module: Span,
     names: Range<usize>,
@@ -66,8 +64,12 @@ pub(crate) fn split(data: &Bytes) -> Result<(Vec<Unit>, usize), Error> {
             block::STRING_TABLE => {
                 let names: Range<usize> = string_table(data, span).map_err(|error| *error)?;
                 for (identification, module) in waiting.drain(..) {
-                    let (data, position): (Bytes, usize) = (data.slice(..end), units.len());
-                    units.push(Unit { data, position, identification, module, names: names.clone() });
+                    units.push(Unit {
+                        data: data.slice(..end),
+                        identification,
+                        module,
+                        names: names.clone(),
+                    });
                 }
             }
             _ => {}
@@ -87,6 +89,11 @@ fn string_table(data: &[u8], span: Span) -> Decoded<Range<usize>> {
 }
 
 impl Unit {
+    /// From this module's first block to the string table, which differs for each module of a file.
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.data[(self.identification.unwrap_or(self.module).start / 8) as usize..]
+    }
+
     pub(crate) fn read(&self) -> Result<Module, Error> {
         let read = || module::read(&self.data, self.module, self.producer()?, &self.data[self.names.clone()]);
         read().map_err(|error| *error)

@@ -45,6 +45,15 @@ pub enum Error {
         /// What is wrong with it.
         message: String,
     },
+    /// One member of a container could not be read.
+    #[error("{name}: {cause}")]
+    #[non_exhaustive]
+    Member {
+        /// See [`Member::name`](crate::Member::name).
+        name: String,
+        /// Why not.
+        cause: Box<Error>,
+    },
     /// The input is past one of the [`limits`](crate::limits).
     #[error("{what} is over the limit of {limit}")]
     #[non_exhaustive]
@@ -66,11 +75,10 @@ impl Error {
 }
 
 /// A piece of the input, short and harmless enough for a one-line message.
-pub(crate) fn excerpt(bytes: &[u8]) -> String {
-    const LENGTH: usize = 60;
-    let text: String = String::from_utf8_lossy(&bytes[..bytes.len().min(LENGTH)])
+pub(crate) fn excerpt(bytes: &[u8], length: usize) -> String {
+    let text: String = String::from_utf8_lossy(&bytes[..bytes.len().min(length)])
         .chars()
         .map(|letter| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter })
         .collect();
-    if bytes.len() > LENGTH { text + "..." } else { text }
+    if bytes.len() > length { text + "..." } else { text }
 }

@@ -1,10 +1,12 @@
 //! Reads LLVM bitcode and textual IR into a compact summary, without LLVM.
 //!
 //! [`read`] turns the bytes of a file into [`Module`]s. Bitcode and text give the same summary.
+//! [`find`] does that in two steps, so that a caller can skip duplicates, go on past a damaged member
+//! and follow a thin archive. [`sniff`] tells from a file's first bytes whether it is worth reading.
 
-#[allow(dead_code)]
 mod bitcode;
 mod builder;
+mod container;
 mod dump;
 mod error;
 mod layout;
@@ -15,17 +17,19 @@ mod producer;
 mod tables;
 mod text;
 
+pub use container::{Contents, Member, SNIFF_LENGTH, find, sniff};
 pub use error::Error;
 pub use model::*;
 pub use text::decode_text;
 
-/// Reads every module in the contents of one file.
+/// Reads every module in the contents of one file, and fails if any is damaged.
 pub fn read(bytes: Vec<u8>) -> Result<Vec<Module>, Error> {
-    if bytes.is_empty() {
-        return Err(Error::Empty);
+    let contents: Contents = find(bytes)?;
+    if !contents.paths.is_empty() {
+        return Err(Error::Container {
+            format: "thin archive",
+            message: "its members are other files".to_owned(),
+        });
     }
-    if bytes.starts_with(bitcode::MAGIC) {
-        return bitcode::split(&bytes.into())?.0.iter().map(bitcode::Unit::read).collect();
-    }
-    Ok(vec![text::read(bytes.into())?])
+    contents.members.iter().map(Member::read).collect()
 }

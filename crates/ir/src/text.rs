@@ -25,7 +25,6 @@ use rayon::prelude::*;
 use self::keywords::Class;
 use self::lexer::{Kind, Lexer, Token};
 use self::parser::{Fault, Parser, Part};
-use crate::limits::MAX_MODULE_SIZE;
 use crate::{Error, Module};
 
 /// About how many bytes one thread parses at a time.
@@ -99,17 +98,8 @@ pub(crate) fn to_utf8(bytes: Bytes) -> Bytes {
     }
 }
 
-pub(crate) fn read(bytes: Bytes) -> Result<Module, Error> {
-    let text: Bytes = to_utf8(bytes);
-    if starts_like_ir(&text) != Some(true) {
-        return Err(Error::NotIr);
-    }
-    if text.len() as u64 > MAX_MODULE_SIZE {
-        return Err(Error::Limit { what: "the module's size in bytes", limit: MAX_MODULE_SIZE });
-    }
-    parse(&text, PART_SIZE)
-        .and_then(|parts| link::link(&text, parts))
-        .map_err(|fault| fault.into_error(&text))
+pub(crate) fn read(text: &Bytes) -> Result<Module, Error> {
+    parse(text, PART_SIZE).and_then(|parts| link::link(text, parts)).map_err(|fault| fault.into_error(text))
 }
 
 fn parse(text: &[u8], part_size: usize) -> Result<Vec<Part<'_>>, Fault> {

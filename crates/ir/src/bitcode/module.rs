@@ -131,6 +131,7 @@ pub(super) fn read(
         DebugInfo { units: metadata.named("llvm.dbg.cu").collect(), source: Box::new(metadata) };
     Ok(Module {
         encoding: Encoding::Bitcode,
+        member: String::new(),
         producer: crate::producer::producer(identification, idents, &debug),
         triple: outline.triple,
         source_filename: outline.source_filename,

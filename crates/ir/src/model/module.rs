@@ -9,6 +9,8 @@ use crate::metadata::DebugInfo;
 pub struct Module {
     /// How the module was stored.
     pub encoding: Encoding,
+    /// Where it was in its file; see [`Member::name`](crate::Member::name).
+    pub member: String,
     /// What wrote it.
     pub producer: Producer,
     /// The target triple, or the empty string.

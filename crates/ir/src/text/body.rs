@@ -365,6 +365,6 @@ impl<'a> Parser<'a> {
 pub(super) fn spell(name: Name<'_>) -> String {
     match name {
         Name::Number(number) => number.to_string(),
-        Name::Text(text) => excerpt(text),
+        Name::Text(text) => excerpt(text, super::parser::EXCERPT_LENGTH),
     }
 }

@@ -51,6 +51,7 @@ pub(super) fn link(text: &Bytes, mut parts: Vec<Part<'_>>) -> Parsed<Module> {
     let data_layout: String = setting(|part| part.data_layout.as_deref());
     Ok(Module {
         encoding: Encoding::Text,
+        member: String::new(),
         producer: crate::producer::producer(None, idents, &debug),
         triple: setting(|part| part.triple.as_deref()),
         source_filename: setting(|part| part.source_filename.as_deref()),

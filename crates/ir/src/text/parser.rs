@@ -11,6 +11,9 @@ use crate::metadata::NodeId;
 use crate::tables::{AttributeTable, TypeTable, lossy};
 use crate::{AttributeSetId, Error, Symbol, SymbolId, TypeId};
 
+/// How much of the input a message quotes.
+pub(super) const EXCERPT_LENGTH: usize = 60;
+
 pub(super) type Parsed<T> = Result<T, Fault>;
 
 /// What is wrong at a byte offset.
@@ -183,7 +186,7 @@ impl<'a> Parser<'a> {
         if self.lexer.position == text.len() {
             return Fault::new(text.len(), format!("expected {what}"));
         }
-        let found: String = excerpt(&text[self.token.start..self.lexer.position]);
+        let found: String = excerpt(&text[self.token.start..self.lexer.position], EXCERPT_LENGTH);
         Fault::new(self.token.start, format!("expected {what}, found `{found}`"))
     }
 
