@@ -60,6 +60,9 @@ pub struct ReportArgs {
     /// Show notes too: calls that stay on purpose, or do no harm
     #[arg(long)]
     pub all: bool,
+    /// Print nothing when there are no findings, and no progress
+    #[arg(short, long)]
+    pub quiet: bool,
     /// The least severity that gives exit status 1
     #[arg(long, value_name = "LEVEL", value_enum, default_value_t)]
     pub fail_on: FailOn,

@@ -81,6 +81,7 @@ impl<'a> Emitter<'a> {
     fn write(&self, report: &Report, inputs: &[PathBuf], grouped: bool) -> Result<Status> {
         let written: Result<()> = self.args.output.write(|out| match self.args.format {
             Format::Json => report.write_json(out),
+            Format::Human if self.args.quiet && report.findings.is_empty() => Ok(()),
             Format::Human => {
                 let mut options: human::Options = human::Options::default();
                 options.color = self.args.output.use_color();
