@@ -1,6 +1,7 @@
 //! Compares our subtargets and verdicts with real LLVM's, on seeded random pairs of functions.
 
 pub mod batch;
+mod bodies;
 mod generate;
 pub mod pair;
 pub mod profiles;

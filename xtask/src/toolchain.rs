@@ -1,5 +1,4 @@
 //! Finds the reference compilers and runs them. `.ci/toolchains` installs them.
-#![allow(dead_code)]
 
 use std::env;
 use std::ffi::OsString;

@@ -79,7 +79,7 @@ impl Batch {
         let mut settings: Settings = Settings { llvm, cpu: String::new(), max_blocks };
         let mut oracle: Oracle = settings.oracle()?;
         let names: Option<Names> = Names::measure(&mut oracle, triple)?;
-        let cpu: String = Profiles::new(&target, llvm).processor(&mut rng);
+        let cpu: String = Profiles::new(&target, triple, llvm).processor(&mut rng);
         if chance(&mut rng, 30)
             && cpu != "generic"
             && oracle.subtargets(triple, &cpu, &[String::new()])?[0].is_ok()
@@ -102,7 +102,7 @@ impl Batch {
     /// Random pairs, from the profiles that LLVM accepts. Those are compared with ours on the way.
     pub fn generate(&mut self, count: usize) -> Result<Vec<Pair>> {
         let target: Target = self.target.clone();
-        let profiles: Profiles<'_> = Profiles::new(&target, self.settings.llvm);
+        let profiles: Profiles<'_> = Profiles::new(&target, self.triple, self.settings.llvm);
         let mut families: Vec<Vec<Profile>> = Vec::new();
         while families.len() < count.div_ceil(PAIRS_PER_FAMILY) {
             let family: Vec<Profile> = profiles.family(&mut self.rng, FAMILY_SIZE);
@@ -246,12 +246,14 @@ impl Batch {
 
 /// A random choice of the module flags that bear on inlining.
 fn module_flags(rng: &mut Rng) -> String {
-    let choices: [(u32, &str); 5] = [
+    let choices: [(u32, &str); 7] = [
         (8, "SemanticInterposition"),
         (30, "sign-return-address"),
         (20, "sign-return-address-all"),
         (20, "sign-return-address-with-bkey"),
         (10, "branch-protection-pauth-lr"),
+        (15, "branch-target-enforcement"),
+        (15, "guarded-control-stack"),
     ];
     let (mut list, mut nodes): (Vec<String>, String) = Default::default();
     for (index, (percent, name)) in choices.into_iter().enumerate() {

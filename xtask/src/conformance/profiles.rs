@@ -1,9 +1,12 @@
 //! Random triples, processors, tunings and feature lists.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use inlinewhy_targets::{Arch, Request, Target};
 
 use super::pair::Profile;
+use crate::toolchain::VERSIONS;
 
 /// Each target's name, its share of the pairs, and its triples. `@N` marks a triple's first release.
 pub const TARGETS: [(&str, usize, &str); 16] = [
@@ -107,16 +110,22 @@ pub struct Profiles<'t> {
 }
 
 impl<'t> Profiles<'t> {
-    pub fn new(target: &'t Target, llvm: u32) -> Profiles<'t> {
-        let names =
-            target.features().map(|feature| target.name(feature)).filter(|name| !name.starts_with('#'));
+    pub fn new(target: &'t Target, triple: &str, llvm: u32) -> Profiles<'t> {
+        // Names from every release, since one that LLVM does not list may still mean something to it.
+        let releases: Vec<Target> = VERSIONS.filter_map(|llvm| Target::new(triple, llvm).ok()).collect();
+        let features: BTreeSet<&str> =
+            releases.iter().flat_map(|other| other.features().map(|feature| other.name(feature))).collect();
+        let names = features.into_iter().filter(|name| !name.starts_with('#'));
         let notable = NOTABLE.split_whitespace().filter(|name| target.feature(name).is_some());
         // Hexagon's back end reaches `llvm_unreachable` on a processor that it does not know.
-        let unknown: Option<&str> = (target.arch() != Arch::Hexagon).then_some("no-such-cpu");
+        let processors: BTreeSet<&str> = match target.arch() {
+            Arch::Hexagon => target.processors().collect(),
+            _ => releases.iter().flat_map(Target::processors).chain(["no-such-cpu"]).collect(),
+        };
         Profiles {
             target,
             llvm,
-            processors: target.processors().chain(["generic"]).chain(unknown).collect(),
+            processors: processors.into_iter().collect(),
             features: names.chain(["no-such-feature"]).collect(),
             notable: notable.chain(["no-such-feature"]).collect(),
         }

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail};
 
 use super::Facts;
 use crate::oracle::{Bits, Oracle};
+use crate::toolchain::VERSIONS;
 
 /// The names that a back end knows.
 pub struct Names {
@@ -105,11 +106,13 @@ pub(super) fn backend(llvm: u32, triple: &str) -> Result<Facts> {
 
 /// Each processor's features and tuning.
 fn processors(oracle: &mut Oracle, triple: &str, names: &Names) -> Result<BTreeMap<String, [Bits; 2]>> {
-    // LLVM leaves this one out of its list on purpose.
-    const UNLISTED: &str = "apple-latest";
     let aarch64: bool = triple.starts_with("aarch64");
-    let cpus: Vec<&str> =
-        names.processors.iter().map(String::as_str).chain(aarch64.then_some(UNLISTED)).collect();
+    let mut cpus: BTreeSet<String> = names.processors.iter().cloned().collect();
+    if aarch64 {
+        // LLVM 19 lists no aliases, and no release lists `apple-latest`.
+        let newest: Option<Names> = Names::measure(&mut Oracle::new(*VERSIONS.end(), &[])?, triple)?;
+        cpus.extend(newest.into_iter().flat_map(|names| names.processors).chain(["apple-latest".into()]));
+    }
     let rows: Vec<[String; 3]> = cpus.iter().flat_map(|cpu| [row(cpu, "", ""), row("", cpu, "")]).collect();
     let sets: Vec<Bits> = expand(oracle, triple, rows)?;
     let mut processors: BTreeMap<String, [Bits; 2]> = BTreeMap::new();
@@ -117,14 +120,14 @@ fn processors(oracle: &mut Oracle, triple: &str, names: &Names) -> Result<BTreeM
         let mut pair: [Bits; 2] = [pair[0].clone(), pair[1].clone()];
         if aarch64 && pair[0].is_empty() {
             // An alias has no row: only a real subtarget resolves it.
-            let attributes: [String; 2] = [(cpu, "none"), ("none", cpu)]
+            let attributes: [String; 2] = [(&*cpu, "none"), ("none", &*cpu)]
                 .map(|(cpu, tune)| format!("\"target-cpu\"=\"{cpu}\" \"tune-cpu\"=\"{tune}\""));
             for (set, answer) in pair.iter_mut().zip(oracle.subtargets(triple, "", &attributes)?) {
                 *set = answer.map_err(|error| anyhow!("{cpu}: {error}"))?;
             }
         }
-        if cpu != UNLISTED || !pair[0].is_empty() {
-            processors.insert(cpu.into(), pair);
+        if names.processors.contains(&cpu) || !pair[0].is_empty() {
+            processors.insert(cpu, pair);
         }
     }
     Ok(processors)

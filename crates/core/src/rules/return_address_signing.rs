@@ -14,8 +14,8 @@ pub(crate) static RULE: Rule = Rule {
         summary: "Caller and callee sign their return addresses differently",
         what: "`\"sign-return-address\"`, `\"sign-return-address-key\"` and \
             `\"branch-protection-pauth-lr\"` must each be the same text, on any target. `\"none\"` \
-            differs from an absent attribute. From LLVM 22, on Arm and AArch64, it does not, and the \
-            module flags of older compilers stand in for absent attributes.",
+            differs from an absent attribute. From LLVM 22, on Arm and AArch64, a module from an older \
+            compiler is converted: `\"none\"` is dropped, and its module flags stand in for absent attributes.",
         why: "Inlining would drop the protection that the callee asked for, or change its key.",
         versions: "From 18.",
         example: r#"target triple = "aarch64-unknown-linux-gnu"
@@ -51,23 +51,24 @@ fn differing(pair: &Pair<'_>) -> impl Iterator<Item = &'static str> {
 const SCOPE: &str = "sign-return-address";
 const KEY: &str = "sign-return-address-key";
 const PAUTH_LR: &str = "branch-protection-pauth-lr";
+const ALL: &str = "sign-return-address-all";
+const B_KEY: &str = "sign-return-address-with-bkey";
+/// The module flags for branch protection. A 2 in any of them says that the functions have their own.
+const FLAGS: [&str; 6] = [SCOPE, ALL, B_KEY, PAUTH_LR, "branch-target-enforcement", "guarded-control-stack"];
 
 /// From LLVM 22, reading a module for Arm moves the settings in its old module flags onto its functions.
 fn value<'a>(pair: &Pair<'_>, side: &Side<'a>, name: &str) -> Option<&'a str> {
     let own: Option<&str> = side.profile.text(name);
-    if pair.llvm < 22 || !matches!(pair.arch(), Arch::AArch64 | Arch::Arm) {
+    let already_moved = || FLAGS.iter().any(|name| side.unit.module.flag(name) == Some(2));
+    if pair.llvm < 22 || !matches!(pair.arch(), Arch::AArch64 | Arch::Arm) || already_moved() {
         return own;
     }
     let flag = |name: &str| side.unit.module.flag(name) == Some(1);
     match name {
         PAUTH_LR if own == Some("false") => None,
         PAUTH_LR => (own.is_some() || flag(PAUTH_LR)).then_some(""),
-        SCOPE if flag(SCOPE) => {
-            own.or(Some(if flag("sign-return-address-all") { "all" } else { "non-leaf" }))
-        }
-        _ if flag(SCOPE) => {
-            own.or(Some(if flag("sign-return-address-with-bkey") { "b_key" } else { "a_key" }))
-        }
+        SCOPE if flag(SCOPE) => own.or(Some(if flag(ALL) { "all" } else { "non-leaf" })),
+        _ if flag(SCOPE) => own.or(Some(if flag(B_KEY) { "b_key" } else { "a_key" })),
         _ => own.filter(|_| side.profile.text(SCOPE) != Some("none")),
     }
 }
