@@ -6,6 +6,7 @@ mod conformance;
 mod corpus;
 mod docs;
 mod oracle;
+mod reader;
 mod real_modules;
 mod record;
 mod samples;
@@ -38,6 +39,8 @@ enum Task {
     Opt(oracle::Args),
     #[command(hide = true)]
     OracleWorker(oracle::worker::Args),
+    /// Check the IR reader against llvm-dis, and on every container format
+    Reader(reader::Args),
     /// Measure the processor and feature tables
     Tables(tables::Args),
     /// Compare our verdicts with the real inliner's on random pairs of functions
@@ -59,6 +62,7 @@ fn main() -> Result<()> {
         Task::Toolchains => toolchain::list(),
         Task::Opt(args) => oracle::opt(args),
         Task::OracleWorker(args) => oracle::worker::serve(args),
+        Task::Reader(args) => reader::run(&args),
         Task::Tables(args) => tables::run(args),
         Task::Conformance(args) => conformance::run(args),
         Task::Record(args) => record::run(args),

@@ -86,7 +86,10 @@ impl Dump<'_> {
             "function {ty} cc{} unnamed_addr={:?}",
             function.calling_convention, function.unnamed_addr
         )?;
-        self.attributes(out, "  ", function.attributes)?;
+        // LLVM replaces an intrinsic's attributes whenever it loads a module.
+        if !self.0.symbol(id).is_intrinsic() {
+            self.attributes(out, "  ", function.attributes)?;
+        }
         if let Some(personality) = function.personality {
             writeln!(out, "  personality {}", self.name(personality))?;
         }

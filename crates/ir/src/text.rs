@@ -130,3 +130,24 @@ fn split(text: &[u8], part_size: usize) -> Vec<Range<usize>> {
     ranges.push(start..text.len());
     ranges
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_split_gives_the_same_summary() {
+        let cut_in_string = "@s = global [10 x i8] c\"\ndefine x \"\ndefine void @f() { ret void }\n";
+        for source in [
+            include_str!("../tests/data/program-19.ll"),
+            include_str!("../tests/data/instructions.ll"),
+            cut_in_string,
+        ] {
+            let text = Bytes::from(source);
+            let dump = |size| link::link(&text, parse(&text, size).unwrap()).unwrap().dump().to_string();
+            for size in [1, 100, 1000] {
+                assert_eq!(dump(size), dump(PART_SIZE));
+            }
+        }
+    }
+}

@@ -88,6 +88,8 @@ impl Parser<'_> {
     fn arguments(&mut self) -> Parsed<SmallVec<[AttributeSetId; 8]>> {
         let mut sets: SmallVec<[AttributeSetId; 8]> = SmallVec::new();
         self.expect(b'(')?;
+        // LLVM 15 prints `(, ...)`.
+        self.eat(b',');
         while self.next_item(sets.is_empty(), b')')? {
             // A `musttail` call passes on its caller's variadic arguments.
             if self.eat_word("...") {

@@ -1,0 +1,101 @@
+//! Makes each kind of container with real tools, and checks that it holds the bare module's summary.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::toolchain;
+
+const SOURCE: &str = r#"
+#ifdef __HIP__
+#define DEVICE __attribute__((device))
+#else
+#define DEVICE
+#endif
+#pragma omp begin declare target
+DEVICE __attribute__((noinline)) int callee(int x) { return x * 3; }
+DEVICE int caller(int x) { return callee(x) + 1; }
+#pragma omp end declare target
+"#;
+
+const HOST: &str = "clang-22 a.c";
+const MAC: &str = "clang-22 a.c --target=arm64-apple-macos11";
+const INTEL_MAC: &str = "clang-22 a.c --target=x86_64-apple-macos11";
+const WINDOWS: &str = "clang-22 a.c --target=x86_64-pc-windows-msvc";
+const WASM: &str = "clang-22 a.c --target=wasm32";
+const HIP: &str = "clang-22 -x hip a.c -nogpuinc -nogpulib -fgpu-rdc --offload-arch=gfx90a";
+const OPENMP: &str = "clang-22 a.c -fopenmp -nogpulib -nogpuinc --offload-arch=gfx90a";
+const DEVICE: &str = "--offload-device-only --no-gpu-bundle-output";
+
+/// The file, the compiler, the flags for the container, and those for the bare module.
+#[rustfmt::skip]
+const COMPILED: [(&str, &str, &str, &str); 17] = [
+    ("lto.o", HOST, "-flto", ""),
+    ("thin.o", HOST, "-flto=thin", ""),
+    ("fat.o", HOST, "-flto -ffat-lto-objects", ""),
+    ("elf.o", HOST, "-fembed-bitcode", ""),
+    ("wrapper.o", MAC, "-flto", ""),
+    ("macho.o", MAC, "-fembed-bitcode", ""),
+    ("intel.o", INTEL_MAC, "-fembed-bitcode", ""),
+    ("coff.o", WINDOWS, "-fembed-bitcode", ""),
+    ("wasm.o", WASM, "-fembed-bitcode", ""),
+    ("openmp.o", OPENMP, "", "--offload-device-only"),
+    ("openmp-lto.o", OPENMP, "-flto", "--offload-device-only"),
+    ("hip.o", HIP, "", DEVICE),
+    ("hip-new.o", HIP, "--offload-new-driver", DEVICE),
+    ("hip-lto.o", HIP, "-flto", DEVICE),
+    ("bundle.o", HIP, "--offload-device-only --gpu-bundle-output", DEVICE),
+    ("compressed.o", HIP, "--offload-device-only --gpu-bundle-output --offload-compress", DEVICE),
+    ("split.o", HOST, "-flto=thin -fsplit-lto-unit", ""),
+];
+
+/// The file, the command that makes it, and the files whose modules it must hold.
+const JOINED: [(&str, &str, &[&str]); 4] = [
+    ("gnu.a", "llvm-ar-22 rc gnu.a lto.o a.c elf.o hip.o", &["lto.o", "elf.o", "hip.o"]),
+    ("darwin.a", "llvm-ar-22 --format=darwin rc darwin.a wrapper.o macho.o", &["wrapper.o", "macho.o"]),
+    ("linked.o", "ld.lld-22 -r -z muldefs elf.o elf.o -o linked.o", &["elf.o", "elf.o"]),
+    ("universal.o", "llvm-lipo-22 -create intel.o macho.o -output universal.o", &["intel.o", "macho.o"]),
+];
+
+pub fn check(scratch: &Path) -> Result<()> {
+    fs::write(scratch.join("a.c"), SOURCE)?;
+    super::all(COMPILED.iter().map(|&case| check_compiled(scratch, case)).collect())?;
+    for (file, command, parts) in JOINED {
+        run(scratch, command)?;
+        let expected: Vec<Vec<String>> =
+            parts.iter().map(|part| super::dumps(&scratch.join(part))).collect::<Result<_>>()?;
+        ensure!(super::dumps(&scratch.join(file))? == expected.concat(), "{file} does not hold {parts:?}");
+    }
+    run(scratch, "llvm-ar-22 rc --thin thin.a lto.o elf.o")?;
+    let paths: Vec<PathBuf> = inlinewhy_ir::find(fs::read(scratch.join("thin.a"))?)?.paths;
+    ensure!(paths == ["lto.o", "elf.o"].map(PathBuf::from), "thin.a names {paths:?}");
+    println!("{} containers hold the modules that they should", COMPILED.len() + JOINED.len() + 1);
+    Ok(())
+}
+
+fn check_compiled(
+    scratch: &Path,
+    (file, compiler, flags, bare_flags): (&str, &str, &str, &str),
+) -> Result<()> {
+    run(scratch, &format!("{compiler} {flags} -O1 -c -o {file}"))?;
+    run(scratch, &format!("{compiler} {bare_flags} -O1 -c -emit-llvm -o bare.bc"))?;
+    let bare: Vec<String> = outlines(&scratch.join("bare.bc"))?;
+    let found: Vec<String> = outlines(&scratch.join(file))?;
+    ensure!(bare[0].contains("Call") && found.contains(&bare[0]), "{file} holds {found:?}, not {bare:?}");
+    Ok(())
+}
+
+fn run(folder: &Path, line: &str) -> Result<()> {
+    let mut words = line.split_whitespace();
+    let mut command: Command = toolchain::command(words.next().context("no program")?)?;
+    toolchain::run(command.args(words).current_dir(folder)).map(drop)
+}
+
+/// The target and the calls of each module. The flags that choose a container also choose the
+/// optimiser's pipeline, so the rest of a summary may rightly differ.
+fn outlines(path: &Path) -> Result<Vec<String>> {
+    let kept = |line: &&str| line.starts_with("target ") || line.starts_with("    Call ");
+    Ok(super::dumps(path)?.iter().map(|dump| dump.lines().filter(kept).collect()).collect())
+}
