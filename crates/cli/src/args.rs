@@ -60,6 +60,9 @@ pub struct ReportArgs {
     /// Show notes too: calls that stay on purpose, or do no harm
     #[arg(long)]
     pub all: bool,
+    /// Report only the findings that this earlier JSON report lacks, and count the fixed ones
+    #[arg(long, value_name = "REPORT")]
+    pub baseline: Option<PathBuf>,
     /// Print nothing when there are no findings, and no progress
     #[arg(short, long)]
     pub quiet: bool,

@@ -3,13 +3,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use inlinewhy_core::Options;
-use inlinewhy_report::{Report, Severity, Sources, human};
+use inlinewhy_report::{Baseline, Report, Severity, Sources, human};
 
 use crate::args::{FailOn, Format, ReportArgs};
 use crate::settings::Settings;
-use crate::{output, source_roots};
+use crate::{output, source_roots, stored};
 
 /// The rule of the note that stands for a module in which nothing can be judged.
 const UNOPTIMIZED_MODULE: &str = "unoptimized-module";
@@ -27,6 +27,7 @@ pub enum Status {
 pub struct Emitter<'a> {
     args: &'a ReportArgs,
     settings: Settings,
+    baseline: Option<Baseline>,
 }
 
 impl<'a> Emitter<'a> {
@@ -39,7 +40,11 @@ impl<'a> Emitter<'a> {
             None if args.isolated => Settings::default(),
             None => Settings::discover()?,
         };
-        Ok(Emitter { args, settings })
+        let baseline: Option<Baseline> = match &args.baseline {
+            Some(path) => Some(Baseline::of(&stored::read(path).context("--baseline")?)),
+            None => None,
+        };
+        Ok(Emitter { args, settings, baseline })
     }
 
     /// Adds what the report and the settings need from the checker.
@@ -59,7 +64,7 @@ impl<'a> Emitter<'a> {
     pub fn emit_each(&self, mut report: Report, inputs: &[PathBuf]) -> Result<Status> {
         source_roots::remap(&mut report, &self.args.remap_path_prefix);
         self.settings.apply_levels(&mut report);
-        report.sort();
+        self.arrange(&mut report);
         self.write(&report, inputs, false)
     }
 
@@ -75,7 +80,15 @@ impl<'a> Emitter<'a> {
         for finding in report.findings.iter_mut().filter(|finding| finding.rule == UNOPTIMIZED_MODULE) {
             UNOPTIMIZED_MODULE.clone_into(&mut finding.group);
         }
-        report.sort();
+        self.arrange(report);
+    }
+
+    /// Sorts the report, and sets aside what the baseline has.
+    fn arrange(&self, report: &mut Report) {
+        match &self.baseline {
+            Some(baseline) => report.compare(baseline),
+            None => report.sort(),
+        }
     }
 
     fn write(&self, report: &Report, inputs: &[PathBuf], grouped: bool) -> Result<Status> {

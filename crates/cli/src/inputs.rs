@@ -172,12 +172,12 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 #[cfg(unix)]
-fn is_pipe(metadata: &fs::Metadata) -> bool {
+pub fn is_pipe(metadata: &fs::Metadata) -> bool {
     std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type())
 }
 
 #[cfg(not(unix))]
-fn is_pipe(_: &fs::Metadata) -> bool {
+pub fn is_pipe(_: &fs::Metadata) -> bool {
     false
 }
 

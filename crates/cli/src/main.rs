@@ -9,6 +9,7 @@ mod parallel;
 mod programs;
 mod settings;
 mod source_roots;
+mod stored;
 
 use std::process::ExitCode;
 

@@ -328,3 +328,17 @@ fn settings_saved_on_windows_read_the_same() {
         assert_eq!(project.run("check build --config other.toml").status, 0);
     }
 }
+
+#[test]
+fn a_baseline_hides_what_it_has_and_its_report_is_the_next_baseline() {
+    let project = Project::new();
+    project.run("check build --format json -o first.json");
+    let run = project.run("check build --baseline first.json");
+    assert_eq!(run.status, 0);
+    assert!(run.stdout.ends_with("no new findings (1 in the baseline).\n"), "{run:?}");
+    project.run("check build --baseline first.json --format json -o second.json");
+    assert_eq!(project.run("check build --baseline second.json"), run);
+
+    project.write("build/a.ll", CLEAN);
+    assert_eq!(project.json("check build --baseline second.json")["summary"]["fixed"], 1);
+}

@@ -144,6 +144,13 @@ pub struct Fix {
     pub safe: bool,
 }
 
+impl Finding {
+    /// The title, or the whole message in a stored report that has none.
+    pub(crate) fn headline(&self) -> &str {
+        if self.title.is_empty() { &self.message } else { &self.title }
+    }
+}
+
 impl Severity {
     /// The word that JSON uses.
     #[must_use]

@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 
 use self::excerpt::Excerpt;
-use crate::text::{count, elide, printable, short_name, wrap};
+use crate::text::{count, digits, elide, printable, short_name, wrap};
 use crate::{Finding, Group, Location, Report, Severity, Sources};
 
 /// Longer names are shortened; JSON has them whole.
@@ -84,7 +84,7 @@ impl Page<'_> {
             Severity::Note => ("Note", AnsiColor::Cyan),
         };
         let heading: String = format!("[{}] {word}:", printable(&lead.rule));
-        let title: String = prose(if lead.title.is_empty() { &lead.message } else { &lead.title }, lead);
+        let title: String = prose(lead.headline(), lead);
         let lines: Vec<String> = wrap(&format!("{heading} {title}"), self.width - 2);
         let painted: String = self.paint(color.on_default().bold(), &heading);
         writeln!(self.out, "{}", lines.join("\n  ").replacen(&heading, &painted, 1))?;
@@ -195,15 +195,25 @@ fn short_words(text: &str) -> String {
 }
 
 fn totals(report: &Report, groups: &[Group<'_>]) -> String {
+    let new: &str = if report.summary.known.is_some() { "new " } else { "" };
     let counts: Vec<String> = [Severity::Error, Severity::Warning, Severity::Note]
         .into_iter()
         .map(|severity| (severity, groups.iter().filter(|group| group.lead().severity == severity).count()))
         .filter(|&(_, number)| number > 0)
-        .map(|(severity, number)| count(number as u64, severity.as_str()))
+        .map(|(severity, number)| count(number as u64, &format!("{new}{}", severity.as_str())))
         .collect();
-    let mut line: String = if counts.is_empty() { "no findings".to_owned() } else { counts.join(", ") };
-    if report.summary.allowed > 0 {
-        line += &format!(" ({} allowed by the settings)", report.summary.allowed);
+    let mut line: String = if counts.is_empty() { format!("no {new}findings") } else { counts.join(", ") };
+    let asides: Vec<String> = [
+        (report.summary.known.unwrap_or(0), "in the baseline"),
+        (report.summary.fixed.unwrap_or(0), "fixed"),
+        (report.summary.allowed, "allowed by the settings"),
+    ]
+    .into_iter()
+    .filter(|&(number, _)| number > 0)
+    .map(|(number, words)| format!("{} {words}", digits(number)))
+    .collect();
+    if !asides.is_empty() {
+        line += &format!(" ({})", asides.join(", "));
     }
     if report.summary.modules == 0 {
         return format!("Found {line}.");

@@ -4,6 +4,7 @@
 //! report can be shown, merged or compared without the IR that it came from. [`human`] draws one
 //! for a terminal, quoting the files that [`Sources`] lets it read.
 
+mod baseline;
 pub mod edges;
 mod finding;
 mod group;
@@ -12,6 +13,7 @@ mod report;
 mod sources;
 pub mod text;
 
+pub use baseline::{Baseline, Earlier};
 pub use finding::{Finding, Fix, Label, Location, Name, Outcome, Severity};
 pub use group::Group;
 pub use report::{InputError, ReadError, Report, SCHEMA, Summary};

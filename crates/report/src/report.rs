@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Finding, Severity};
+use crate::{Earlier, Finding, Severity};
 
 /// The version of the JSON. It changes only when a key goes or changes its meaning.
 pub const SCHEMA: u64 = 1;
@@ -25,6 +25,12 @@ pub struct Report {
     /// How much was checked.
     #[serde(default)]
     pub summary: Summary,
+    /// The findings that the baseline has too. They are kept so that this report can be the next baseline.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub known: Vec<Finding>,
+    /// The baseline's findings that are gone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fixed: Vec<Earlier>,
 }
 
 /// An input that could not be read or built.
@@ -52,6 +58,12 @@ pub struct Summary {
     pub unoptimized_modules: u64,
     /// Findings that the settings allow, and that the report leaves out.
     pub allowed: u64,
+    /// The length of [`Report::known`]; `None` without a baseline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known: Option<u64>,
+    /// The length of [`Report::fixed`]; `None` without a baseline.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fixed: Option<u64>,
 }
 
 /// Why some text is not a report that this version can use.
@@ -74,6 +86,8 @@ impl Default for Report {
             errors: Vec::new(),
             notices: Vec::new(),
             summary: Summary::default(),
+            known: Vec::new(),
+            fixed: Vec::new(),
         }
     }
 }
@@ -103,6 +117,7 @@ impl Report {
     /// Adds the contents of a report on other inputs.
     pub fn append(&mut self, other: Report) {
         self.findings.extend(other.findings);
+        self.known.extend(other.known);
         self.errors.extend(other.errors);
         self.notices.extend(other.notices);
         self.summary.add(&other.summary);
@@ -112,6 +127,7 @@ impl Report {
     /// and the worst finding first within a group. Repeated errors and notices go.
     pub fn sort(&mut self) {
         crate::group::sort(&mut self.findings);
+        crate::group::sort(&mut self.known);
         self.errors.sort();
         self.errors.dedup();
         self.notices.sort();

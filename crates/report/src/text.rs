@@ -29,11 +29,16 @@ fn is_unprintable(character: char) -> bool {
 /// "1 call" or "12,000 calls".
 #[must_use]
 pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", digits(number), if number == 1 { "" } else { "s" })
+}
+
+/// "12,000".
+pub(crate) fn digits(number: u64) -> String {
     let mut digits: String = number.to_string();
     for comma in (1..digits.len()).rev().skip(2).step_by(3) {
         digits.insert(comma, ',');
     }
-    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+    digits
 }
 
 /// A function's name in at most `limit` characters. Generic arguments go first, the innermost

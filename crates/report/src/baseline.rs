@@ -1,0 +1,134 @@
+//! Tells the new findings from those that an earlier report had.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Finding, Report, Severity};
+
+/// What an earlier report found.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Baseline {
+    /// Sorted, and one for each fingerprint and place.
+    entries: Vec<Earlier>,
+}
+
+/// A finding of an earlier report, in brief.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Earlier {
+    /// See [`Finding::fingerprint`].
+    pub fingerprint: String,
+    /// Tells apart the findings of one report that share a fingerprint, such as two closures of one function.
+    pub place: String,
+    /// Its severity then.
+    pub severity: Severity,
+    /// The id of the rule.
+    pub rule: String,
+    /// One line that says what happened.
+    pub title: String,
+    /// The input that held the call.
+    pub module: String,
+}
+
+impl Baseline {
+    /// All that `report` found, including what its own baseline hid.
+    #[must_use]
+    pub fn of(report: &Report) -> Baseline {
+        let mut entries: Vec<Earlier> = (report.findings.iter().chain(&report.known))
+            .map(|finding| Earlier {
+                fingerprint: finding.fingerprint.clone(),
+                place: place(finding),
+                severity: finding.severity,
+                rule: finding.rule.clone(),
+                title: finding.headline().to_owned(),
+                module: finding.module.clone(),
+            })
+            .collect();
+        entries.sort_by(|a, b| (a.key(), Reverse(a.severity), a).cmp(&(b.key(), Reverse(b.severity), b)));
+        entries.dedup_by(|a, b| a.key() == b.key());
+        Baseline { entries }
+    }
+
+    fn with_fingerprint(&self, fingerprint: &str) -> &[Earlier] {
+        let rest: &[Earlier] =
+            &self.entries[self.entries.partition_point(|entry| *entry.fingerprint < *fingerprint)..];
+        &rest[..rest.partition_point(|entry| entry.fingerprint == fingerprint)]
+    }
+}
+
+impl Earlier {
+    fn key(&self) -> (&str, &str) {
+        (&self.fingerprint, &self.place)
+    }
+}
+
+impl Report {
+    /// Moves the findings that `baseline` has to [`Report::known`], and lists those that are gone in
+    /// [`Report::fixed`]. A finding that became more severe is new. A note is never called fixed,
+    /// since it may only be hidden.
+    pub fn compare(&mut self, baseline: &Baseline) {
+        self.findings.append(&mut self.known);
+        self.sort();
+        let now: Baseline = Baseline::of(self);
+        let mut earlier_severity: BTreeMap<(&str, &str), Severity> = BTreeMap::new();
+        let mut matched: HashSet<(&str, &str)> = HashSet::new();
+        for entries in now.entries.chunk_by(|a, b| a.fingerprint == b.fingerprint) {
+            for (entry, earlier) in pair_up(entries, baseline.with_fingerprint(&entries[0].fingerprint)) {
+                earlier_severity.insert(entry.key(), earlier.severity);
+                matched.insert(earlier.key());
+            }
+        }
+        (self.known, self.findings) = std::mem::take(&mut self.findings).into_iter().partition(|finding| {
+            earlier_severity.get(&(&finding.fingerprint, &place(finding))) >= Some(&finding.severity)
+        });
+        // What could not be read this time is not known to be fixed.
+        let unread: HashSet<&str> = self.errors.iter().map(|error| file_name(&error.path)).collect();
+        let was_read = |module: &str| {
+            let file: &str = file_name(module);
+            !unread.contains(file) && !unread.contains(file.split('(').next().unwrap_or(file))
+        };
+        self.fixed = (baseline.entries.iter())
+            .filter(|entry| entry.severity > Severity::Note && !matched.contains(&entry.key()))
+            .filter(|entry| was_read(&entry.module))
+            .cloned()
+            .collect();
+        self.summary.known = Some(self.known.len() as u64);
+        self.summary.fixed = Some(self.fixed.len() as u64);
+        self.sort();
+    }
+}
+
+/// Pairs those that have not moved, and then the others in their order. Those left over are new, or fixed.
+fn pair_up<'a, 'b>(now: &'a [Earlier], before: &'b [Earlier]) -> Vec<(&'a Earlier, &'b Earlier)> {
+    let mut unpaired: BTreeMap<&str, &Earlier> = before.iter().map(|entry| (&*entry.place, entry)).collect();
+    let mut pairs: Vec<(&Earlier, &Earlier)> = Vec::new();
+    let mut moved: Vec<&Earlier> = Vec::new();
+    for entry in now {
+        match unpaired.remove(&*entry.place) {
+            Some(earlier) => pairs.push((entry, earlier)),
+            None => moved.push(entry),
+        }
+    }
+    // By length first, so that line 9 comes before line 10.
+    let mut rest: Vec<&Earlier> = unpaired.into_values().collect();
+    rest.sort_by_key(|entry| entry.place.len());
+    moved.sort_by_key(|entry| entry.place.len());
+    pairs.extend(moved.into_iter().zip(rest));
+    pairs
+}
+
+/// Copies of one function in many modules have one place, so including a header once more is nothing new.
+fn place(finding: &Finding) -> String {
+    match finding.locations.first() {
+        Some(at) => format!("{}:{}:{}", file_name(&at.file), at.line, at.column),
+        None => finding.caller.as_ref().unwrap_or(&finding.callee).symbol.clone(),
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
