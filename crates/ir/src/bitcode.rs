@@ -14,6 +14,7 @@ mod stream;
 mod symbols;
 mod types;
 mod values;
+pub mod walk;
 
 use std::ops::Range;
 

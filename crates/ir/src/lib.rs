@@ -17,6 +17,8 @@ mod producer;
 mod tables;
 mod text;
 
+#[doc(hidden)]
+pub use bitcode::walk as bitstream;
 pub use container::{Contents, Member, SNIFF_LENGTH, find, sniff};
 pub use error::Error;
 pub use model::*;
