@@ -1,8 +1,11 @@
 //! The subcommands. Each is one file with its `Args` and its `run`.
 
+mod cargo;
 mod check;
+mod compiled;
 mod edges;
 mod explain;
+mod manuals;
 mod rules;
 
 use anyhow::Result;
@@ -13,21 +16,30 @@ use crate::emit::Status;
 pub enum Command {
     /// Report the calls that stay or are wrongly forced, with their causes and fixes
     Check(check::Args),
+    /// Build a cargo project and check it; the same as `cargo inlinewhy`
+    Cargo(Box<cargo::Args>),
     /// Say everything about the matching calls, eligible ones too
     Explain(explain::Args),
     /// List the bare verdict for every call
     Edges(edges::Args),
     /// List the rules, or show the manual of one
     Rules(rules::Args),
+    /// Print the completion script for a shell
+    Completions(manuals::CompletionsArgs),
+    /// Print or write the man pages
+    Man(manuals::ManArgs),
 }
 
 impl Command {
     pub fn run(self) -> Result<Status> {
         match self {
             Command::Check(args) => check::run(args),
+            Command::Cargo(args) => cargo::run(*args),
             Command::Explain(args) => explain::run(args),
             Command::Edges(args) => edges::run(args),
             Command::Rules(args) => rules::run(args),
+            Command::Completions(args) => manuals::completions(args),
+            Command::Man(args) => manuals::man(args),
         }
     }
 }

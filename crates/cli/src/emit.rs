@@ -54,6 +54,11 @@ impl<'a> Emitter<'a> {
         options
     }
 
+    /// Stands for `Options::must_inline` in the key of a cache.
+    pub fn required_calls(&self) -> String {
+        self.settings.required_calls()
+    }
+
     /// Filters and writes a report on `inputs`, which say where sources may be.
     pub fn emit(&self, mut report: Report, inputs: &[PathBuf]) -> Result<Status> {
         self.filter(&mut report);

@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod drivers;
 mod emit;
 mod inputs;
 mod output;
@@ -30,6 +31,9 @@ const AFTER_HELP: &str =
     "Exit status: 0 clean, 1 findings at or above --fail-on, 2 something could not be checked.";
 
 fn main() -> ExitCode {
+    if let Some(code) = drivers::cargo::wrapper::run_if_asked() {
+        return code;
+    }
     let cli: Cli = Cli::parse();
     parallel::silence_panics();
     let result: anyhow::Result<Status> =

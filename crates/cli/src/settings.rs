@@ -79,6 +79,11 @@ impl Settings {
         self.levels.values().any(|level| level.include_notes)
     }
 
+    /// Differs when [`Settings::must_inline`] does.
+    pub fn required_calls(&self) -> String {
+        format!("{:?}", self.must_inline)
+    }
+
     pub fn must_inline(&self) -> Option<CallFilter> {
         if self.must_inline.is_empty() {
             return None;

@@ -13,11 +13,13 @@ use crate::programs;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Bitcode or .ll files, or folders to search; `-` is standard input
-    #[arg(value_name = "PATH", required = true)]
+    #[arg(value_name = "PATH", required_unless_present = "build")]
     paths: Vec<PathBuf>,
     /// Report only the calls whose verdict changes under this LLVM version
     #[arg(long, value_name = "N", value_parser = llvm_version, help_heading = "Judging")]
     upgrade_to: Option<u32>,
+    #[command(flatten)]
+    compiled: super::compiled::Args,
     #[command(flatten)]
     judge: JudgeArgs,
     #[command(flatten)]
@@ -28,6 +30,11 @@ pub fn run(args: Args) -> Result<Status> {
     let emitter: Emitter<'_> = Emitter::new(&args.report)?;
     let mut options: Options = emitter.configure(args.judge.options());
     options.upgrade_to = args.upgrade_to;
+    if args.compiled.is_given() {
+        let (report, sources) =
+            args.compiled.report(&args.paths, &args.judge, &options, args.report.quiet)?;
+        return emitter.emit(report, &sources);
+    }
     let report: Report = programs::report(&args.paths, &args.judge, &options, |program| program.check());
     emitter.emit(report, &args.paths)
 }

@@ -1,0 +1,186 @@
+//! `cargo inlinewhy`, which is also `inlinewhy cargo`: builds a crate's IR and checks it.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use inlinewhy_core::Options;
+
+use crate::args::{ReportArgs, llvm_version};
+use crate::drivers::cargo::{self, Request};
+use crate::drivers::compile::Plan;
+use crate::emit::{Emitter, Status};
+
+#[derive(Debug, clap::Args)]
+#[command(
+    version,
+    display_name = "cargo-inlinewhy",
+    override_usage = "cargo inlinewhy [OPTIONS] [FILE]... [-- <CARGO_ARGS>...]"
+)]
+pub struct Args {
+    /// Check only the packages that these files affect, as a commit hook does
+    #[arg(value_name = "FILE", conflicts_with_all = ["package", "workspace"], value_parser = existing)]
+    files: Vec<PathBuf>,
+    /// More arguments for `cargo build`
+    #[arg(last = true)]
+    cargo_args: Vec<String>,
+    /// Report on dependencies too
+    #[arg(long)]
+    deps: bool,
+    /// Copy the IR before and after inlining into this empty folder
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
+    /// Report only the calls whose verdict changes under this LLVM version
+    #[arg(long, value_name = "N", value_parser = llvm_version)]
+    upgrade_to: Option<u32>,
+    /// The number of parallel jobs [default: one for each processor]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    build: BuildArgs,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "What to build, as for `cargo build`")]
+struct BuildArgs {
+    /// This package; may be repeated
+    #[arg(short, long, value_name = "SPEC")]
+    package: Vec<String>,
+    /// Every package of the workspace
+    #[arg(long)]
+    workspace: bool,
+    /// Leave this package out of --workspace
+    #[arg(long, value_name = "SPEC")]
+    exclude: Vec<String>,
+    /// The library
+    #[arg(long)]
+    lib: bool,
+    /// This binary
+    #[arg(long, value_name = "NAME")]
+    bin: Vec<String>,
+    /// All binaries
+    #[arg(long)]
+    bins: bool,
+    /// This example
+    #[arg(long, value_name = "NAME")]
+    example: Vec<String>,
+    /// All examples
+    #[arg(long)]
+    examples: bool,
+    /// This test
+    #[arg(long, value_name = "NAME")]
+    test: Vec<String>,
+    /// All tests
+    #[arg(long)]
+    tests: bool,
+    /// This benchmark
+    #[arg(long, value_name = "NAME")]
+    bench: Vec<String>,
+    /// All benchmarks
+    #[arg(long)]
+    benches: bool,
+    /// All targets
+    #[arg(long)]
+    all_targets: bool,
+    /// Features to turn on, separated by commas or spaces
+    #[arg(short = 'F', long, value_name = "FEATURES")]
+    features: Vec<String>,
+    /// Turn on every feature
+    #[arg(long)]
+    all_features: bool,
+    /// Leave the default features off
+    #[arg(long)]
+    no_default_features: bool,
+    /// Build for this target triple
+    #[arg(long, value_name = "TRIPLE")]
+    target: Vec<String>,
+    /// Build with this profile [default: release, or bench for benchmarks]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// The same as --profile release
+    #[arg(short, long, conflicts_with = "profile")]
+    release: bool,
+    /// The Cargo.toml to build
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<PathBuf>,
+    /// Fail if Cargo.lock would change
+    #[arg(long)]
+    locked: bool,
+    /// Do not use the network
+    #[arg(long)]
+    offline: bool,
+    /// Both --locked and --offline
+    #[arg(long)]
+    frozen: bool,
+}
+
+/// A mistyped name must not pass as a file that affects nothing.
+fn existing(text: &str) -> Result<PathBuf, String> {
+    std::fs::symlink_metadata(text).map(|_| text.into()).map_err(|error| crate::inputs::describe(&error))
+}
+
+impl BuildArgs {
+    fn flags(&self) -> Vec<String> {
+        let is_bench: bool = !self.release && (self.benches || !self.bench.is_empty());
+        let profile: &str = self.profile.as_deref().unwrap_or(if is_bench { "bench" } else { "release" });
+        let lists: [(&str, &[String]); 8] = [
+            ("package", &self.package),
+            ("exclude", &self.exclude),
+            ("bin", &self.bin),
+            ("example", &self.example),
+            ("test", &self.test),
+            ("bench", &self.bench),
+            ("features", &self.features),
+            ("target", &self.target),
+        ];
+        let switches: [(&str, bool); 12] = [
+            ("workspace", self.workspace),
+            ("lib", self.lib),
+            ("bins", self.bins),
+            ("examples", self.examples),
+            ("tests", self.tests),
+            ("benches", self.benches),
+            ("all-targets", self.all_targets),
+            ("all-features", self.all_features),
+            ("no-default-features", self.no_default_features),
+            ("locked", self.locked),
+            ("offline", self.offline),
+            ("frozen", self.frozen),
+        ];
+        let mut flags: Vec<String> = vec![format!("--profile={profile}")];
+        flags.extend(
+            lists
+                .iter()
+                .flat_map(|(name, values)| values.iter().map(move |value| format!("--{name}={value}"))),
+        );
+        flags.extend(switches.iter().filter(|(_, is_on)| *is_on).map(|(name, _)| format!("--{name}")));
+        flags
+    }
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    let emitter: Emitter<'_> = Emitter::new(&args.report)?;
+    let mut options: Options = emitter.configure(Options::default());
+    options.upgrade_to = args.upgrade_to;
+    let mut flags: Vec<String> = args.build.flags();
+    flags.extend(args.jobs.map(|jobs| format!("--jobs={jobs}")));
+    flags.extend(args.cargo_args);
+    let request: Request<'_> = Request {
+        manifest: args.build.manifest_path.as_deref(),
+        flags,
+        files: &args.files,
+        with_dependencies: args.deps,
+        settings: emitter.required_calls(),
+    };
+    let plan: Plan<'_> = Plan {
+        options: &options,
+        jobs: args.jobs,
+        link: false,
+        quiet: args.report.quiet,
+        keep: args.keep.as_deref(),
+    };
+    let (report, roots) = cargo::report(&request, &plan)?;
+    emitter.emit(report, &roots)
+}

@@ -1,0 +1,149 @@
+//! Links that optimise. A device link is run, since only there does device code meet its runtime. The
+//! host's linker never is: what else it would write cannot be known.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::Driver;
+use super::jobs::{self, Job};
+use crate::drivers::{Ir, Part, compile, file_name, files_in, shown, words};
+
+/// How the saved modules' names end, before and after the passes: in lld, and in the offload linker of
+/// LLVM 19 and earlier.
+const STAGES: [(&str, &str); 2] = [(".2.internalize.bc", ".4.opt.bc"), (".postlink.bc", ".postopt.bc")];
+const OUTPUT: &str = "linked";
+
+fn is_offload_linker(job: &Job) -> bool {
+    file_name(Path::new(&job.program)).contains("clang-linker-wrapper")
+}
+
+/// The jobs that link device bitcode.
+pub fn device_links(jobs: &[Job], scratch: &Path) -> Vec<usize> {
+    let links_bitcode = |index: usize| {
+        let makers: Vec<usize> = jobs::needed_by(&jobs[index], &jobs[..index], scratch);
+        words::value(&jobs[index].arguments, "-m") == Some("elf64_amdgpu")
+            && !makers
+                .iter()
+                .any(|&maker| jobs[maker].is_for_device() && words::has(&jobs[maker].arguments, "-emit-obj"))
+    };
+    (0..jobs.len()).filter(|&index| is_offload_linker(&jobs[index]) || links_bitcode(index)).collect()
+}
+
+/// The last job, if it links host code under LTO.
+pub fn host_link_with_lto(jobs: &[Job]) -> Option<&Job> {
+    let last: &Job =
+        jobs.last().filter(|job| !job.arguments.first().is_some_and(|first| first.starts_with("-cc1")))?;
+    let is_lto = |word: &String| word.starts_with("-plugin-opt=") || word == "-lto_library";
+    (last.arguments.iter().any(is_lto) && words::value(&last.arguments, "-m") != Some("elf64_amdgpu"))
+        .then_some(last)
+}
+
+/// The objects and archives that the user's command names.
+pub fn prebuilt_inputs(driver: &Driver<'_>, link: &Job) -> Vec<Ir> {
+    let folder: &Path = &driver.compilation.folder;
+    let named: Vec<String> =
+        words::expand(&driver.compilation.arguments, folder, words::split).unwrap_or_default();
+    let input = |path: PathBuf| Ir {
+        before: vec![Part { name: shown(&path), path }],
+        cpu: words::joined(&link.arguments, "-plugin-opt=mcpu=").map(str::to_owned),
+        ..Ir::default()
+    };
+    (words::without(&link.arguments, &["-o ", "-*"]).iter())
+        .filter(|word| named.contains(word))
+        .map(|word| folder.join(word))
+        .filter(|path| path.is_file())
+        .map(input)
+        .collect()
+}
+
+/// Runs a device link in a folder of its own, and adds the modules that it saved, even if it fails.
+pub fn run(driver: &mut Driver<'_>, index: usize, irs: &mut Vec<Ir>) -> Result<()> {
+    let original: Job = driver.jobs[index].clone();
+    let arguments: Vec<String> = words::without(&original.arguments, &["-o ", "--linker-path=*"]);
+    let mut job: Job = Job { program: original.program.clone(), arguments };
+    driver.prepare(&job, index)?;
+    let folder: PathBuf = driver.scratch.path().join(format!("{index}.link"));
+    fs::create_dir(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+
+    let mut ours: Vec<String> =
+        vec!["--save-temps".into(), "-o".into(), folder.join(OUTPUT).display().to_string()];
+    if is_offload_linker(&job) {
+        let nothing: &str = if Path::new("/usr/bin/true").exists() { "/usr/bin/true" } else { "/bin/true" };
+        ours.push(format!("--linker-path={nothing}"));
+    }
+    if driver.with_remarks {
+        let option: &str = if is_offload_linker(&job) { "--offload-opt" } else { "-plugin-opt" };
+        ours.extend(["", "-missed"].map(|kind| format!("{option}=-pass-remarks{kind}=inline")));
+    }
+    job.arguments = job.arguments.iter().map(|word| anchored(word, &driver.compilation.folder)).collect();
+    // lld wants its flavour first, and older offload linkers hand all that follows `--` to the host.
+    let at: usize = if job.arguments.first().is_some_and(|first| first == "-flavor") { 2 } else { 0 };
+    job.arguments.splice(at..at, ours);
+    let mut command: Command = driver.command(&job);
+    let result: Result<String> = compile::step(command.current_dir(&folder));
+
+    let mut saved: Vec<Ir> = saved_modules(&folder, &original);
+    if let (Ok(said), Some(first), true) = (&result, saved.first_mut(), driver.with_remarks) {
+        let path: PathBuf = folder.join("remarks.txt");
+        fs::write(&path, said).with_context(|| format!("cannot write {}", path.display()))?;
+        first.remarks.push(Part { name: first.before[0].name.clone(), path });
+    }
+    irs.extend(saved);
+    result.map(drop)
+}
+
+/// Makes a word that names one of the user's files or folders mean the same from anywhere.
+fn anchored(word: &str, folder: &Path) -> String {
+    let start: usize = match word {
+        _ if word.starts_with("-L") => 2,
+        _ if word.starts_with('-') => word.rfind('=').map_or(word.len(), |equals| equals + 1),
+        _ => 0,
+    };
+    let (option, path): (&str, PathBuf) = (&word[..start], folder.join(&word[start..]));
+    // A value such as `gfx90a` may be a folder's name too, by chance.
+    let is_path: bool =
+        path.is_file() || path.is_dir() && (!option.ends_with('=') || word[start..].contains('/'));
+    if start < word.len() && is_path { format!("{option}{}", path.display()) } else { word.to_owned() }
+}
+
+fn saved_modules(folder: &Path, link: &Job) -> Vec<Ir> {
+    let mut irs: Vec<Ir> = Vec::new();
+    for path in files_in(folder) {
+        let saved = |(before, after)| Some((file_name(&path).strip_suffix(before)?, after));
+        let Some((stem, after)): Option<(&str, &str)> = STAGES.into_iter().find_map(saved) else { continue };
+        let named: Option<&str> =
+            stem.split(['.', '-', ':']).find(|word| word.starts_with("gfx") || word.starts_with("sm_"));
+        let cpu: Option<&str> = named.or(words::joined(&link.arguments, "-plugin-opt=mcpu="));
+        let name: String = format!("linked device code ({})", cpu.unwrap_or(stem));
+        let after: PathBuf = folder.join(format!("{stem}{after}"));
+        irs.push(Ir {
+            after: after.exists().then(|| Part { name: name.clone(), path: after }).into_iter().collect(),
+            cpu: cpu.map(str::to_owned),
+            amdgpu_max_blocks: link.amdgpu_max_blocks(),
+            before: vec![Part { name, path: path.clone() }],
+            ..Ir::default()
+        });
+    }
+    irs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_paths_are_anchored() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("gfx90a")).unwrap();
+        fs::write(folder.path().join("a.o"), "").unwrap();
+        let anchor = |word| anchored(word, folder.path()).replace(folder.path().to_str().unwrap(), "TOP");
+        let words = ["a.o", "-Lgfx90a", "--library=a.o", "--arch=gfx90a", "-L", "-lm", "elf_x86_64"];
+        assert_eq!(
+            words.map(anchor),
+            ["TOP/a.o", "-LTOP/gfx90a", "--library=TOP/a.o", "--arch=gfx90a", "-L", "-lm", "elf_x86_64"]
+        );
+    }
+}
