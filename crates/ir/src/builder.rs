@@ -52,6 +52,7 @@ impl BodyBuilder {
             exact.append(items);
             exact
         }
+        (self.pad, self.operations) = (None, 0);
         let body: &mut Body = &mut self.body;
         body.references.sort_unstable();
         body.references.dedup();

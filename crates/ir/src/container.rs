@@ -82,8 +82,14 @@ fn check_size(module: &[u8]) -> Result<(), Error> {
 #[must_use]
 pub fn sniff(prefix: &[u8]) -> bool {
     let prefix: &[u8] = &prefix[..prefix.len().min(SNIFF_LENGTH)];
-    Format::of(prefix).is_some()
-        || text::starts_like_ir(text::decode_text(prefix).as_bytes()).unwrap_or(prefix.len() == SNIFF_LENGTH)
+    if Format::of(prefix).is_some() {
+        return true;
+    }
+    let text: std::borrow::Cow<'_, str> = text::decode_text(prefix);
+    let is_cut: bool = prefix.len() == SNIFF_LENGTH;
+    // After a long comment, the cut may fall inside the first word.
+    let lines: &str = text.rsplit_once('\n').filter(|_| is_cut).map_or(&text, |(lines, _)| lines);
+    text::starts_like_ir(lines.as_bytes()).unwrap_or(is_cut)
 }
 
 /// Finds every module in the contents of one file, without reading any. Damage to one member does not
@@ -98,8 +104,10 @@ pub fn find(bytes: Vec<u8>) -> Result<Contents, Error> {
     let data: Bytes = bytes.into();
     let mut search: Search = Search { contents: Contents::default(), budget: 0, decompressed: 0 };
     let Some(format) = Format::of(&data) else {
-        let text: Option<Bytes> = sniff(&data).then(|| text::to_utf8(data));
-        let text: Bytes = text.filter(|text| text::starts_like_ir(text) == Some(true)).ok_or(Error::NotIr)?;
+        let text: Bytes = text::to_utf8(data);
+        if text::starts_like_ir(&text) != Some(true) {
+            return Err(Error::NotIr);
+        }
         search.add("", Source::Text(text));
         return Ok(search.contents);
     };

@@ -90,6 +90,14 @@ fn line_ends_and_encodings_do_not_matter() {
 }
 
 #[test]
+fn a_long_opening_comment_hides_no_ir() {
+    for length in inlinewhy_ir::SNIFF_LENGTH - 40..inlinewhy_ir::SNIFF_LENGTH + 5 {
+        let text = format!("{}\ndefine void @f() {{ ret void }}", ";".repeat(length));
+        assert!(sniff(text.as_bytes()) && dump(text).contains("@f"), "{length}");
+    }
+}
+
+#[test]
 fn foreign_files_are_told_from_damaged_ones() {
     for foreign in
         ["", "; a comment", "declare -x A=b", "define RULE\nendef", "module a\nend", "@echo off", "{}"]
