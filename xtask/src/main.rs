@@ -6,6 +6,7 @@ mod conformance;
 mod corpus;
 mod docs;
 mod oracle;
+mod precision;
 mod reader;
 mod real_modules;
 mod record;
@@ -29,6 +30,8 @@ enum Task {
     Twins(corpus::Args),
     /// Check the OpenMP case against the real device runtime
     Openmp,
+    /// Compare predicted outcomes with what the compilers really do
+    Precision(precision::Args),
     /// Generate docs/rules.md
     Docs(docs::Args),
     /// Make the large real modules under target/samples
@@ -57,6 +60,7 @@ fn main() -> Result<()> {
         Task::Corpus(args) => corpus::run(&args),
         Task::Twins(args) => corpus::twins::run(&args),
         Task::Openmp => corpus::openmp::run(),
+        Task::Precision(args) => precision::run(&args),
         Task::Docs(args) => docs::run(&args),
         Task::Samples => samples::run(),
         Task::Toolchains => toolchain::list(),

@@ -15,6 +15,13 @@ impl Pair<'_> {
     }
 }
 
+/// Features that clang or rustc turn on together with another, though LLVM does not tie them to it.
+const COMPANIONS: [(&str, &str); 5] =
+    [("crc32", "sse4.2"), ("popcnt", "sse4.2"), ("xsave", "avx"), ("evex512", "avx512f"), ("mmx", "sse")];
+
+/// A processor that brings more features than this is named in their place.
+const MOST_NAMED: usize = 3;
+
 /// Features that one function has and another lacks.
 pub(crate) struct Difference<'a> {
     /// Those that imply the rest: first what the function lists, then capabilities, then tuning.
@@ -26,6 +33,8 @@ pub(crate) struct Root {
     pub name: &'static str,
     pub origin: Origin,
     pub tuning: bool,
+    /// Whether it only came along with another of the features, so that the user never wrote it.
+    companion: bool,
 }
 
 impl<'a> Difference<'a> {
@@ -34,6 +43,10 @@ impl<'a> Difference<'a> {
             name: target.name(feature),
             origin: target.origin(&owner.profile.request(), feature),
             tuning: target.is_tuning(feature),
+            companion: COMPANIONS.iter().any(|&(name, leader)| {
+                name == target.name(feature)
+                    && target.feature(leader).is_some_and(|leader| features.contains(leader))
+            }),
         };
         let mut roots: Vec<Root> = owner
             .profile
@@ -66,11 +79,15 @@ impl<'a> Difference<'a> {
     /// The capabilities; or the tuning features, when the difference is only in tuning.
     pub(crate) fn names(&self) -> Vec<&'static str> {
         let only_tuning: bool = self.is_only_tuning();
-        self.roots.iter().filter(|root| root.tuning == only_tuning).map(|root| root.name).collect()
+        self.named().filter(|root| root.tuning == only_tuning).map(|root| root.name).collect()
+    }
+
+    fn named(&self) -> impl Iterator<Item = &Root> {
+        self.roots.iter().filter(|root| !root.companion)
     }
 
     pub(crate) fn all_names(&self) -> Vec<String> {
-        self.roots.iter().map(|root| root.name.to_owned()).collect()
+        self.named().map(|root| root.name.to_owned()).collect()
     }
 
     pub(crate) fn is_only_tuning(&self) -> bool {
@@ -85,7 +102,7 @@ impl<'a> Difference<'a> {
     /// Such as `avx2 and fma (from "target-cpu"="haswell")`.
     pub(crate) fn with_origins(&self) -> String {
         let mut groups: Vec<(String, Vec<&str>)> = Vec::new();
-        for root in &self.roots {
+        for root in self.named() {
             let source: String = self.source(&root.origin);
             match groups.iter_mut().find(|(other, _)| *other == source) {
                 Some((_, names)) => names.push(root.name),
@@ -117,7 +134,12 @@ impl<'a> Difference<'a> {
 /// The names, ready for a sentence.
 impl std::fmt::Display for Difference<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&list(&self.names()))
+        let names: Vec<&str> = self.names();
+        match self.named().next().map(|root| &root.origin) {
+            Some(Origin::Tune(cpu)) if self.is_only_tuning() => write!(formatter, "the tuning for {cpu}"),
+            Some(Origin::Cpu(cpu)) if names.len() > MOST_NAMED => write!(formatter, "the features of {cpu}"),
+            _ => formatter.write_str(&list(&names)),
+        }
     }
 }
 

@@ -29,10 +29,12 @@ pub(crate) enum Subject {
 }
 
 /// What has to change. Findings of one rule with one cause form a group.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Cause {
     Caller,
     Callee,
+    /// A function that may be gone from the IR, by the name of its family.
+    Source(String),
     /// The flags that the two modules were built with.
     Build,
 }
@@ -119,7 +121,7 @@ impl Remedy {
         match callee.all_callers() {
             _ if callee.is_system() => None,
             Some(callers) if callers.iter().all(alike) => Some(remedy),
-            _ => Some(remedy.only_if(format!("{callee} runs only where the processor has those features"))),
+            _ => Some(remedy.only_if(format!("{callee} never runs on a processor without those features"))),
         }
     }
 
@@ -136,18 +138,14 @@ impl Remedy {
     }
 }
 
-/// "has X and Y", or "has no X".
+/// "has X and Y", or "lacks X".
 pub(crate) fn spell(side: &Side<'_>, attributes: &[&str]) -> String {
     let present: Vec<String> = attributes
         .iter()
         .filter_map(|name| side.profile.attribute(name))
         .map(|attribute| attribute.display(&side.unit.module.types))
         .collect();
-    if present.is_empty() {
-        format!("has no {}", attributes.join(" or "))
-    } else {
-        format!("has {}", list(&present))
-    }
+    if present.is_empty() { format!("lacks {}", list(attributes)) } else { format!("has {}", list(&present)) }
 }
 
 /// "a, b and c", or "a, b, c, d and 5 more".

@@ -17,7 +17,7 @@ impl Name {
     }
 }
 
-/// Demangles a Rust, Itanium C++ or MSVC symbol, without hashes. Any other comes back as it is.
+/// Demangles a Rust, Itanium C++, MSVC or OpenMP kernel symbol, without hashes. Any other comes back as it is.
 ///
 /// ```
 /// assert_eq!(inlinewhy_core::demangle("_ZN5Shape5sidesEv"), "Shape::sides()");
@@ -25,20 +25,26 @@ impl Name {
 #[must_use]
 pub fn demangle(symbol: &str) -> String {
     let symbol: &str = symbol.trim_start_matches('\u{1}');
+    if let Some((parent, line, rest)) = offload_kernel(symbol) {
+        return format!("{} (target region at line {line}){rest}", demangle(parent));
+    }
     rust(symbol).or_else(|| cpp(symbol, Detail::Full)).unwrap_or_else(|| symbol.to_owned())
 }
 
 /// The name that goes in a sentence: no module path, generic arguments or parameters.
 pub(crate) fn short(symbol: &str) -> String {
-    let symbol: &str = symbol.trim_start_matches('\u{1}');
+    // Clang gives the body of an OpenCL kernel to a twin with this prefix.
+    let symbol: &str = symbol.trim_start_matches('\u{1}').trim_start_matches("__clang_ocl_kern_imp_");
     if let Some(path) = rust(symbol) {
         return shorten_rust(&path);
     }
     if let Some((parent, line, rest)) = offload_kernel(symbol) {
-        return format!("{} (target region at line {line}){rest}", short(parent));
+        let kind: &str = if rest.contains("omp_outlined") { "parallel" } else { "target" };
+        return format!("{} ({kind} region at line {line})", short(parent));
     }
     match cpp(symbol, Detail::NameOnly) {
-        Some(name) if name.contains("operator") => name,
+        // The angle brackets of `operator<` are not those of a template.
+        Some(name) if name.contains("operator<") || name.contains("operator>") => name,
         Some(name) => without_generics(&name),
         None => symbol.to_owned(),
     }

@@ -184,14 +184,7 @@ impl<'m> Program<'m> {
     fn add_uses(&mut self, function: FunctionId) {
         let node: &Node<'m> = &self.graph[function];
         let (symbol, body): (&'m Symbol, Option<&'m Body>) = (node.symbol, node.body);
-        let references: &[SymbolId] = match &symbol.kind {
-            SymbolKind::Variable(variable) => &variable.references,
-            SymbolKind::Alias(target) | SymbolKind::IFunc(target) => target.as_slice(),
-            _ => body.map_or(&[], |body| &body.references),
-        };
-        for &named in
-            references.iter().chain(symbol.function().and_then(|function| function.personality.as_ref()))
-        {
+        for &named in references(symbol) {
             let named: FunctionId = self.resolve(function, named);
             self.graph[named].referrer.get_or_insert(function);
         }
@@ -331,4 +324,15 @@ impl<'m> Program<'m> {
             .filter_map(|edge| map(EdgeId::new(edge)))
             .collect()
     }
+}
+
+/// The symbols that one symbol names other than by calling them.
+fn references(symbol: &Symbol) -> impl Iterator<Item = &SymbolId> {
+    let named: &[SymbolId] = match &symbol.kind {
+        SymbolKind::Function(function) => function.body.as_ref().map_or(&[], |body| &body.references),
+        SymbolKind::Variable(variable) => &variable.references,
+        SymbolKind::Alias(target) | SymbolKind::IFunc(target) => target.as_slice(),
+        _ => &[],
+    };
+    named.iter().chain(symbol.function().and_then(|function| function.personality.as_ref()))
 }

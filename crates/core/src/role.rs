@@ -11,6 +11,7 @@ const MAX_CALLERS: usize = 256;
 pub(crate) enum Role {
     /// A Rust closure: the caller, or one that was merged into the standard library's shim for it.
     Closure {
+        name: String,
         parent: Option<FunctionId>,
     },
     /// The body of an OpenMP region.
@@ -26,7 +27,7 @@ impl Role {
     pub(crate) fn of_caller(pair: &Pair<'_>) -> Self {
         let closure = |symbol: &str| {
             let parent: String = names::closure_parent(symbol).filter(|_| !names::is_standard(symbol))?;
-            Some(Self::Closure { parent: pair.program.find(&parent) })
+            Some(Self::Closure { name: names::family(symbol), parent: pair.program.find(&parent) })
         };
         if let Some(role) = closure(pair.caller.symbol()) {
             return role;

@@ -52,6 +52,7 @@ pub(crate) mod unknown_target;
 pub(crate) mod unsplit_coroutine;
 pub(crate) mod varargs;
 pub(crate) mod x86_call_abi;
+pub(crate) mod x86_call_abi_erased;
 
 use crate::explanation::{Explanation, Hazard};
 use crate::judge::Objection;

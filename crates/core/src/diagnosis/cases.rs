@@ -13,7 +13,7 @@ use crate::outcome::lift::{End, Landing, Lifter};
 use crate::outcome::settle::Forecast;
 use crate::program::stage::Stage;
 use crate::program::{EdgeId, FunctionId, Program};
-use crate::rules::{self, Kind, Rule};
+use crate::rules::{self, Kind, Rule, x86_call_abi_erased};
 use crate::{Name, Outcome};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -223,7 +223,11 @@ fn head_rule(pair: &Pair<'_>, story: Story) -> &'static Rule {
         Story::ForcedPastRule => worst_hazard(pair, &judgement).map(|(blocker, _)| blocker),
         _ => judgement.blockers.first().copied(),
     };
-    head.map_or(&rules::ELIGIBLE, |blocker| blocker.rule)
+    match head {
+        Some(blocker) => blocker.rule,
+        None if x86_call_abi_erased::applies(pair) => &x86_call_abi_erased::RULE,
+        None => &rules::ELIGIBLE,
+    }
 }
 
 /// What happens to one call, and where. `None` for one that is allowed, unless it is `asked` about.
@@ -271,8 +275,9 @@ fn follow(
         Fate::Open => in_doubt,
         Fate::Kept | Fate::Refused => End::TooCostly,
     };
-    if forecast.is_prediction() && !Judgement::of(&forecast.model.edge(edge)).is_clear() {
+    // LLVM never makes such a refusal, so it is told only to someone who asks about the call.
+    if asked && forecast.is_prediction() && !Judgement::of(&forecast.model.edge(edge)).is_clear() {
         return Some((Story::RefusedAtFirst, here(end)));
     }
-    asked.then(|| (Story::Allowed, here(end)))
+    (asked || x86_call_abi_erased::applies(&pair)).then(|| (Story::Allowed, here(end)))
 }

@@ -72,7 +72,7 @@ pub(super) fn finding(forecast: &Forecast<'_>, case: &Case, grade: &Grade) -> Fi
     });
     locations.dedup();
     let sites: u32 = case.calls.len() as u32;
-    let needs_no_fix: bool = case.outcome() == Outcome::Resolves && case.story != Story::Refused;
+    let needs_no_fix: bool = case.outcome() == Outcome::Resolves;
     Finding {
         rule,
         severity: grade.severity,
@@ -129,6 +129,7 @@ fn course(pair: &Pair<'_>, case: &Case) -> Option<String> {
         (Story::RefusedAtFirst, _) => {
             format!("That inner call is inlined into {callee} first, which lifts the refusal.")
         }
+        (Story::Allowed, _) if case.rule.id != rules::ELIGIBLE.id => return None,
         (Story::Allowed, End::TooCostly) if pair.caller.unit.stage == Stage::Optimized => {
             "The IR is optimised and the call is still there, so LLVM found it too costly.".to_owned()
         }
@@ -136,6 +137,10 @@ fn course(pair: &Pair<'_>, case: &Case) -> Option<String> {
             "The module is built without optimisation, so the inliner never runs.".to_owned()
         }
         (Story::Allowed, End::TooCostly) => format!("{callee} is far above the threshold."),
+        (Story::Allowed, End::Inlined) if !pair.forced() && callee.has_sole_call() => {
+            format!("This is the only call to {callee}, which is local.")
+        }
+        (Story::Allowed, End::Inlined) if !pair.forced() => format!("{callee} is well below the threshold."),
         (Story::Allowed, _) => return None,
         (Story::ForcedPastRule, End::Inlined) => {
             format!("{first} is inlined in turn into {holder}, where the rule holds.")
@@ -149,6 +154,11 @@ fn course(pair: &Pair<'_>, case: &Case) -> Option<String> {
         ),
         (_, End::HangsOn(_)) if moved => {
             format!("{first} is inlined into {holder}, where it hangs on the cost of {callee}.")
+        }
+        (_, End::HangsOn(_)) if case.rule.id == rules::x86_call_abi::RULE.id => {
+            format!(
+                "It hangs on whether that inner call is inlined into {callee} first, which LLVM decides by cost."
+            )
         }
         (_, End::HangsOn(_)) => format!("It hangs on what the passes before the inliner make of {callee}."),
         (_, End::Blocked) if moved => {
@@ -239,9 +249,11 @@ fn place_marks(pair: &Pair<'_>, case: &Case, marks: Vec<Mark>, location: Option<
             Subject::Function(function, _)
                 if function == pair.callee.id && label.location.is_none() && location.is_some() =>
             {
-                text = mark.text
+                text = format!("the callee {}", mark.text);
             }
-            Subject::Call(_) if label.location.is_none() && location.is_some() => text = mark.text,
+            Subject::Call(_) if label.location.is_none() && location.is_some() => {
+                text = format!("the callee {}", mark.text)
+            }
             _ => others.push(label),
         }
     }
@@ -259,9 +271,15 @@ fn place_marks(pair: &Pair<'_>, case: &Case, marks: Vec<Mark>, location: Option<
         .collect()
 }
 
-/// Names what has to change, in a way that is the same for all its instances and in every build.
+/// Names what has to change, in a way that is the same for all its instances.
 fn culprit(pair: &Pair<'_>, rule: &Rule, cause: Cause) -> String {
-    let function = |side: &Side<'_>| format!("{} {}", names::family(side.symbol()), owner(side));
+    // Instances of a generic, and the twins that a compiler makes, all come from one line.
+    let function = |side: &Side<'_>| match side.unit.module.subprogram(side.node.id) {
+        Some(source) if source.line != 0 && !names::is_rust(side.symbol()) => {
+            format!("{}/{}:{}", source.file.directory, source.file.name, source.line)
+        }
+        _ => format!("{} {}", names::family(side.symbol()), owner(side)),
+    };
     match cause {
         // Which call is the cheap one says nothing about the others.
         _ if rule.id == rules::ELIGIBLE.id => {
@@ -269,6 +287,7 @@ fn culprit(pair: &Pair<'_>, rule: &Rule, cause: Cause) -> String {
         }
         Cause::Caller => function(&pair.caller),
         Cause::Callee => function(&pair.callee),
+        Cause::Source(name) => format!("{name} "),
         Cause::Build => format!("{} {}", source_stem(&pair.caller), source_stem(&pair.callee)),
     }
 }

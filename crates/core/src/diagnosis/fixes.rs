@@ -12,11 +12,11 @@ use crate::rules::Rule;
 /// The most changes that one fix may be made of.
 const MAX_STEPS: usize = 4;
 
-/// The fixes that work, safe ones first, and then the LLVM that lifts the refusal, if one does.
+/// The fixes that work, the smallest first, and then the LLVM that lifts the refusal, if one does.
 pub(crate) fn checked(pair: &Pair<'_>, remedies: Vec<Remedy>) -> Vec<Fix> {
     let mut fixes: Vec<Fix> =
         remedies.into_iter().filter_map(|remedy| complete(pair, remedy)).map(word).collect();
-    fixes.sort_by_key(|fix| !fix.safe);
+
     fixes.dedup();
     fixes.extend(lifted_in(pair).map(|llvm| Fix {
         message: format!("build with a compiler based on LLVM {llvm} or later"),
@@ -58,7 +58,7 @@ fn complete(pair: &Pair<'_>, mut remedy: Remedy) -> Option<Remedy> {
 fn word(remedy: Remedy) -> Fix {
     match remedy.only_if {
         Some(condition) => {
-            Fix { message: format!("{}; right only if {condition}", remedy.message), safe: false }
+            Fix { message: format!("{}, but only if {condition}", remedy.message), safe: false }
         }
         None => Fix { message: remedy.message, safe: true },
     }

@@ -1,6 +1,6 @@
 //! Decides whether anyone should act: tells a wrapper that was meant to vanish from a deliberate boundary.
 
-use inlinewhy_ir::{Body, Callee, Type};
+use inlinewhy_ir::{Body, Callee, SymbolKind, Type};
 use rustc_hash::FxHashSet;
 
 use super::cases::{Case, Story, worst_hazard};
@@ -113,6 +113,9 @@ fn weigh(
     {
         return Ok(Severity::Error);
     }
+    if is_needless_clone(forecast, pair, frequency) {
+        return Ok(Severity::Warning);
+    }
     if !all(&[Kind::Conflict, Kind::Limit]) || case.outcome() == Outcome::Unknown {
         return Ok(Severity::Note);
     }
@@ -120,6 +123,26 @@ fn weigh(
         return Ok(Severity::Warning);
     }
     meant_to_vanish(forecast, case, pair, frequency).map(|()| Severity::Warning)
+}
+
+/// Whether the callee is an ifunc for a tiny helper, called from a loop or from another clone.
+fn is_needless_clone(forecast: &Forecast<'_>, pair: &Pair<'_>, frequency: Frequency) -> bool {
+    let program: &Program<'_> = pair.program;
+    let SymbolKind::IFunc(Some(resolver)) = pair.callee.node.symbol.kind else { return false };
+    let resolver: FunctionId = program.resolve(pair.callee.id, resolver);
+    let named = program.graph[resolver].body.iter().flat_map(|body| &body.references);
+    let clones = named
+        .map(|&symbol| program.resolve(resolver, symbol))
+        .filter(|&clone| program.graph[clone].body.is_some());
+    let sizes: Vec<Size> = clones.take(MAX_SEARCHED).map(|clone| forecast.size(clone)).collect();
+    let is_resolver = |function: FunctionId| {
+        program.graph[function]
+            .referrer
+            .is_some_and(|user| matches!(program.graph[user].symbol.kind, SymbolKind::IFunc(_)))
+    };
+    (frequency == Frequency::Repeatedly || pair.caller.node.referrer.is_some_and(is_resolver))
+        && !sizes.is_empty()
+        && sizes.iter().all(|size| size.low <= TINY && !size.loops)
 }
 
 /// For a call that an attribute keeps: whether its author surely wanted it gone, or why not.

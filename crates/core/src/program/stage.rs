@@ -1,7 +1,9 @@
 //! Recognises how far down the pipeline a module was taken.
 
-use inlinewhy_ir::{Body, CompileUnit, Function, Module, UnnamedAddr};
+use inlinewhy_ir::{Body, CompileUnit, Function, Linkage, Module, Symbol, SymbolId, UnnamedAddr};
+use rustc_hash::FxHashSet;
 
+use super::references;
 use crate::profile::Flags;
 
 const FAST_CALLING_CONVENTION: u32 = 8;
@@ -20,12 +22,17 @@ impl Stage {
     /// `flags` are those of the module's attribute sets.
     pub(super) fn of(module: &Module, flags: &[Flags]) -> Self {
         let mut census: Census = Census::default();
-        for (_, _, function) in module.functions() {
+        for (id, symbol, function) in module.functions() {
             let Some(body) = &function.body else { continue };
-            census.add(function, body, flags[module.attributes.list(function.attributes).function.index()]);
+            census.add(
+                id,
+                symbol,
+                function,
+                body,
+                flags[module.attributes.list(function.attributes).function.index()],
+            );
         }
-        // Fresh code that was linked with an optimised library still has its inlining to come.
-        if census.optimized > 0 && census.fresh * 5 < census.defined {
+        if census.optimized > 0 && !has_fresh_code(module, &census) {
             Self::Optimized
         } else if census.defined > 0 && census.optimized == 0 && built_without_optimisation(module, &census) {
             Self::Unoptimized
@@ -45,11 +52,13 @@ struct Census {
     /// Those with a mark that only the optimiser leaves.
     optimized: usize,
     /// Those without such a mark that keep their variables on the stack, as front ends do.
-    fresh: usize,
+    fresh: Vec<SymbolId>,
+    /// Whether some function that other modules can call is neither forced nor `noinline`.
+    exports_inlinable: bool,
 }
 
 impl Census {
-    fn add(&mut self, function: &Function, body: &Body, flags: Flags) {
+    fn add(&mut self, id: SymbolId, symbol: &Symbol, function: &Function, body: &Body, flags: Flags) {
         let optimized: bool = !flags.contains(Flags::OPT_NONE)
             && (function.unnamed_addr == UnnamedAddr::Local
                 || function.calling_convention == FAST_CALLING_CONVENTION
@@ -61,14 +70,29 @@ impl Census {
         self.no_inline += usize::from(flags.contains(Flags::NO_INLINE));
         self.opt_none += usize::from(flags.contains(Flags::OPT_NONE));
         self.optimized += usize::from(optimized);
-        self.fresh += usize::from(!optimized && on_the_stack && !flags.contains(Flags::OPT_NONE));
+        self.fresh.extend((!optimized && on_the_stack && !flags.contains(Flags::OPT_NONE)).then_some(id));
+        self.exports_inlinable |=
+            symbol.linkage == Linkage::External && !flags.intersects(Flags::ALWAYS_INLINE | Flags::NO_INLINE);
     }
+}
+
+/// Code that was linked with an optimised library still has its own inlining to come.
+fn has_fresh_code(module: &Module, census: &Census) -> bool {
+    let unmarked = |&&id: &&SymbolId| {
+        module.symbol(id).function().is_some_and(|function| function.unnamed_addr == UnnamedAddr::None)
+    };
+    let mut unmarked: FxHashSet<SymbolId> = census.fresh.iter().filter(unmarked).copied().collect();
+    // The optimiser puts `local_unnamed_addr` on every function whose address nothing uses.
+    if !unmarked.is_empty() {
+        module.symbols().flat_map(|(_, symbol)| references(symbol)).for_each(|id| _ = unmarked.remove(id));
+    }
+    !unmarked.is_empty()
 }
 
 fn built_without_optimisation(module: &Module, census: &Census) -> bool {
     // Clang's -O0 puts `noinline optnone` on all but forced functions and a few of its own making.
     let ordinary: usize = census.defined - census.forced;
-    let marked: bool = census.opt_none * 2 >= ordinary.max(1) && census.no_inline * 5 >= ordinary * 4;
+    let marked: bool = census.opt_none * 2 >= ordinary.max(1) && !census.exports_inlinable;
     // Front ends emit lifetime markers only for an optimiser or a sanitizer to read.
     let has_lifetimes: bool =
         module.functions().any(|(_, symbol, _)| symbol.name.starts_with("llvm.lifetime."));
@@ -80,7 +104,12 @@ fn built_without_optimisation(module: &Module, census: &Census) -> bool {
         return false;
     }
     let compiled: bool = !module.producer.idents.is_empty() || is_from_rustc(module);
-    marked || (compiled && !units.is_empty()) || (is_from_rustc(module) && lacks_rust_promises(module))
+    // Under `-disable-O0-optnone` only `noinline` is left.
+    let all_kept: bool = ordinary >= 3 && census.no_inline == ordinary;
+    marked
+        || (compiled && all_kept)
+        || (compiled && !units.is_empty())
+        || (is_from_rustc(module) && lacks_rust_promises(module))
 }
 
 pub(crate) fn is_from_rustc(module: &Module) -> bool {

@@ -140,7 +140,7 @@ fn explain(pair: &Pair<'_>) -> Explanation {
         .remedy((callee.language() != Language::Rust).then(|| Remedy::new(dynamic, to_dynamic)))
         .remedy(
             Remedy::new(same, Edit::copy(&NAMES, &caller, &callee))
-                .only_if("its results may change for denormal numbers"),
+                .only_if("other results for denormal numbers are acceptable"),
         )
 }
 

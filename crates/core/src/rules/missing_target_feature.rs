@@ -65,9 +65,9 @@ fn explain(pair: &Pair<'_>) -> Explanation {
         .note(needed.is_only_tuning().then(tuning))
         .note(why_lacking(pair, &role, &needed))
         .function(&caller, &TARGET_ATTRIBUTES, format!("lacks {needed}"))
-        .function(&callee, &TARGET_ATTRIBUTES, format!("has {needed}"))
+        .function(&callee, &TARGET_ATTRIBUTES, format!("needs {needed}"))
         .fact("missing", needed.all_names());
-    if let Role::Closure { parent: Some(parent) } | Role::Outlined { parent: Some(parent) } = role
+    if let Role::Closure { parent: Some(parent), .. } | Role::Outlined { parent: Some(parent) } = role
         && accepts(pair, parent)
     {
         explanation =
@@ -78,7 +78,16 @@ fn explain(pair: &Pair<'_>) -> Explanation {
         explanation.cause = if pair.crosses_modules() { Cause::Build } else { Cause::Caller };
     } else {
         explanation.remedies = for_the_caller(pair, &role, &needed);
-        explanation.remedies.extend(take_off_callee(pair, &needed));
+        // Dropping a feature that the caller turned off is smaller than turning it on again.
+        let at: usize = if needed.names().iter().all(|name| lists_off(&caller, name)) {
+            0
+        } else {
+            explanation.remedies.len()
+        };
+        explanation.remedies.splice(at..at, take_off_callee(pair, &needed));
+        if let Role::Closure { name, .. } = role {
+            explanation.cause = Cause::Source(name);
+        }
     }
     explanation
 }
@@ -101,10 +110,10 @@ fn why_lacking(pair: &Pair<'_>, role: &Role, needed: &Difference<'_>) -> Option<
         parent.filter(|&parent| accepts(pair, parent)).map(|parent| pair.model.side(parent))
     };
     match *role {
-        Role::Closure { parent } if closures_inherit(pair) => parent_has(parent).map(|parent| {
+        Role::Closure { parent, .. } if closures_inherit(pair) => parent_has(parent).map(|parent| {
             format!("{parent} has {needed}, but a closure marked #[inline(always)] does not inherit target features.")
         }),
-        Role::Closure { parent } => parent_has(parent)
+        Role::Closure { parent, .. } => parent_has(parent)
             .map(|parent| format!("{parent} has {needed}, but before Rust 1.86 a closure does not inherit target features.")),
         Role::Outlined { parent } => parent_has(parent).map(|parent| {
             format!("{parent} has {needed}, but clang outlines its OpenMP region into a function without its target attribute.")
@@ -131,13 +140,13 @@ fn for_the_caller(pair: &Pair<'_>, role: &Role, needed: &Difference<'_>) -> Vec<
         )
     };
     let guarded = |remedy: Remedy| {
-        remedy.only_if(format!("it runs only where the processor has {needed}; elsewhere it crashes"))
+        remedy.only_if(format!("it never runs on a processor without {needed}, where it would crash"))
     };
     let attribute: String = caller.feature_attribute(&names);
     let whole_file: Remedy = add(format!("build {} with {}", caller.home(), caller.feature_flags(&names)))
         .only_if(format!("every processor that runs it has {needed}"));
     let mut remedies: Vec<Remedy> = match *role {
-        Role::Closure { parent } if parent.is_some_and(|parent| accepts(pair, parent)) => {
+        Role::Closure { parent, .. } if parent.is_some_and(|parent| accepts(pair, parent)) => {
             let inherit: Remedy =
                 add("drop #[inline(always)] from the closure, so that it inherits the features".to_owned());
             let inner: Remedy =
@@ -193,14 +202,14 @@ fn lists_off(side: &Side<'_>, name: &str) -> bool {
         .is_some_and(|list| list.split(',').any(|item| item.strip_prefix('-') == Some(name)))
 }
 
-/// Whether the body would compile for any processor, and gains nothing that it could lose.
+/// Whether the body would compile for any processor, and has no loop that the features could vectorise.
 fn is_portable(side: &Side<'_>) -> bool {
     let calls: u32 = side.node.body.map_or(0, |body| body.calls.len() as u32);
     let portable = |call: u32| {
         let callee: Option<FunctionId> = side.program.named_callee(Site { function: side.id, call });
         callee.is_some_and(|callee| crate::outcome::cost::is_free(side.program.symbol(callee)))
     };
-    !side.is_system() && (0..calls).all(portable)
+    !side.is_system() && !side.program.size(side.id).loops && (0..calls).all(portable)
 }
 
 fn for_the_build(pair: &Pair<'_>, needed: &Difference<'_>) -> Vec<Remedy> {

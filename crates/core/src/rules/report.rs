@@ -4,7 +4,8 @@ use super::{Kind, Manual, Rule, harmless};
 use crate::explanation::{Cause, Explanation, Remedy};
 use crate::model::Pair;
 
-pub(super) static ALL: &[&Rule] = &[&ELIGIBLE, &MUST_INLINE, &UNOPTIMIZED_MODULE];
+pub(super) static ALL: &[&Rule] =
+    &[&super::x86_call_abi_erased::RULE, &ELIGIBLE, &MUST_INLINE, &UNOPTIMIZED_MODULE];
 
 pub(crate) static ELIGIBLE: Rule = Rule::without_check(
     "eligible",

@@ -10,8 +10,8 @@ use crate::explanation::{Cause, Explanation, Hazard, Remedy};
 use crate::judge::{Judgement, Objection};
 use crate::model::{Edit, Pair, Side, TARGET_ATTRIBUTES};
 use crate::profile::Profile;
-use crate::program::Site;
 use crate::program::facts::InnerCall;
+use crate::program::{FunctionId, Site};
 use crate::x86_registers::{Registers, leaves, uses_zmm};
 
 pub(crate) static RULE: Rule = Rule {
@@ -151,15 +151,15 @@ fn explain(pair: &Pair<'_>) -> Explanation {
         )
     };
     let objection: &str = match pair.llvm {
-        _ if is_assembly(pair, inner) => "which counts as a call until LLVM 18",
+        _ if is_assembly(pair, inner) => "which that check refuses until LLVM 18",
         ..=21 if direct_callee(pair, inner).is_some() => {
-            "whose target attributes are not the same text as the caller's"
+            "whose target attributes must then be the same text as the caller's"
         }
-        ..=22 => "and this LLVM assumes that other features could change how",
+        ..=22 => "which that check refuses",
         _ => "which the caller would do in other registers",
     };
     let why: String = format!(
-        "{opening}. That turns on the x86 ABI check of the calls inside the callee, and it {does}, {objection}."
+        "{opening}. That turns on the x86 ABI check of the calls inside the callee. {callee} {does}, {objection}."
     );
     let lower: Option<Remedy> =
         (extra.is_listed() && !extra.roots.is_empty() && !caller.is_system()).then(|| {
@@ -192,10 +192,16 @@ fn inline_inner_first(pair: &Pair<'_>, inner: Site) -> Option<Remedy> {
     }
     edits.push(Edit::InlineFirst(innermost.id));
     let attribute: String = callee.feature_attribute(&needed.names());
-    Some(Remedy::new(
+    let remedy: Remedy = Remedy::new(
         format!("put {attribute} on {callee}, so that {innermost} is inlined into it first"),
         edits,
-    ))
+    );
+    let has_them =
+        |&above: &FunctionId| Difference::between(innermost, pair.model.side(above)).is_only_tuning();
+    Some(match callee.all_callers() {
+        Some(callers) if callers.iter().all(has_them) => remedy,
+        _ => remedy.only_if(format!("{callee} never runs on a processor without {needed}")),
+    })
 }
 
 /// Gives the callee the caller's target, and the inner function too if it must agree with them.
