@@ -12,7 +12,6 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
-use inlinewhy_targets::Target;
 use rayon::prelude::*;
 
 use self::batch::{Batch, Tally};
@@ -96,8 +95,7 @@ fn plans(args: &Args, versions: &[u32]) -> Vec<Plan> {
         for &llvm in versions {
             let mut triples: Vec<&str> = profiles::known(triples, llvm);
             rng.shuffle(&mut triples);
-            // A release without the back end has nothing to compare with.
-            triples.retain(|triple| Target::new(triple, llvm).is_ok());
+
             let plan =
                 |&triple| Plan { target, triple, llvm, pairs: pairs.div_ceil(batches), seed: rng.u64(..) };
             plans.extend(triples.iter().cycle().take(batches).map(plan));

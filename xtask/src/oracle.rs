@@ -255,3 +255,24 @@ pub fn opt(args: Args) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_wording_of_a_remark_is_read() {
+        let cases = [
+            ("a.c:1:2: 'b' inlined into 'a' with (cost=-5, threshold=337)", INLINED),
+            ("'b' not inlined into 'a' because too costly to inline (cost=900, threshold=225)", TOO_COSTLY),
+            ("'b' not inlined into 'a' because it should never be inlined (cost=never): varargs", "varargs"),
+            ("'b' is not inlined into 'a': incompatible GC", "incompatible GC"),
+            ("'b, is not inlined intoa': conflicting target features", "conflicting target features"),
+            ("a.c:1:2: b will not be inlined into a because it is gone", "it is gone"),
+        ];
+        for (text, verdict) in cases {
+            assert_eq!(Remark::parse(text), Some(Remark { caller: "a", callee: "b", verdict }));
+        }
+        assert_eq!(Remark::parse("loop not vectorized"), None);
+    }
+}

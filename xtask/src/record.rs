@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use inlinewhy_core::rules;
-use inlinewhy_targets::Arch;
+use inlinewhy_targets::{Request, Target};
 use rayon::prelude::*;
 
 use crate::conformance::batch::Batch;
@@ -112,12 +112,12 @@ fn judge(files: &BTreeMap<String, String>, llvm: u32) -> Result<Vec<(Call, Strin
     for (file, text) in files {
         let settings: Settings = Settings::of_module(text, llvm);
         let oracle: &mut Oracle = oracles.entry(settings.max_blocks).or_insert(settings.oracle()?);
-        // Like `opt`, give no verdict for a back end that this build lacks.
+        // `opt` rejects a triple that its release does not know.
         let triple: &str = text
             .split_once("target triple = \"")
             .and_then(|(_, rest)| rest.split('"').next())
             .unwrap_or_default();
-        if Arch::of_triple(triple) != Arch::NoBackend
+        if Target::new(triple, llvm).and_then(|target| target.resolve(&Request::default())).is_err()
             && oracle.subtargets(triple, "", &[String::new()])?[0].is_err()
         {
             continue;

@@ -12,7 +12,7 @@ static ROWS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rows.bin"));
 /// One back end in one LLVM release.
 #[derive(Debug)]
 pub(crate) struct Table {
-    arch: Arch,
+    pub(crate) arch: Arch,
     llvm: u32,
     pub(crate) policy: Policy,
     features: Range<u32>,

@@ -132,13 +132,11 @@ impl Target {
             )));
         }
         let arch: Arch = Arch::of_triple(triple);
-        let table: &Table = match arch {
-            Arch::NoBackend => &Table::NO_BACKEND,
-            Arch::Unknown => return Err(NoData(format!("there is no data for the target {triple}"))),
-            _ => Table::find(arch, llvm).ok_or_else(|| {
-                NoData(format!("the measured build of LLVM {llvm} has no {} back end", arch.name()))
-            })?,
-        };
+        if arch == Arch::Unknown {
+            return Err(NoData(format!("there is no data for the target {triple}")));
+        }
+        // Releases leave a back end out while it is experimental, and then compare texts as for SPIR.
+        let table: &Table = Table::find(arch, llvm).unwrap_or(&Table::NO_BACKEND);
         let (ignored, inverse): (FeatureSet, FeatureSet) = (table.ignored.set(), table.inverse.set());
         let caller_needs: FeatureSet = table.features().collect::<FeatureSet>() - ignored - inverse;
         let callee_needs: FeatureSet = inverse | table.equal.set();
@@ -162,7 +160,7 @@ impl Target {
 
     fn build<'a>(&'a self, request: &Request<'a>) -> Result<Builder<'a>, NoData> {
         let mut builder: Builder<'a> = Builder::new(self.table, self.llvm, Triple::new(&self.triple));
-        backend::resolve(self.arch, &mut builder, request)?;
+        backend::resolve(self.table.arch, &mut builder, request)?;
         Ok(builder)
     }
 

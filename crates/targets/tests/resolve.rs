@@ -106,7 +106,6 @@ fn unknown_names_are_ignored_and_noted() {
 fn what_was_not_measured_is_no_data() {
     let why = |triple: &str, llvm: u32| Target::new(triple, llvm).unwrap_err().to_string();
     assert_eq!(why("avr-unknown-unknown", 22), "there is no data for the target avr-unknown-unknown");
-    assert_eq!(why("loongarch64", 15), "the measured build of LLVM 15 has no LoongArch back end");
     assert!(why(X86, NEWEST_LLVM + 1).starts_with("there is data for LLVM 15 to"));
     assert!(Target::new("armv99-none-eabi", 22).unwrap().resolve(&Request::default()).is_err());
 }
@@ -118,6 +117,7 @@ fn every_release_has_its_tables() {
         assert_eq!(policy(X86), Policy::Features);
         assert_eq!(policy("nvptx64-nvidia-cuda"), Policy::Anything);
         assert_eq!(policy(""), Policy::SameText);
+        assert_eq!(policy("spirv64"), if llvm < 20 { Policy::SameText } else { Policy::Anything });
         assert_eq!(policy("riscv64"), if llvm < 19 { Policy::SameText } else { Policy::Features });
         let target = Target::new(X86, llvm).unwrap();
         assert!(target.processors().any(|cpu| cpu == "haswell"));
