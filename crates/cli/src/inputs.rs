@@ -134,7 +134,7 @@ impl InputFile {
             return Ok(Vec::new());
         }
         let bytes: Vec<u8> = self.read().map_err(|error| failure(describe(&error)))?;
-        match inlinewhy_ir::read(bytes) {
+        match crate::loader::read(bytes) {
             Err(error) if self.is_optional && error.is_foreign() => Ok(Vec::new()),
             Err(error) if error.is_foreign() && has_extension(&self.path, &SOURCE_EXTENSIONS) => {
                 Err(failure(format!("{error}; {HOW_TO_BUILD}")))

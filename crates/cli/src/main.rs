@@ -5,6 +5,7 @@ mod commands;
 mod drivers;
 mod emit;
 mod inputs;
+mod loader;
 mod output;
 mod parallel;
 mod programs;
@@ -25,6 +26,9 @@ use crate::emit::Status;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// The reader of IR; llvm-ir needs a build with that cargo feature, and stops at LLVM 19
+    #[arg(long, global = true, value_enum, default_value_t, help_heading = "Judging")]
+    loader: loader::Loader,
 }
 
 const AFTER_HELP: &str =
@@ -34,10 +38,15 @@ fn main() -> ExitCode {
     if let Some(code) = drivers::cargo::wrapper::run_if_asked() {
         return code;
     }
+    #[cfg(feature = "llvm-ir")]
+    if let Some(code) = loader::llvm_ir::run_trial() {
+        return code;
+    }
     let cli: Cli = Cli::parse();
     parallel::silence_panics();
     let result: anyhow::Result<Status> =
-        parallel::catch_panic(|| cli.command.run()).unwrap_or_else(|message| Err(anyhow::anyhow!(message)));
+        parallel::catch_panic(|| cli.loader.choose().and_then(|()| cli.command.run()))
+            .unwrap_or_else(|message| Err(anyhow::anyhow!(message)));
     let status: Status = result.unwrap_or_else(|error| {
         output::print_error(&format!("{error:#}"));
         Status::Failed

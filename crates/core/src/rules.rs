@@ -25,6 +25,7 @@ pub(crate) mod gc_mismatch;
 pub(crate) mod indirect_branch;
 pub(crate) mod interposable_callee;
 pub(crate) mod loader_replaceable;
+pub(crate) mod lost_fact;
 pub(crate) mod mismatched_call_type;
 pub(crate) mod missing_target_feature;
 pub(crate) mod no_builtins;
@@ -81,7 +82,7 @@ rules! {
     strictfp_callee, optnone_caller, null_pointer_valid, interposable_callee, noinline_callee, noinline_call,
     loader_replaceable, block_address, recursive_callee, returns_twice, dynamic_alloca, indirect_branch,
     uninlinable_intrinsic, varargs, recursive_large_frame, noduplicate_call, stack_size_limit, operand_bundle,
-    convergence_token, gc_mismatch, personality_mismatch, catch_in_cleanup,
+    convergence_token, gc_mismatch, personality_mismatch, catch_in_cleanup, lost_fact,
 }
 
 /// Every rule, in the order that LLVM checks them, and then the findings that are no refusal.

@@ -11,6 +11,8 @@ mod dump;
 mod error;
 mod layout;
 pub mod limits;
+#[cfg(feature = "llvm-ir")]
+mod llvm_ir;
 mod metadata;
 mod model;
 mod producer;

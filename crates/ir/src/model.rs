@@ -20,6 +20,7 @@ macro_rules! id {
 mod attributes;
 mod body;
 mod debug;
+mod loss;
 mod module;
 mod symbol;
 mod types;
@@ -27,6 +28,7 @@ mod types;
 pub use attributes::*;
 pub use body::*;
 pub use debug::*;
+pub use loss::*;
 pub use module::*;
 pub use symbol::*;
 pub use types::*;

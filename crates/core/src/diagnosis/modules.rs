@@ -7,7 +7,7 @@ use super::labels;
 use crate::model::{Model, Pair, Side};
 use crate::program::stage::Stage;
 use crate::program::{EdgeId, Program};
-use crate::rules::{self, Rule, unknown_target};
+use crate::rules::{self, Rule, lost_fact, unknown_target};
 use crate::{Finding, Fix, Label, Name, Outcome, Severity};
 
 /// One note for each module that was built without optimisation.
@@ -42,12 +42,13 @@ pub(super) fn undecided(model: &Model<'_>, edges: &[EdgeId]) -> Vec<Finding> {
     let mut gaps: BTreeMap<(usize, String), (EdgeId, u32)> = BTreeMap::new();
     for &edge in edges {
         let pair: Pair<'_> = model.edge(edge);
-        let gap: String = unknown_target::gap(&pair).unwrap_or_default();
+        let gap: String = unknown_target::gap(&pair).or_else(|| lost_fact::gap(&pair)).unwrap_or_default();
         gaps.entry((model.program.unit_index(pair.caller.id), gap)).or_insert((edge, 0)).1 += 1;
     }
     let finding = |((_, gap), (edge, calls)): ((usize, String), (EdgeId, u32))| {
         let pair: Pair<'_> = model.edge(edge);
-        let rule: &'static Rule = &unknown_target::RULE;
+        let rule: &'static Rule =
+            if unknown_target::gap(&pair).is_some() { &unknown_target::RULE } else { &lost_fact::RULE };
         let title: String = format!(
             "{calls} call{} in {} cannot be judged",
             if calls == 1 { "" } else { "s" },

@@ -40,8 +40,12 @@ fn check(pair: &Pair<'_>) -> Option<Objection> {
     let has_token = || {
         pair.program.body_of(pair.site).bundles(pair.site.call as usize).any(|tag| tag == "convergencectrl")
     };
-    (pair.llvm >= 18 && convergent && pair.callee.facts().takes_convergence_token && !has_token())
-        .then(|| Objection::at(Step::Inlining(1), "convergent call needs convergencectrl operand"))
+    (pair.llvm >= 18 && convergent && pair.callee.facts().takes_convergence_token && !has_token()).then(
+        || {
+            Objection::at(Step::Inlining(1), "convergent call needs convergencectrl operand")
+                .certain_if(!super::lost_fact::hides_bundles(pair))
+        },
+    )
 }
 
 fn explain(pair: &Pair<'_>) -> Explanation {

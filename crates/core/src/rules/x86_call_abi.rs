@@ -64,7 +64,11 @@ pub(crate) fn offender(pair: &Pair<'_>) -> Option<InnerCall> {
     if !differs || !callee.is_subset(&caller) {
         return None;
     }
-    pair.inner_calls().filter(|inner| blocks(pair, inner.site)).min_by_key(|inner| !inner.certain)
+    let judge = |inner: InnerCall| match super::lost_fact::hides_target(pair, inner.site) {
+        true => Some(InnerCall { certain: false, ..inner }),
+        false => blocks(pair, inner.site).then_some(inner),
+    };
+    pair.inner_calls().filter_map(judge).min_by_key(|inner| !inner.certain)
 }
 
 fn blocks(pair: &Pair<'_>, inner: Site) -> bool {

@@ -140,6 +140,7 @@ pub(super) fn read(
         data_layout: outline.data_layout,
         attributes: attributes.finish(),
         symbols,
+        losses: Vec::new(),
         debug,
     })
 }

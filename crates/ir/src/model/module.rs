@@ -26,6 +26,8 @@ pub struct Module {
     /// The attribute sets and lists.
     pub attributes: Attributes,
     pub(crate) symbols: Vec<Symbol>,
+    /// Sorted.
+    pub(crate) losses: Vec<super::Loss>,
     pub(crate) debug: DebugInfo,
 }
 

@@ -60,6 +60,7 @@ pub(super) fn link(text: &Bytes, mut parts: Vec<Part<'_>>) -> Parsed<Module> {
         data_layout,
         attributes: attributes.finish(),
         symbols: definitions.into_iter().map(|definition| definition.symbol).collect(),
+        losses: Vec::new(),
         debug,
     })
 }
