@@ -7,6 +7,7 @@ mod edges;
 mod explain;
 mod manuals;
 mod rules;
+mod triage;
 
 use anyhow::Result;
 
@@ -20,6 +21,8 @@ pub enum Command {
     Cargo(Box<cargo::Args>),
     /// Say everything about the matching calls, eligible ones too
     Explain(explain::Args),
+    /// Explain the inlining remarks in compiler output or an optimisation record
+    Triage(triage::Args),
     /// List the bare verdict for every call
     Edges(edges::Args),
     /// List the rules, or show the manual of one
@@ -36,6 +39,7 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::Cargo(args) => cargo::run(*args),
             Command::Explain(args) => explain::run(args),
+            Command::Triage(args) => triage::run(args),
             Command::Edges(args) => edges::run(args),
             Command::Rules(args) => rules::run(args),
             Command::Completions(args) => manuals::completions(args),

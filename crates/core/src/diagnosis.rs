@@ -2,7 +2,7 @@
 
 pub(crate) mod cases;
 pub(crate) mod describe;
-mod fixes;
+pub(crate) mod fixes;
 pub(crate) mod labels;
 pub(crate) mod modules;
 mod severity;
@@ -90,6 +90,11 @@ impl Program<'_> {
         findings.extend(modules::undecided(&model, &undecided));
         findings
     }
+}
+
+/// The finding for a case that is known from elsewhere, such as a log.
+pub(crate) fn finding(forecast: &crate::outcome::settle::Forecast<'_>, case: &Case) -> Finding {
+    describe::finding(forecast, case, &severity::grade(forecast, case))
 }
 
 pub(crate) fn sort(findings: &mut [Finding]) {

@@ -47,6 +47,7 @@ mod reproducer;
 mod role;
 pub mod rules;
 mod summary;
+pub mod triage;
 mod x86_registers;
 
 pub use edges::Edge;

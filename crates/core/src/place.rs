@@ -47,6 +47,16 @@ fn owner(file: &SourceFile) -> Owner {
     }
 }
 
+/// The [`distance`] of a system's own code.
+pub(crate) const SYSTEM_DISTANCE: u8 = Owner::System as u8;
+
+/// How far a place is from the user's own code, which is at 0.
+pub(crate) fn distance(location: &Location) -> u8 {
+    let mut file: SourceFile = SourceFile::default();
+    (file.name, file.directory) = (location.file.clone(), location.directory.clone());
+    owner(&file) as u8
+}
+
 pub(crate) fn is_system(file: &SourceFile) -> bool {
     owner(file) == Owner::System
 }

@@ -88,8 +88,9 @@ rules! {
 /// Every rule, in the order that LLVM checks them, and then the findings that are no refusal.
 #[must_use]
 pub fn all() -> &'static [&'static Rule] {
-    static ALL: std::sync::LazyLock<Vec<&Rule>> =
-        std::sync::LazyLock::new(|| [WITHOUT_BODY, FOR_BODIES, report::ALL].concat());
+    static ALL: std::sync::LazyLock<Vec<&Rule>> = std::sync::LazyLock::new(|| {
+        [WITHOUT_BODY, FOR_BODIES, report::ALL, crate::triage::pages::ALL].concat()
+    });
     &ALL
 }
 

@@ -3,6 +3,7 @@
 mod drawing;
 mod excerpt;
 mod others;
+mod remarks;
 
 use std::io::{self, Write};
 
@@ -49,10 +50,14 @@ pub fn write(
     let mut page: Page<'_> = Page { out, color: options.color, width: options.width.max(40), gutter: 0 };
     let groups: Vec<Group<'_>> =
         if options.grouped { report.groups().collect() } else { report.singles().collect() };
-    for group in &groups {
+    let drawn = || groups.iter().filter(|group| !remarks::is_listed(group));
+    for group in drawn() {
         page.group(group, sources)?;
     }
-    let is_source_missing: bool = groups.iter().map(Group::lead).any(|lead| {
+    if let Some(remarks) = &report.summary.remarks {
+        page.remarks(remarks)?;
+    }
+    let is_source_missing: bool = drawn().map(Group::lead).any(|lead| {
         let call: Option<&Location> = lead.labels.first().and_then(|label| label.location.as_ref());
         call.is_some_and(|at| sources.find(at, &lead.module).is_none())
     });

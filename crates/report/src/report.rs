@@ -58,6 +58,9 @@ pub struct Summary {
     pub unoptimized_modules: u64,
     /// Findings that the settings allow, and that the report leaves out.
     pub allowed: u64,
+    /// What `triage` read; `None` for other commands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remarks: Option<crate::Remarks>,
     /// The length of [`Report::known`]; `None` without a baseline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub known: Option<u64>,
@@ -148,6 +151,9 @@ impl Summary {
         self.calls = self.calls.saturating_add(other.calls);
         self.unoptimized_modules = self.unoptimized_modules.saturating_add(other.unoptimized_modules);
         self.allowed = self.allowed.saturating_add(other.allowed);
+        if let Some(remarks) = &other.remarks {
+            self.remarks.get_or_insert_default().add(remarks);
+        }
     }
 }
 

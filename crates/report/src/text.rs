@@ -84,7 +84,8 @@ fn without_generics_below(name: &str, kept_depth: usize) -> Option<String> {
 }
 
 /// Drops the middle of text that has more than `limit` characters.
-pub(crate) fn elide(text: &str, limit: usize) -> Cow<'_, str> {
+#[must_use]
+pub fn elide(text: &str, limit: usize) -> Cow<'_, str> {
     let length: usize = text.chars().count();
     if length <= limit {
         return Cow::Borrowed(text);

@@ -1,0 +1,111 @@
+//! Explains the misses in a log of remarks, with the IR where there is some.
+//!
+//! ```
+//! use inlinewhy_core::triage::{Log, triage};
+//!
+//! let text = "remark: a.c:9:3: 'f' not inlined into 'g' because too costly to inline (cost=240, threshold=225)";
+//! let mut log = Log::default();
+//! inlinewhy_remarks::read(text.as_bytes(), &|_| None, &mut |entry| {
+//!     if let inlinewhy_remarks::Entry::Remark(remark) = entry {
+//!         log.add("build.log", &remark);
+//!     }
+//! })?;
+//! let triage = triage(&log, &[], false, &Default::default());
+//! assert_eq!((triage.missed, triage.explained), (1, 1));
+//! assert_eq!(triage.causes[0].rule, "too-costly");
+//! # Ok::<(), inlinewhy_remarks::Error>(())
+//! ```
+
+mod answer;
+mod cost;
+mod course;
+mod elimination;
+mod join;
+mod log;
+pub(crate) mod pages;
+mod reasons;
+mod symbols;
+mod tally;
+mod told;
+
+use rayon::prelude::*;
+
+use self::course::Course;
+use self::join::Join;
+pub use self::log::Log;
+pub use self::tally::{Cause, Example};
+use crate::{Finding, Input, Options, Program, Severity, Summary};
+
+/// What a log comes to.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Triage {
+    /// The worst first. Notes are among them only with [`Options::notes`].
+    pub findings: Vec<Finding>,
+    /// Every missed remark by its cause, the worst first.
+    pub causes: Vec<Cause>,
+    /// The remarks that say a call was not inlined.
+    pub missed: u64,
+    /// Those of them whose cause is known.
+    pub explained: u64,
+    /// The rest, which only the right IR can explain.
+    pub needs_ir: u64,
+    /// The remarks that say a call was inlined.
+    pub inlined: u64,
+    /// An instruction with the command that makes the IR, when some remark has none.
+    pub how_to_get_ir: Option<String>,
+    /// The totals of the IR.
+    pub summary: Summary,
+}
+
+/// Explains each miss in `log` from `inputs`, which may be empty.
+///
+/// With `link`, the inputs are one program under LTO. Without it each stands alone, and they are
+/// linked only for the remarks that no single one can account for.
+#[must_use]
+pub fn triage(log: &Log, inputs: &[Input<'_>], link: bool, options: &Options) -> Triage {
+    let mut programs: Vec<Program<'_>> = match link {
+        true => Program::link(inputs, options),
+        false => inputs.par_iter().map(|&input| Program::new(input, options)).collect(),
+    };
+    let mut triage: Triage = Triage { inlined: log.inlined, ..Triage::default() };
+    for part in programs.iter().map(Program::summary) {
+        triage.summary.modules += part.modules;
+        triage.summary.functions += part.functions;
+        triage.summary.calls += part.calls;
+        triage.summary.unoptimized_modules += part.unoptimized_modules;
+        triage.summary.notices.extend(part.notices);
+    }
+    let given: usize = programs.len();
+    if !link && given > 1 && join::spans_programs(log, &programs) {
+        programs.extend(Program::link(inputs, options));
+    }
+    let course: Course<'_> = Course::new(log);
+    let join: Join<'_> = Join::new(&course, &programs, given);
+    let answers: answer::Answers = answer::all(&join, options);
+
+    triage.causes = tally::causes(&answers, options.notes);
+    triage.missed = triage.causes.iter().map(|cause| cause.remarks).sum();
+    triage.needs_ir =
+        triage.causes.iter().filter(|cause| pages::needs_ir(cause.rule)).map(|cause| cause.remarks).sum();
+    triage.explained = triage.missed - triage.needs_ir;
+    let lacking = answers.iter().filter(|answer| answer.finding.rule == pages::NEEDS_IR.id);
+    let worst = lacking.rev().max_by_key(|answer| (!answer.finding.locations.is_empty(), answer.remarks));
+    triage.how_to_get_ir =
+        worst.and_then(|answer| answer.finding.fixes.first()).map(|fix| fix.message.clone());
+    triage.summary.notices.extend(join.notice());
+    triage.findings = (answers.into_iter().map(answer::Answer::into_finding))
+        .filter(|finding| options.notes || finding.severity > Severity::Note)
+        .collect();
+    crate::diagnosis::sort(&mut triage.findings);
+    triage
+}
+
+/// A path as one word of a shell command.
+#[doc(hidden)]
+#[must_use]
+pub fn shell_word(path: &str) -> String {
+    let path: String = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
+    let is_plain: bool = path.chars().all(|c| c.is_ascii_alphanumeric() || "_-./+=:,@".contains(c));
+    if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }
+}

@@ -1,0 +1,270 @@
+//! Looks up a miss in the IR: what a check says of the call, and where its two functions meet.
+
+use std::sync::OnceLock;
+
+use inlinewhy_ir::{Callee, Linkage};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::course::Course;
+use super::log::{Log, Miss, Word};
+use super::reasons::{self, NO_DEFINITION, Reason};
+use super::symbols::{self, Hit, Symbols, has_body};
+use crate::diagnosis::cases::Scope;
+use crate::program::stage::Stage;
+use crate::program::{EdgeId, FunctionId, Program, Site};
+use crate::{Evidence, Finding, Name, place, rules};
+
+/// The most calls that are searched for the one at a remark's line.
+const MAX_SEARCHED: usize = 512;
+
+pub(super) struct Join<'a> {
+    pub log: &'a Log,
+    pub course: &'a Course<'a>,
+    pub programs: &'a [Program<'a>],
+    /// How many of the programs are as the user gave them. The rest are those linked together.
+    given: usize,
+    symbols: Symbols,
+    /// For each program, what a check finds about the log's callees, by the callee's symbol.
+    checked: Vec<FxHashMap<String, Vec<Finding>>>,
+    /// For each program, a call for each caller and callee.
+    edges: Vec<OnceLock<FxHashMap<(FunctionId, FunctionId), EdgeId>>>,
+}
+
+/// The caller and the callee of a miss, in one program.
+#[derive(Clone, Copy)]
+pub(super) struct Meeting<'a> {
+    pub index: usize,
+    pub program: &'a Program<'a>,
+    pub caller: FunctionId,
+    pub callee: FunctionId,
+    /// A call from one to the other, if the IR has one.
+    pub edge: Option<EdgeId>,
+}
+
+/// Whether some remark has its caller and its callee in different modules, as only LTO gives.
+pub(super) fn spans_programs(log: &Log, programs: &[Program<'_>]) -> bool {
+    let symbols: Symbols = Symbols::new(log, programs);
+    let bodies = |word: Word| symbols.of(word).iter().filter(|hit| has_body(programs, hit));
+    log.misses.values().filter(|miss| log.text(miss.reason) != NO_DEFINITION).any(|miss| {
+        let has_callee =
+            |hit: &Hit| symbols.within(miss.callee, hit.program).iter().any(|hit| has_body(programs, hit));
+        bodies(miss.caller).next().is_some()
+            && bodies(miss.callee).next().is_some()
+            && !bodies(miss.caller).any(has_callee)
+    })
+}
+
+impl<'a> Join<'a> {
+    pub(super) fn new(course: &'a Course<'a>, programs: &'a [Program<'a>], given: usize) -> Self {
+        let log: &Log = course.log;
+        let symbols: Symbols = Symbols::new(log, programs);
+        let requires: bool = programs.iter().any(|program| program.options.must_inline.is_some());
+        let by_rule =
+            |miss: &&Miss| requires || Reason::find(log.text(miss.reason)).is_none_or(Reason::is_by_rule);
+        let callees: FxHashSet<Word> = log.misses.values().filter(by_rule).map(|miss| miss.callee).collect();
+        let mut wanted: Vec<FxHashSet<FunctionId>> = vec![FxHashSet::default(); programs.len()];
+        for hit in callees.into_iter().flat_map(|callee| symbols.of(callee)) {
+            wanted[hit.program].insert(hit.function);
+        }
+        let check = |(program, wanted): (&Program<'_>, &FxHashSet<FunctionId>)| {
+            let mut by_callee: FxHashMap<String, Vec<Finding>> = FxHashMap::default();
+            if !wanted.is_empty() {
+                for finding in
+                    program.findings(Scope::Notes, &|case| wanted.contains(&program.callee(case.edge())))
+                {
+                    by_callee.entry(finding.callee.symbol.clone()).or_default().push(finding);
+                }
+            }
+            by_callee
+        };
+        let checked: Vec<_> = programs.par_iter().zip(&wanted).map(check).collect();
+        let edges: Vec<_> = programs.iter().map(|_| OnceLock::new()).collect();
+        Self { log, course, programs, given, symbols, checked, edges }
+    }
+
+    pub(super) fn notice(&self) -> Option<String> {
+        self.symbols.hashes_differ.then(|| {
+            "The log and the IR have different symbol hashes, so they come from different builds. Functions are \
+             matched by name."
+                .to_owned()
+        })
+    }
+
+    /// Whether the IR defines this function.
+    pub(super) fn has(&self, function: Word) -> bool {
+        self.bodies(function).next().is_some()
+    }
+
+    pub(super) fn bodies(&self, function: Word) -> impl Iterator<Item = &Hit> {
+        self.symbols.of(function).iter().filter(|hit| has_body(self.programs, hit))
+    }
+
+    /// What a check finds about the call in its caller, and whether that is a fact of optimised IR.
+    /// There are several when modules share the two functions, or only their names.
+    pub(super) fn in_caller(&self, miss: &Miss) -> (Vec<&Finding>, bool) {
+        self.best(miss, |program, finding| self.holds(miss.caller, program, finding))
+    }
+
+    /// The same for the functions that the caller is inlined into.
+    pub(super) fn in_hosts(&self, miss: &Miss) -> (Vec<&Finding>, bool) {
+        let is_caller = |name: &Name| symbols::is_same(self.log.text(miss.caller), &name.symbol);
+        self.best(miss, |_, finding| finding.via.iter().any(is_caller))
+    }
+
+    fn holds(&self, function: Word, program: usize, finding: &Finding) -> bool {
+        let is_it = |hit: &Hit| {
+            finding
+                .caller
+                .as_ref()
+                .is_some_and(|name| name.symbol == self.programs[program].symbol(hit.function))
+        };
+        self.symbols.within(function, program).iter().any(is_it)
+    }
+
+    fn best(&self, miss: &Miss, is_wanted: impl Fn(usize, &Finding) -> bool) -> (Vec<&Finding>, bool) {
+        let mut found: Vec<((bool, bool, bool), &Finding)> = Vec::new();
+        for hit in self.symbols.of(miss.callee) {
+            let program: &Program<'_> = &self.programs[hit.program];
+            let findings = self.checked[hit.program].get(program.symbol(hit.function)).into_iter().flatten();
+            for finding in
+                findings.filter(|finding| is_wanted(hit.program, finding) && self.agrees(miss, finding))
+            {
+                let is_fact: bool = hit.program < self.given
+                    && program
+                        .units
+                        .iter()
+                        .any(|unit| unit.name == finding.module && unit.stage == Stage::Optimized);
+                let is_here: bool = finding.locations.iter().any(|at| self.is_at(miss, &at.file, at.line));
+                found.push(((hit.program < self.given, is_fact, is_here), finding));
+            }
+        }
+        let Some(best) = found.iter().map(|&(rank, _)| rank).max() else { return (Vec::new(), false) };
+        (found.into_iter().filter(|&(rank, _)| rank == best).map(|(_, finding)| finding).collect(), best.1)
+    }
+
+    /// Whether a finding gives the reason that the remark does.
+    fn agrees(&self, miss: &Miss, finding: &Finding) -> bool {
+        let words: &str = self.log.text(miss.reason);
+        let named: Option<&str> = Reason::find(words).and_then(Reason::rule).map(|rule| rule.id);
+        finding.rule == rules::MUST_INLINE.id
+            || finding.llvm_reason.is_some_and(|own| reasons::agree(own, words))
+            || matches!(finding.evidence.get("rules"), Some(Evidence::List(ids)) if ids.iter().any(|id| Some(&**id) == named))
+    }
+
+    fn is_at(&self, miss: &Miss, file: &str, line: u32) -> bool {
+        let name = crate::dialect::file_name;
+        miss.places
+            .iter()
+            .flatten()
+            .any(|place| place.line == line && name(self.log.text(place.file)) == name(file))
+    }
+
+    fn is_written_at(&self, miss: &Miss, program: &Program<'_>, site: Site) -> bool {
+        place::frames(program, site)
+            .first()
+            .is_some_and(|frame| self.is_at(miss, &frame.file.name, frame.line))
+    }
+
+    fn edge(&self, index: usize, caller: FunctionId, callee: FunctionId) -> Option<EdgeId> {
+        let program: &Program<'_> = &self.programs[index];
+        let all = || {
+            program
+                .graph
+                .edge_indices()
+                .rev()
+                .map(|edge| ((program.caller(edge), program.callee(edge)), edge))
+        };
+        self.edges[index].get_or_init(|| all().collect()).get(&(caller, callee)).copied()
+    }
+
+    /// Where the two functions are both known, at best with a call between them.
+    pub(super) fn meeting(&self, miss: &Miss) -> Option<Meeting<'a>> {
+        let needs_body: bool = self.log.text(miss.reason) != NO_DEFINITION;
+        let meetings = self.bodies(miss.caller).flat_map(|caller| {
+            let callees = self.symbols.within(miss.callee, caller.program).iter();
+            callees.filter(move |callee| has_body(self.programs, callee) == needs_body).map(|callee| {
+                Meeting {
+                    index: caller.program,
+                    program: &self.programs[caller.program],
+                    caller: caller.function,
+                    callee: callee.function,
+                    edge: self.edge(caller.program, caller.function, callee.function),
+                }
+            })
+        });
+        let meetings: Vec<Meeting<'a>> = meetings.take(MAX_SEARCHED).collect();
+        let rank = |meeting: &&Meeting<'_>| {
+            let is_here =
+                |edge: EdgeId| self.is_written_at(miss, meeting.program, meeting.program.site(edge));
+            let is_here: bool = meetings.len() > 1 && meeting.edge.is_some_and(is_here);
+            (meeting.edge.is_some(), meeting.index < self.given, is_here)
+        };
+        meetings.iter().rev().max_by_key(rank).copied()
+    }
+
+    /// The call that the remark means: in the caller, or where it stands until it is inlined there.
+    pub(super) fn origin(&self, miss: &Miss, meeting: &Meeting<'_>) -> Option<EdgeId> {
+        let program: &Program<'_> = meeting.program;
+        let is_here = |&edge: &EdgeId| self.is_written_at(miss, program, program.site(edge));
+        meeting.edge.or_else(|| program.calls_to(meeting.callee).take(MAX_SEARCHED).find(is_here))
+    }
+
+    /// Whether optimised IR has the caller, and the call is no longer in it.
+    pub(super) fn is_gone(&self, miss: &Miss) -> bool {
+        let mut callers =
+            self.bodies(miss.caller).filter(|hit| hit.is_sure && self.is_final(miss.caller, hit)).peekable();
+        let lacks_call = |caller: &Hit| match self.symbols.within(miss.callee, caller.program) {
+            // Only LTO could have brought a function that another module owns.
+            [] => !self.bodies(miss.callee).any(|hit| {
+                self.programs[hit.program].graph[hit.function].symbol.linkage == Linkage::External
+            }),
+            callees => callees
+                .iter()
+                .all(|callee| self.edge(caller.program, caller.function, callee.function).is_none()),
+        };
+        callers.peek().is_some() && callers.all(lacks_call)
+    }
+
+    /// Whether a function is as the inliner left it, and not from before a link that the log also covers.
+    fn is_final(&self, name: Word, hit: &Hit) -> bool {
+        let program: &Program<'_> = &self.programs[hit.program];
+        let is_yet_to_be_inlined = |&(guest, _): &(Word, _)| {
+            !self.course.is_still_called(guest)
+                && (self.symbols.within(guest, hit.program).iter())
+                    .any(|guest| self.edge(hit.program, hit.function, guest.function).is_some())
+        };
+        hit.program < self.given
+            && program.unit(hit.function).stage == Stage::Optimized
+            && !self.course.guests(name).iter().any(is_yet_to_be_inlined)
+    }
+
+    /// Whether the caller was inlined away, into functions of which none has the call in optimised IR.
+    pub(super) fn is_gone_from_hosts(&self, miss: &Miss) -> bool {
+        let (mut any, mut all): (bool, bool) = (false, !self.has(miss.caller));
+        self.course.climb(miss.caller, |host| {
+            if self.has(host) {
+                any = true;
+                all &= self.is_gone(&Miss { caller: host, places: Vec::new(), ..*miss });
+            }
+            all
+        });
+        any && all
+    }
+}
+
+impl Meeting<'_> {
+    /// Some call that could be one to the callee, for a rule to look at.
+    pub(super) fn site(&self) -> Option<Site> {
+        let program: &Program<'_> = self.program;
+        let through_pointer = |function: FunctionId| {
+            let calls = program.graph[function].body.into_iter().flat_map(|body| (0..).zip(&body.calls));
+            (calls.filter(|(_, call)| call.callee == Callee::Indirect))
+                .map(|(call, _)| Site { function, call })
+                .find(|&site| program.is_direct(site, self.callee))
+        };
+        (self.edge.or_else(|| program.calls_to(self.callee).next()).map(|edge| program.site(edge)))
+            .or_else(|| through_pointer(self.caller))
+            .or_else(|| program.definitions().find_map(through_pointer))
+    }
+}

@@ -1,0 +1,164 @@
+//! The remarks of a build, with repeats folded together.
+
+use indexmap::{IndexMap, IndexSet};
+use inlinewhy_remarks::{Decision, Remark};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::reasons::{NO_DEFINITION, TOO_COSTLY};
+use crate::Location;
+
+/// What LLVM takes off the cost of the only call to a local function.
+const SOLE_CALL_BONUS: i64 = 15_000;
+
+/// A name, a path or a reason in a [`Log`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Word(pub u32);
+
+/// The index of a [`Miss`].
+pub(super) type MissId = usize;
+
+/// The remarks of a build. Its size follows the number of different calls, not of remarks.
+#[derive(Debug, Default)]
+pub struct Log {
+    pub(super) words: IndexSet<Box<str>, FxBuildHasher>,
+    /// By caller, callee and reason, in the order of their first remarks.
+    pub(super) misses: IndexMap<(Word, Word, Word), Miss, FxBuildHasher>,
+    pub(super) calls: FxHashMap<Call, History>,
+    /// By caller and callee.
+    pub(super) inlinings: IndexMap<(Word, Word), Inlining, FxBuildHasher>,
+    pub(super) inlined: u64,
+}
+
+/// The calls from one function to another that were left for one reason.
+#[derive(Debug)]
+pub(super) struct Miss {
+    pub caller: Word,
+    pub callee: Word,
+    pub reason: Word,
+    /// The input with its first remark.
+    pub source: Word,
+    pub remarks: u64,
+    pub places: Vec<Option<Place>>,
+    /// The cost and the threshold of the call that came nearest.
+    pub cost: Option<(i64, i64)>,
+    pub hotness: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Place {
+    pub file: Word,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// All that a remark says about which call it means.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Call {
+    pub caller: Word,
+    pub callee: Word,
+    pub place: Option<Place>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct History {
+    /// The last reason that it was left for.
+    pub miss: Option<u32>,
+    /// The refusals that no inlining has answered since.
+    pub open: u32,
+    pub was_inlined: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Inlining {
+    pub count: u64,
+    /// Summed over the calls that were not forced.
+    pub cost: i64,
+}
+
+impl Log {
+    /// Adds the next remark of the input named `source`.
+    pub fn add(&mut self, source: &str, remark: &Remark<'_>) {
+        let place: Option<Place> =
+            remark.location.map(|at| Place { file: self.word(at.file), line: at.line, column: at.column });
+        let call: Call = Call { caller: self.word(remark.caller), callee: self.word(remark.callee), place };
+        match remark.decision {
+            Decision::Inlined { cost } => self.add_inlining(call, cost.unwrap_or(0)),
+            Decision::TooCostly { cost, threshold } => {
+                let miss: &mut Miss = self.add_miss(source, call, TOO_COSTLY, remark.hotness);
+                let both = miss.cost.into_iter().chain([(cost, threshold)]);
+                miss.cost = both.min_by_key(|&(cost, threshold)| cost.saturating_sub(threshold));
+            }
+            Decision::Refused { reason } => _ = self.add_miss(source, call, reason, remark.hotness),
+            _ => {}
+        }
+    }
+
+    /// Whether it holds no remark.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.calls.is_empty()
+    }
+
+    fn add_inlining(&mut self, call: Call, cost: i64) {
+        self.inlined += 1;
+        let inlining: &mut Inlining = self.inlinings.entry((call.caller, call.callee)).or_default();
+        let size: i64 = if cost < -SOLE_CALL_BONUS / 2 { cost + SOLE_CALL_BONUS } else { cost };
+        (inlining.count, inlining.cost) = (inlining.count + 1, inlining.cost.saturating_add(size.max(0)));
+        let history: &mut History = self.calls.entry(call).or_default();
+        // Copies of one call can differ in cost, but a rule treats them all alike.
+        let is_by_cost: bool = history.miss.is_some_and(|miss| self.misses[miss as usize].cost.is_some());
+        history.open = if is_by_cost { history.open.saturating_sub(1) } else { 0 };
+        history.was_inlined = true;
+    }
+
+    fn add_miss(&mut self, source: &str, call: Call, reason: &str, hotness: Option<u64>) -> &mut Miss {
+        let lacks_body: bool = reason == NO_DEFINITION;
+        let (Call { caller, callee, place }, reason, source) = (call, self.word(reason), self.word(source));
+        let entry = self.misses.entry((caller, callee, reason));
+        let id: u32 = entry.index() as u32;
+        let miss: &mut Miss = entry.or_insert_with(|| Miss {
+            caller,
+            callee,
+            reason,
+            source,
+            remarks: 0,
+            places: Vec::new(),
+            cost: None,
+            hotness: None,
+        });
+        miss.remarks += 1;
+        miss.hotness = miss.hotness.max(hotness);
+        let history: &mut History = self.calls.entry(call).or_default();
+        if history.miss != Some(id) && miss.places.last() != Some(&place) {
+            miss.places.push(place);
+        }
+        // What the linker decided stands, even if its record is read before the compiler's.
+        if !lacks_body || history.miss.is_none() && !history.was_inlined {
+            history.open = if history.miss == Some(id) { history.open.saturating_add(1) } else { 1 };
+            history.miss = Some(id);
+        }
+        miss
+    }
+
+    fn word(&mut self, text: &str) -> Word {
+        Word(self.words.get_index_of(text).unwrap_or_else(|| self.words.insert_full(text.into()).0) as u32)
+    }
+
+    pub(super) fn text(&self, word: Word) -> &str {
+        &self.words[word.0 as usize]
+    }
+
+    /// The places of a miss, each once, in the order of the source.
+    pub(super) fn locations(&self, miss: &Miss) -> Vec<Location> {
+        let location = |place: &Place| Location {
+            file: self.text(place.file).to_owned(),
+            directory: String::new(),
+            line: place.line,
+            column: place.column,
+        };
+        let mut locations: Vec<Location> = miss.places.iter().flatten().map(location).collect();
+        locations.sort_unstable();
+        locations.dedup();
+        locations
+    }
+}

@@ -1,0 +1,86 @@
+//! The table of causes that ends a triage.
+
+use std::io;
+
+use anstyle::{AnsiColor, Style};
+use inlinewhy_core::rules;
+
+use super::{FRAME, MAX_NAME, Page, short_words};
+use crate::text::{count, digits, elide, printable, short_name};
+use crate::{Example, Group, Remarks};
+
+/// The longest location that an example shows whole.
+const MAX_PLACE: usize = 40;
+
+/// Whether a group has its line in the table, and no picture: without IR there is nothing to draw.
+pub(super) fn is_listed(group: &Group<'_>) -> bool {
+    group.lead().rule == "needs-ir"
+}
+
+impl Page<'_> {
+    pub(super) fn remarks(&mut self, remarks: &Remarks) -> io::Result<()> {
+        if remarks.missed + remarks.inlined > 0 {
+            let mut heading: String = count(remarks.missed, "missed remark");
+            match remarks.needs_ir {
+                _ if remarks.missed == 0 => {
+                    heading += &format!("; {} inlined.", count(remarks.inlined, "call"))
+                }
+                0 => heading += ", all explained:",
+                open => {
+                    heading += &format!(
+                        ", {} explained and {} in need of IR:",
+                        digits(remarks.explained),
+                        digits(open)
+                    )
+                }
+            }
+            writeln!(self.out, "{}", self.paint(Style::new().bold(), &heading))?;
+        }
+        let column: usize = digits(remarks.missed).len() + 1;
+        for cause in &remarks.causes {
+            let heading: String = format!("{:>column$} {}", digits(cause.remarks), printable(&cause.rule));
+            let summary: &str = rules::find(&cause.rule).map_or("", |rule| rule.manual.summary);
+            let room: usize = self.width.saturating_sub(heading.len() + 2).max(8);
+            writeln!(self.out, "{heading}  {}", self.paint(FRAME, &elide(summary, room)))?;
+            let margin: String = " ".repeat(column + 1);
+            for example in &cause.examples {
+                self.hanging(&margin, "-", FRAME, &line(example), self.width.saturating_sub(margin.len()))?;
+            }
+        }
+        if remarks.unreadable > 0 {
+            let verb: &str = if remarks.unreadable == 1 { "looks" } else { "look" };
+            let text: String = format!(
+                "{} {verb} like an inlining remark and could not be read:",
+                count(remarks.unreadable, "line")
+            );
+            self.hanging("", "Note:", AnsiColor::Cyan.on_default(), &text, self.width)?;
+            for line in &remarks.unreadable_lines {
+                writeln!(self.out, "      {}", printable(line))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn line(example: &Example) -> String {
+    let pieces: Vec<_> = (example.text.split('`').enumerate())
+        .map(|(index, piece)| if index % 2 == 1 { short_name(piece, MAX_NAME) } else { piece.into() })
+        .collect();
+    let mut line: String = pieces.join("`");
+    if let Some(location) = &example.location {
+        line = format!("{}: {line}", tail(&location.to_string()));
+    }
+    if example.remarks > 1 {
+        line += &format!(" ({})", count(example.remarks, "remark"));
+    }
+    short_words(&printable(&line))
+}
+
+/// As many of a path's last parts as fit.
+fn tail(path: &str) -> String {
+    let starts = || path.match_indices(['/', '\\']).map(|(at, _)| at);
+    match starts().find(|at| path.len() - at < MAX_PLACE).or_else(|| starts().next_back()) {
+        Some(at) if path.len() > MAX_PLACE => format!("…{}", &path[at..]),
+        _ => path.to_owned(),
+    }
+}
