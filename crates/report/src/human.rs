@@ -51,11 +51,15 @@ pub fn write(
     let groups: Vec<Group<'_>> =
         if options.grouped { report.groups().collect() } else { report.singles().collect() };
     let drawn = || groups.iter().filter(|group| !remarks::is_listed(group));
+    let mut previous: Option<&Finding> = None;
     for group in drawn() {
-        page.group(group, sources)?;
+        let is_brief: bool =
+            report.summary.remarks.is_some() && remarks::has_same_fixes(group.lead(), previous);
+        page.group(group, sources, is_brief)?;
+        previous = Some(group.lead());
     }
     if let Some(remarks) = &report.summary.remarks {
-        page.remarks(remarks)?;
+        page.remarks(remarks, groups.iter().any(|group| group.lead().severity == Severity::Note))?;
     }
     let is_source_missing: bool = drawn().map(Group::lead).any(|lead| {
         let call: Option<&Location> = lead.labels.first().and_then(|label| label.location.as_ref());
@@ -81,7 +85,7 @@ struct Page<'w> {
 }
 
 impl Page<'_> {
-    fn group(&mut self, group: &Group<'_>, sources: &mut Sources) -> io::Result<()> {
+    fn group(&mut self, group: &Group<'_>, sources: &mut Sources, is_brief: bool) -> io::Result<()> {
         let lead: &Finding = group.lead();
         let (word, color): (&str, AnsiColor) = match lead.severity {
             Severity::Error => ("Error", AnsiColor::Red),
@@ -94,6 +98,9 @@ impl Page<'_> {
         let painted: String = self.paint(color.on_default().bold(), &heading);
         writeln!(self.out, "{}", lines.join("\n  ").replacen(&heading, &painted, 1))?;
 
+        if is_brief {
+            return self.brief(group);
+        }
         let excerpts: Vec<Excerpt> = excerpt::of(lead, sources);
         let last_line: u32 = excerpts
             .iter()

@@ -56,8 +56,6 @@ struct Answering<'a> {
     forecasts: Vec<OnceCell<Forecast<'a>>>,
     /// For each function, the remarks of conflicts that it has a part in.
     conflicts: FxHashMap<Word, u64>,
-    /// Whether the IR is optimised, and from the build that the log describes.
-    has_final_ir: bool,
 }
 
 pub(super) fn all(join: &Join<'_>, options: &Options) -> Answers {
@@ -71,12 +69,8 @@ pub(super) fn all(join: &Join<'_>, options: &Options) -> Answers {
             .into_iter()
             .for_each(|word| *conflicts.entry(word).or_default() += miss.remarks);
     }
-    let has_final_ir: bool = misses()
-        .flat_map(|miss| join.bodies(miss.caller))
-        .any(|hit| join.programs[hit.program].unit(hit.function).stage == Stage::Optimized);
     let forecasts: Vec<_> = models.iter().map(|_| OnceCell::new()).collect();
-    let answering: Answering<'_> =
-        Answering { join, options, models: &models, forecasts, conflicts, has_final_ir };
+    let answering: Answering<'_> = Answering { join, options, models: &models, forecasts, conflicts };
 
     let mut answers: Answers = Vec::new();
     let mut known: FxHashMap<String, usize> = FxHashMap::default();
@@ -119,7 +113,7 @@ impl<'a> Answering<'a> {
             (told.meeting.filter(|_| told.words() != NO_DEFINITION)).is_some_and(|meeting| {
                 meeting.edge.is_some()
                     && meeting.program.units.len() == 1
-                    && meeting.program.unit(meeting.caller).stage == Stage::Optimized
+                    && join.is_final(meeting.index, meeting.caller)
             });
         let is_gone: bool = join.is_gone(miss);
         match join.course.fate(id) {
@@ -134,10 +128,13 @@ impl<'a> Answering<'a> {
             _ if forecast == Some(Outcome::Stays) && !is_gone && self.is_exported(&told) => {
                 return cloned(checked);
             }
-            Fate::Moved(later) => return Reply::SameAs(later),
+            // A call that was too costly here keeps that cause, whatever stops its copies.
+            Fate::Moved(later) if miss.cost.is_none() || join.log.misses[later].cost.is_some() => {
+                return Reply::SameAs(later);
+            }
             Fate::Inlined(_) if forecast == Some(Outcome::Resolves) => return cloned(checked),
             Fate::Inlined(host) => return one(told.resolved(Some(host))),
-            Fate::Open => {}
+            Fate::Moved(_) | Fate::Open => {}
         }
         let (moved, is_moved_fact): (Vec<&Finding>, bool) = join.in_hosts(miss);
         let is_refuted: bool = match forecast {
@@ -218,11 +215,11 @@ impl<'a> Answering<'a> {
         {
             return elimination::finding(told, &pair);
         }
-        let share =
-            |word: Word| (self.join.course.bulk(word).0.min(self.conflicts[&word]), self.conflicts[&word]);
+        // The one in more conflicts, unless it is a small helper that a big function keeps refusing.
+        let share = |word: Word| (self.join.course.is_huge(word), self.conflicts[&word]);
         let mut finding: Finding =
             told.needs_ir(if share(miss.caller) > share(miss.callee) { miss.caller } else { miss.callee });
-        if self.has_final_ir && !self.join.has(miss.caller) && !self.join.course.keeps(miss.caller) {
+        if self.join.has_final_ir() && !self.join.has(miss.caller) && !self.join.course.keeps(miss.caller) {
             finding.severity = Severity::Note;
             finding
                 .notes

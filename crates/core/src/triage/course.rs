@@ -11,6 +11,8 @@ use crate::names;
 const MAX_HOSTS: usize = 256;
 /// The most refusals that one call is followed through.
 const MAX_MOVES: usize = 64;
+/// So many inlined calls of a few blocks each come near the block limit of AMDGPU.
+const HUGE: u64 = 200;
 
 /// What became of a refused call. Of several calls, the last in this order speaks for all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -125,6 +127,11 @@ impl<'a> Course<'a> {
     pub(super) fn bulk(&self, function: Word) -> (u64, u64) {
         let taken: u64 = self.guests(function).iter().map(|(_, inlining)| inlining.count).sum();
         (taken, self.left.get(&function).copied().unwrap_or(0))
+    }
+
+    /// Whether a function took in so many calls that its size alone may be what stops the inliner.
+    pub(super) fn is_huge(&self, function: Word) -> bool {
+        self.bulk(function).0 >= HUGE
     }
 
     /// A sentence on the calls that were inlined into a function.

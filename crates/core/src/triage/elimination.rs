@@ -14,14 +14,14 @@ use crate::flow::Frequency;
 use crate::judge::Judgement;
 use crate::model::{Edit, Pair, Side};
 use crate::profile::Flags;
-use crate::program::stage::Stage;
+
 use crate::program::{FunctionId, Program};
 use crate::rules::amdgpu_block_limit;
 use crate::{Finding, Fix, Outcome, Severity};
 
 /// Unrolling and threading multiply blocks, so this share of the limit is near enough to reach it.
 const NEAR_SHARE: u32 = 4;
-/// A call with a place in the source leads its group before this many without one.
+/// A call to the big function, with a place in the source, leads its group before this many others.
 const PLACED_WEIGHT: u32 = 1000;
 
 /// `pair` is the two functions of a conflict that the rules find nothing wrong with.
@@ -71,8 +71,8 @@ fn block_limit(told: &Told<'_>, pair: &Pair<'_>) -> Finding {
         if culprit == told.miss.caller { (pair.caller, &told.caller) } else { (pair.callee, &told.callee) };
     let mut finding: Finding = told.finding(&amdgpu_block_limit::RULE, culprit);
     let (limit, blocks): (u32, u32) = (pair.model.max_blocks, side.blocks());
-    let when: &str =
-        if side.unit.stage == Stage::Optimized { "after optimisation" } else { "before inlining" };
+    let is_final: bool = told.meeting.is_some_and(|meeting| told.join.is_final(meeting.index, side.id));
+    let when: &str = if is_final { "after optimisation" } else { "before inlining" };
     finding.notes.push(format!(
         "Inferred: LLVM says \"{}\" and no attribute conflicts, which on AMDGPU leaves -amdgpu-inline-max-bb ({limit}).",
         told.words()
@@ -80,13 +80,13 @@ fn block_limit(told: &Told<'_>, pair: &Pair<'_>) -> Finding {
     let growth: String =
         told.join.course.growth(culprit).unwrap_or_else(|| "LLVM counts them as it inlines.".to_owned());
     finding.notes.push(format!("{name} has {blocks} basic blocks {when}. {growth}"));
-    finding.notes.push(match side.unit.stage {
-        Stage::BeforeInlining if pair.program.units.len() == 1 => format!(
-            "To confirm, see these remarks vanish: `opt -O2 -amdgpu-inline-max-bb=0 -pass-remarks-missed=inline \
+    finding.notes.push(match !is_final && pair.program.units.len() == 1 {
+        true => format!(
+            "To confirm, see these remarks vanish from `opt -O2 -amdgpu-inline-max-bb=0 -pass-remarks-missed=inline \
              -disable-output {}`",
             super::shell_word(side.unit.name)
         ),
-        _ => "To confirm, build with `-mllvm -amdgpu-inline-max-bb=0` and see these remarks vanish.".to_owned(),
+        false => "To confirm, build with `-mllvm -amdgpu-inline-max-bb=0` and see these remarks vanish.".to_owned(),
     });
     finding.evidence.extend([
         ("inferred", true.into()),
@@ -95,7 +95,7 @@ fn block_limit(told: &Told<'_>, pair: &Pair<'_>) -> Finding {
         ("callee_blocks", u64::from(pair.callee.blocks()).into()),
     ]);
     finding.fixes.push(Fix { message: amdgpu_block_limit::lift_limit(&side), safe: true });
-    if !finding.locations.is_empty() {
+    if culprit == told.miss.callee && !finding.locations.is_empty() {
         finding.harm = finding.harm.saturating_add(PLACED_WEIGHT);
     }
     let is_cold: bool = pair.site.function == pair.caller.id
@@ -116,6 +116,14 @@ fn unexplained(told: &Told<'_>, pair: &Pair<'_>, is_limited: bool) -> Finding {
         told.words(),
         pair.llvm
     ));
+    if is_abi_suspect(told, pair) {
+        finding.severity = Severity::Note;
+        finding.notes.push(format!(
+            "{} has more features than {}, so LLVM checked the calls inside the callee (x86-call-abi). Later passes \
+             can change or remove the one that failed: IR from before inlining shows it.",
+            told.caller, told.callee
+        ));
+    }
     let bare: Vec<Side<'_>> = [pair.caller, pair.callee]
         .into_iter()
         .filter(|side| side.profile.text("target-cpu").is_none())
@@ -148,6 +156,14 @@ fn unexplained(told: &Told<'_>, pair: &Pair<'_>, is_limited: bool) -> Finding {
     let lead: &str = if finding.notes.len() > 1 { "Or the" } else { "The" };
     finding.notes.push(format!("{lead} IR may come from another build than the log."));
     finding
+}
+
+/// Whether the one rule that reads the callee's body applies, to a body that has changed since.
+fn is_abi_suspect(told: &Told<'_>, pair: &Pair<'_>) -> bool {
+    pair.arch() == Arch::X86
+        && pair.caller.profile.features() != pair.callee.profile.features()
+        && pair.program.calls_from(pair.callee.id).next().is_some()
+        && told.meeting.is_some_and(|meeting| told.join.is_final(meeting.index, meeting.callee))
 }
 
 /// For a conflict whose call is missing from optimised IR, though no remark says that it was inlined.

@@ -29,6 +29,8 @@ pub(super) struct Join<'a> {
     checked: Vec<FxHashMap<String, Vec<Finding>>>,
     /// For each program, a call for each caller and callee.
     edges: Vec<OnceLock<FxHashMap<(FunctionId, FunctionId), EdgeId>>>,
+    /// The modules that are as the inliner left them, by program and index.
+    finals: FxHashSet<(usize, usize)>,
 }
 
 /// The caller and the callee of a miss, in one program.
@@ -80,7 +82,9 @@ impl<'a> Join<'a> {
         };
         let checked: Vec<_> = programs.par_iter().zip(&wanted).map(check).collect();
         let edges: Vec<_> = programs.iter().map(|_| OnceLock::new()).collect();
-        Self { log, course, programs, given, symbols, checked, edges }
+        let join: Self =
+            Self { log, course, programs, given, symbols, checked, edges, finals: FxHashSet::default() };
+        Self { finals: join.find_finals(), ..join }
     }
 
     pub(super) fn notice(&self) -> Option<String> {
@@ -130,11 +134,8 @@ impl<'a> Join<'a> {
             for finding in
                 findings.filter(|finding| is_wanted(hit.program, finding) && self.agrees(miss, finding))
             {
-                let is_fact: bool = hit.program < self.given
-                    && program
-                        .units
-                        .iter()
-                        .any(|unit| unit.name == finding.module && unit.stage == Stage::Optimized);
+                let is_fact: bool = (program.units.iter().position(|unit| unit.name == finding.module))
+                    .is_some_and(|unit| self.finals.contains(&(hit.program, unit)));
                 let is_here: bool = finding.locations.iter().any(|at| self.is_at(miss, &at.file, at.line));
                 found.push(((hit.program < self.given, is_fact, is_here), finding));
             }
@@ -212,8 +213,10 @@ impl<'a> Join<'a> {
 
     /// Whether optimised IR has the caller, and the call is no longer in it.
     pub(super) fn is_gone(&self, miss: &Miss) -> bool {
-        let mut callers =
-            self.bodies(miss.caller).filter(|hit| hit.is_sure && self.is_final(miss.caller, hit)).peekable();
+        let mut callers = self
+            .bodies(miss.caller)
+            .filter(|hit| hit.is_sure && self.is_final(hit.program, hit.function))
+            .peekable();
         let lacks_call = |caller: &Hit| match self.symbols.within(miss.callee, caller.program) {
             // Only LTO could have brought a function that another module owns.
             [] => !self.bodies(miss.callee).any(|hit| {
@@ -226,17 +229,50 @@ impl<'a> Join<'a> {
         callers.peek().is_some() && callers.all(lacks_call)
     }
 
-    /// Whether a function is as the inliner left it, and not from before a link that the log also covers.
-    fn is_final(&self, name: Word, hit: &Hit) -> bool {
-        let program: &Program<'_> = &self.programs[hit.program];
-        let is_yet_to_be_inlined = |&(guest, _): &(Word, _)| {
-            !self.course.is_still_called(guest)
-                && (self.symbols.within(guest, hit.program).iter())
-                    .any(|guest| self.edge(hit.program, hit.function, guest.function).is_some())
-        };
-        hit.program < self.given
-            && program.unit(hit.function).stage == Stage::Optimized
-            && !self.course.guests(name).iter().any(is_yet_to_be_inlined)
+    /// Whether a function is as the inliner left it, so that its calls are facts.
+    pub(super) fn is_final(&self, program: usize, function: FunctionId) -> bool {
+        self.finals.contains(&(program, self.programs[program].unit_index(function)))
+    }
+
+    pub(super) fn has_final_ir(&self) -> bool {
+        !self.finals.is_empty()
+    }
+
+    /// The optimised modules with a caller from the log, less those from before a link that it covers.
+    fn find_finals(&self) -> FxHashSet<(usize, usize)> {
+        let unit = |hit: &Hit| (hit.program, self.programs[hit.program].unit_index(hit.function));
+        // For each module, the inlined calls that it still has, and those that it has not.
+        let mut counts: FxHashMap<(usize, usize), (u64, u64)> = FxHashMap::default();
+        let mut earlier: FxHashSet<(usize, usize)> = FxHashSet::default();
+        for miss in self.log.misses.values() {
+            for hit in self.bodies(miss.caller).filter(|hit| hit.program < self.given) {
+                counts.entry(unit(hit)).or_default();
+                // It has the call, but under names that a pass has yet to change.
+                let is_unrenamed = |callee: &Hit| {
+                    let symbol: &str = self.programs[hit.program].symbol(callee.function);
+                    self.log.text(miss.callee).strip_prefix(symbol).is_some_and(|rest| rest.starts_with('.'))
+                        && self.edge(hit.program, hit.function, callee.function).is_some()
+                };
+                earlier.extend(
+                    self.symbols.within(miss.callee, hit.program).iter().any(is_unrenamed).then(|| unit(hit)),
+                );
+            }
+        }
+        for &(host, guest) in
+            self.log.inlinings.keys().filter(|(_, guest)| !self.course.is_still_called(*guest))
+        {
+            for hit in self.bodies(host).filter(|hit| hit.is_sure && hit.program < self.given) {
+                let is_called = |guest: &Hit| self.edge(hit.program, hit.function, guest.function).is_some();
+                let (left, gone): &mut (u64, u64) = counts.entry(unit(hit)).or_default();
+                *if self.symbols.within(guest, hit.program).iter().any(is_called) { left } else { gone } += 1;
+            }
+        }
+        // A few are left in any build, since functions in different files can share a name.
+        counts.retain(|unit, (left, gone)| *left * 10 <= *gone && !earlier.contains(unit));
+        counts
+            .into_keys()
+            .filter(|&(program, unit)| self.programs[program].units[unit].stage == Stage::Optimized)
+            .collect()
     }
 
     /// Whether the caller was inlined away, into functions of which none has the call in optimised IR.

@@ -1,12 +1,13 @@
 //! Counts the remarks by cause, and picks the calls of each that are most worth a look.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
 use super::answer::{Answer, Answers};
 use super::pages;
+use super::reasons::Reason;
 use crate::{Evidence, Finding, Location, Outcome, Severity, names, place};
 
 /// The examples of a cause that is explained, and of one that the user has yet to look into.
@@ -21,7 +22,7 @@ pub struct Cause {
     pub rule: &'static str,
     /// The number of remarks.
     pub remarks: u64,
-    /// The calls most worth a look, in the user's own code. A warning that is explained has a finding instead.
+    /// The calls most worth a look, in the user's own code. None where a warning tells more.
     pub examples: Vec<Example>,
 }
 
@@ -48,6 +49,7 @@ pub(super) fn causes(answers: &Answers, all: bool) -> Vec<Cause> {
             .push(answer);
     }
     let cause = |(rule, answers): (&'static str, Vec<&Answer>)| {
+        let worst: Option<Severity> = answers.iter().map(|answer| answer.finding.severity).max();
         let limit: usize = match rule {
             _ if rule == pages::RESOLVED_LATER.id => 0,
             _ if rule == pages::NEEDS_IR.id => {
@@ -57,11 +59,14 @@ pub(super) fn causes(answers: &Answers, all: bool) -> Vec<Cause> {
                     SHOWN_UNEXPLAINED
                 }
             }
+            _ if worst > Some(Severity::Note) => 0,
             _ => SHOWN,
         };
-        let worst: Option<Severity> = answers.iter().map(|answer| answer.finding.severity).max();
         let remarks: u64 = answers.iter().map(|answer| answer.remarks).sum();
-        (Reverse((worst, limit > 0, remarks)), Cause { rule, remarks, examples: examples(&answers, limit) })
+        (
+            Reverse((worst, rule != pages::RESOLVED_LATER.id, remarks)),
+            Cause { rule, remarks, examples: examples(&answers, limit) },
+        )
     };
     let mut causes: Vec<_> = by_rule.into_iter().map(cause).collect();
     causes.sort_by_key(|&(rank, _)| rank);
@@ -70,15 +75,16 @@ pub(super) fn causes(answers: &Answers, all: bool) -> Vec<Cause> {
 
 fn examples(answers: &[&Answer], limit: usize) -> Vec<Example> {
     let is_worth_a_line = |finding: &Finding| {
-        finding.rule == pages::NEEDS_IR.id
-            || finding.severity == Severity::Note
-                && (pages::needs_ir(finding.rule) || distance(finding) == 0)
+        pages::needs_ir(finding.rule)
+            || distance(finding) == 0
                 && !finding.evidence.contains_key("system")
                 && !names::is_standard(&finding.callee.symbol)
     };
-    let mut groups: IndexMap<&str, Vec<&Answer>> = IndexMap::new();
+    let mut groups: IndexMap<String, Vec<&Answer>> = IndexMap::new();
     for &answer in answers.iter().filter(|answer| limit > 0 && is_worth_a_line(&answer.finding)) {
-        groups.entry(&answer.finding.group).or_default().push(answer);
+        let Finding { rule, group, callee, .. } = &answer.finding;
+        let key: String = if pages::needs_ir(rule) { group.clone() } else { names::family(&callee.symbol) };
+        groups.entry(key).or_default().push(answer);
     }
     let mut groups: Vec<Vec<&Answer>> = groups.into_values().collect();
     for group in &mut groups {
@@ -123,19 +129,21 @@ fn number(finding: &Finding, key: &str) -> Option<u64> {
 
 fn line(group: &[&Answer]) -> String {
     let lead: &Finding = &group[0].finding;
-    let side = |symbol: fn(&Finding) -> &str, noun: &str| {
-        let mut names: Vec<String> =
-            group.iter().map(|answer| names::short(symbol(&answer.finding))).collect();
-        names.sort_unstable();
-        names.dedup();
-        match &names[..] {
-            [name] => format!("`{name}`"),
-            _ => format!("{} {noun}", names.len()),
-        }
+    let ends = |answer: &&Answer| {
+        let Finding { caller, callee, .. } = &answer.finding;
+        (
+            caller.as_ref().map(|caller| names::short(&caller.symbol)).unwrap_or_default(),
+            names::short(&callee.symbol),
+        )
     };
-    let callees: String = side(|finding| &finding.callee.symbol, "callees");
-    let callers: String =
-        side(|finding| finding.caller.as_ref().map_or("", |caller| &caller.symbol), "callers");
+    let calls: Vec<(String, String)> = group.iter().map(ends).collect();
+    let (callers, callees): (BTreeSet<&str>, BTreeSet<&str>) =
+        calls.iter().map(|(caller, callee)| (&**caller, &**callee)).unzip();
+    let is_in_all = |name: &&String| calls.iter().all(|(caller, callee)| caller == *name || callee == *name);
+    let subject: String = match [&calls[0].0, &calls[0].1].into_iter().find(is_in_all) {
+        Some(name) if callers.len() > 1 && callees.len() > 1 => format!("calls to and from `{name}`"),
+        _ => format!("{} in {}", named(&callees, "callees"), named(&callers, "callers")),
+    };
     let mut details: Vec<String> = Vec::new();
     if let Some((cost, threshold)) = number(lead, "cost").zip(number(lead, "threshold")) {
         details.push(format!("cost {cost} against {threshold}"));
@@ -147,7 +155,23 @@ fn line(group: &[&Answer]) -> String {
     details.extend(
         (lead.evidence.get("in_loop") == Some(&Evidence::Flag(true))).then(|| "in a loop".to_owned()),
     );
+    details.extend(
+        number(lead, "inlined_calls")
+            .map(|calls| format!("it took in {calls} calls, and on AMDGPU size alone is a conflict")),
+    );
     details.extend(group[0].hotness.map(|hotness| format!("hotness {hotness}")));
+    // The rule alone does not say which attribute is at fault.
+    if lead.llvm_reason.and_then(Reason::find).is_some_and(Reason::is_conflict) && !pages::needs_ir(lead.rule)
+    {
+        details.extend(lead.notes.first().map(|why| why.trim_end_matches('.').to_owned()));
+    }
     let colon: &str = if details.is_empty() { "" } else { ": " };
-    format!("{callees} in {callers}{colon}{}", details.join(", "))
+    format!("{subject}{colon}{}", details.join(", "))
+}
+
+fn named(names: &BTreeSet<&str>, noun: &str) -> String {
+    match names.first() {
+        Some(name) if names.len() == 1 => format!("`{name}`"),
+        _ => format!("{} {noun}", names.len()),
+    }
 }

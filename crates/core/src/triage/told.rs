@@ -205,6 +205,14 @@ impl<'a> Told<'a> {
             false => format!("LLVM says \"{}\", which inlinewhy does not know.", self.words()),
         });
         finding.evidence.insert("reason", self.words().into());
+        if is_conflict && self.join.course.is_huge(culprit) && self.say(false, true) {
+            let (name, taken): (String, u64) =
+                (names::short(self.join.log.text(culprit)), self.join.course.bulk(culprit).0);
+            finding.notes.push(format!(
+        "`{name}` took in {taken} calls. If the target is AMDGPU, size alone gives this remark (-amdgpu-inline-max-bb)."
+    ));
+            finding.evidence.insert("inlined_calls", taken.into());
+        }
         if !self.join.programs.is_empty() && !lacking.is_empty() {
             finding.notes.push(format!("The IR that was given does not define {}.", lacking.join(" or ")));
         }
@@ -216,8 +224,8 @@ impl<'a> Told<'a> {
     fn how_to_get_ir(&self, finding: &Finding) -> String {
         let is_source = |file: &&str| SOURCES.iter().any(|extension| file.ends_with(extension));
         let source: Option<&str> = finding.locations.iter().map(|at| &*at.file).find(is_source);
-        let rust: &str = "run `RUSTFLAGS='-Cremark=inline -Cdebuginfo=1 --emit=llvm-bc' cargo build --release 2>&1 | \
-                          inlinewhy triage - --ir target`";
+        let rust: &str = "run `RUSTFLAGS='-Cremark=inline -Cdebuginfo=1 --emit=llvm-bc' cargo build -r 2> remarks.txt` \
+                          and then `inlinewhy triage remarks.txt --ir target`";
         let clang: String = format!(
             "run `clang YOUR_FLAGS -g -emit-llvm -Xclang -disable-llvm-passes -c {} -o before.bc` and pass \
              `--ir before.bc`; for a whole build add `-save-temps=obj`, or `-Wl,--save-temps` if the remarks come \

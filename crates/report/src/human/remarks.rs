@@ -5,20 +5,40 @@ use std::io;
 use anstyle::{AnsiColor, Style};
 use inlinewhy_core::rules;
 
-use super::{FRAME, MAX_NAME, Page, short_words};
+use super::{FRAME, MAX_NAME, Page, prose, short_words};
 use crate::text::{count, digits, elide, printable, short_name};
-use crate::{Example, Group, Remarks};
+use crate::{Example, Finding, Group, Remarks};
 
 /// The longest location that an example shows whole.
 const MAX_PLACE: usize = 40;
+const NEEDS_IR: &str = "needs-ir";
 
 /// Whether a group has its line in the table, and no picture: without IR there is nothing to draw.
 pub(super) fn is_listed(group: &Group<'_>) -> bool {
-    group.lead().rule == "needs-ir"
+    group.lead().rule == NEEDS_IR
+}
+
+/// Whether one change cures this finding and the one drawn before it, so that it needs no picture of its own.
+pub(super) fn has_same_fixes(finding: &Finding, previous: Option<&Finding>) -> bool {
+    previous.is_some_and(|previous| {
+        previous.rule == finding.rule && previous.fixes == finding.fixes && !finding.fixes.is_empty()
+    })
 }
 
 impl Page<'_> {
-    pub(super) fn remarks(&mut self, remarks: &Remarks) -> io::Result<()> {
+    /// What follows the title of a group that has the same fixes as the one above.
+    pub(super) fn brief(&mut self, group: &Group<'_>) -> io::Result<()> {
+        let lead: &Finding = group.lead();
+        let place: String = lead.locations.first().map(|at| format!(", as at {at}")).unwrap_or_default();
+        let sites: String =
+            format!("{}{place}. The fix is the same as above.", count(group.sites(), "call site"));
+        for note in lead.notes.iter().take(2).chain([&sites]) {
+            self.paragraph("Note:", AnsiColor::Cyan, &prose(note, lead))?;
+        }
+        writeln!(self.out, "{}\n", self.paint(FRAME, &format!("{}╯", "─".repeat(self.gutter))))
+    }
+
+    pub(super) fn remarks(&mut self, remarks: &Remarks, shows_notes: bool) -> io::Result<()> {
         if remarks.missed + remarks.inlined > 0 {
             let mut heading: String = count(remarks.missed, "missed remark");
             match remarks.needs_ir {
@@ -46,6 +66,11 @@ impl Page<'_> {
             for example in &cause.examples {
                 self.hanging(&margin, "-", FRAME, &line(example), self.width.saturating_sub(margin.len()))?;
             }
+        }
+        if !shows_notes
+            && remarks.causes.iter().any(|cause| cause.rule != NEEDS_IR && !cause.examples.is_empty())
+        {
+            writeln!(self.out, "{}", self.paint(FRAME, "--all explains each of these, with its fixes."))?;
         }
         if remarks.unreadable > 0 {
             let verb: &str = if remarks.unreadable == 1 { "looks" } else { "look" };
