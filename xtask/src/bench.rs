@@ -14,7 +14,12 @@ use crate::{samples, toolchain};
 /// Makes a suite's inputs and rows, given the `inlinewhy` to measure.
 type Suite = fn(&Path) -> Result<Vec<Row>>;
 
-const SUITES: &[(&str, Suite)] = &[("check", checking), ("threads", threads), ("start-up", start_up)];
+const SUITES: &[(&str, Suite)] = &[
+    ("check", checking),
+    ("threads", threads),
+    ("start-up", start_up),
+    ("cargo", crate::drivers::bench_rows),
+];
 
 /// Quick commands are repeated for at least this long, since their times vary most.
 const LEAST_TIME: Duration = Duration::from_millis(500);
@@ -63,7 +68,7 @@ impl Invocation {
         self
     }
 
-    fn time(&self) -> Result<Duration> {
+    pub fn time(&self) -> Result<Duration> {
         let mut command: Command = Command::new(&self.0[0]);
         command.args(&self.0[1..]).stdout(Stdio::null()).stderr(Stdio::null());
         let start: Instant = Instant::now();

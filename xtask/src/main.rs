@@ -5,6 +5,7 @@ mod bench;
 mod conformance;
 mod corpus;
 mod docs;
+mod drivers;
 mod oracle;
 mod precision;
 mod reader;
@@ -32,6 +33,8 @@ enum Task {
     Openmp,
     /// Compare predicted outcomes with what the compilers really do
     Precision(precision::Args),
+    /// Check the ways from source to an answer, the commit hooks and the installation
+    Drivers(drivers::Args),
     /// Generate docs/rules.md
     Docs(docs::Args),
     /// Make the large real modules under target/samples
@@ -61,6 +64,7 @@ fn main() -> Result<()> {
         Task::Twins(args) => corpus::twins::run(&args),
         Task::Openmp => corpus::openmp::run(),
         Task::Precision(args) => precision::run(&args),
+        Task::Drivers(args) => drivers::run(&args),
         Task::Docs(args) => docs::run(&args),
         Task::Samples => samples::run(),
         Task::Toolchains => toolchain::list(),

@@ -4,6 +4,7 @@ pub mod cargo;
 mod clang;
 pub mod compile;
 pub mod database;
+mod dead_code;
 mod judge;
 mod process;
 mod rustc;
@@ -23,6 +24,8 @@ struct Ir {
     after: Vec<Part>,
     /// Whether LLVM can inline from one part into another.
     is_linked: bool,
+    /// Whether the parts are all the codegen units of a Rust crate.
+    is_crate: bool,
     /// Whether a link optimises this code again, and is checked too. The calls that stay are then
     /// the link's to report.
     is_superseded: bool,

@@ -12,11 +12,7 @@ use crate::drivers::compile::Plan;
 use crate::emit::{Emitter, Status};
 
 #[derive(Debug, clap::Args)]
-#[command(
-    version,
-    display_name = "cargo-inlinewhy",
-    override_usage = "cargo inlinewhy [OPTIONS] [FILE]... [-- <CARGO_ARGS>...]"
-)]
+#[command(version, override_usage = "cargo inlinewhy [OPTIONS] [FILE]... [-- <CARGO_ARGS>...]")]
 pub struct Args {
     /// Check only the packages that these files affect, as a commit hook does
     #[arg(value_name = "FILE", conflicts_with_all = ["package", "workspace"], value_parser = existing)]

@@ -39,7 +39,7 @@ pub struct Request<'a> {
     pub settings: String,
 }
 
-/// The report, and the folders of its workspaces.
+/// The report, and the folders of its sources.
 pub fn report(request: &Request<'_>, plan: &Plan<'_>) -> Result<(Report, Vec<PathBuf>)> {
     super::prepare_to_keep(plan.keep)?;
     let mut report: Report = Report::default();
@@ -74,6 +74,9 @@ pub fn report(request: &Request<'_>, plan: &Plan<'_>) -> Result<(Report, Vec<Pat
             None => {}
         }
         roots.push(workspace.workspace_root.clone());
+        roots.extend(
+            build.units.iter().filter(|unit| unit.record.has_ir).map(|unit| unit.record.package.clone()),
+        );
     }
     judge::drop_repeats(&mut report);
     Ok((report, roots))

@@ -62,7 +62,7 @@ pub fn build(compilation: &Compilation, scratch: &Scratch, with_remarks: bool) -
     let mut linked: Vec<Ir> = Vec::new();
     for (index, mut ir) in units {
         let job: &Job = &driver.jobs[index];
-        let has_lto: bool = words::joined(&job.arguments, "-flto").is_some();
+        let has_lto: bool = job.arguments.iter().any(|word| word == "-flto" || word.starts_with("-flto="));
         if job.is_for_device() {
             let is_bitcode: bool = words::has(&job.arguments, "-emit-llvm-bc");
             ir.is_superseded = is_bitcode && is_device_linked;

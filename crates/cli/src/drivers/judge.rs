@@ -3,31 +3,33 @@
 //! What stays a call is read off the optimised IR. The IR before inlining adds only what has left no
 //! trace there: inlines forced against a rule. When there is no optimised IR, it is all we have.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use inlinewhy_core::{Input, Options, Program};
 use inlinewhy_ir::Module;
-use inlinewhy_report::{Finding, InputError, Outcome, Report};
+use inlinewhy_report::{Finding, Fix, InputError, Outcome, Report};
 
-use super::{Ir, Part, file_name, rustc};
+use super::{Ir, Part, dead_code, file_name, rustc};
 use crate::inputs::InputFile;
 use crate::programs;
 
 /// The evidence that marks a call from one module into another.
 const CROSSES_MODULES: &str = "callee_module";
+const MISSING_FEATURE: &str = "missing-target-feature";
 
 pub fn report(ir: &Ir, options: &Options) -> Report {
     let mut options: Options = options.clone();
     options.cpu = options.cpu.or_else(|| ir.cpu.clone());
     options.amdgpu_max_blocks = options.amdgpu_max_blocks.or(ir.amdgpu_max_blocks);
 
-    let mut before: Report = stage(&ir.before, ir.is_linked, &options);
+    let mut before: Report = stage(&ir.before, ir, &options);
     // Another LLVM would start from the IR before inlining.
     if options.upgrade_to.is_some() || ir.after.is_empty() && !ir.is_superseded {
         return before;
     }
     let mut report: Report =
-        if ir.is_superseded { Report::default() } else { stage(&ir.after, ir.is_linked, &options) };
+        if ir.is_superseded { Report::default() } else { stage(&ir.after, ir, &options) };
+    drop_unfounded_fixes(&mut report.findings, &before.findings);
     before.findings.retain(|finding| finding.outcome == Outcome::Forced);
     add_new(&mut report.findings, before.findings);
     report.errors.extend(before.errors);
@@ -35,7 +37,7 @@ pub fn report(ir: &Ir, options: &Options) -> Report {
 }
 
 /// Each module alone, where its calls are certain, and then the calls between modules.
-fn stage(parts: &[Part], is_linked: bool, options: &Options) -> Report {
+fn stage(parts: &[Part], ir: &Ir, options: &Options) -> Report {
     let mut report: Report = Report::default();
     let mut modules: Vec<(&str, Module)> = Vec::new();
     for part in parts {
@@ -44,7 +46,7 @@ fn stage(parts: &[Part], is_linked: bool, options: &Options) -> Report {
                 let program: Program<'_> = Program::new(Input { name: &part.name, module: &module }, options);
                 report.append(programs::report_of(&program, program.check()));
                 drop(program);
-                if is_linked {
+                if ir.is_linked {
                     modules.push((&part.name, module));
                 }
             }
@@ -70,8 +72,30 @@ fn stage(parts: &[Part], is_linked: bool, options: &Options) -> Report {
             }
             Err(error) => report.errors.push(error),
         }
+        if ir.is_crate && report.errors.is_empty() {
+            let units: Vec<&Module> = modules.iter().map(|(_, module)| module).collect();
+            dead_code::demote(&mut report.findings, &units);
+        }
     }
     report
+}
+
+/// Optimised, many intrinsics are plain vector code, and their user seems not to need its features. A fix
+/// that changes only the callee therefore counts only if the IR before inlining bears it out.
+fn drop_unfounded_fixes(findings: &mut [Finding], before: &[Finding]) {
+    let mut offered: HashMap<&str, Vec<&Fix>> = HashMap::new();
+    for finding in before.iter().filter(|finding| finding.rule == MISSING_FEATURE) {
+        offered.entry(&finding.callee.symbol).or_default().extend(&finding.fixes);
+    }
+    for finding in findings.iter_mut().filter(|finding| finding.rule == MISSING_FEATURE) {
+        if let (Some(offered), Some(caller)) = (offered.get(finding.callee.symbol.as_str()), &finding.caller)
+        {
+            let caller: String = format!("`{}`", caller.name);
+            finding.fixes.retain(|fix| {
+                !fix.safe || fix.message.contains(&caller) || offered.iter().any(|other| other.safe)
+            });
+        }
+    }
 }
 
 fn load(part: &Part) -> Result<Vec<Module>, InputError> {

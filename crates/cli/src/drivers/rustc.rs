@@ -158,6 +158,7 @@ pub fn saved(files: &[PathBuf], name: &str, has_succeeded: bool) -> Ir {
     Ir {
         before: parts(BEFORE),
         after: if has_succeeded { parts(AFTER) } else { Vec::new() },
+        is_crate: true,
         ..Ir::default()
     }
 }
