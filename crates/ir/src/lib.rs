@@ -3,6 +3,31 @@
 //! [`read`] turns the bytes of a file into [`Module`]s. Bitcode and text give the same summary.
 //! [`find`] does that in two steps, so that a caller can skip duplicates, go on past a damaged member
 //! and follow a thin archive. [`sniff`] tells from a file's first bytes whether it is worth reading.
+//!
+//! ```
+//! use inlinewhy_ir::Callee;
+//!
+//! // The bytes may also be those of a bitcode file, an object or an archive.
+//! let text = "
+//!     declare void @helper()
+//!     define void @kernel() {
+//!       call void @helper()
+//!       ret void
+//!     }";
+//! let modules = inlinewhy_ir::read(text.into())?;
+//!
+//! let module = &modules[0];
+//! let mut calls = Vec::new();
+//! for (_, caller, function) in module.functions() {
+//!     for call in function.body.iter().flat_map(|body| &body.calls) {
+//!         if let Callee::Symbol(callee) = call.callee {
+//!             calls.push((&*caller.name, &*module.symbol(callee).name));
+//!         }
+//!     }
+//! }
+//! assert_eq!(calls, [("kernel", "helper")]);
+//! # Ok::<(), inlinewhy_ir::Error>(())
+//! ```
 
 mod bitcode;
 mod builder;

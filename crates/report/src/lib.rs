@@ -3,6 +3,24 @@
 //! A [`Report`] holds all that a renderer needs and survives a round trip through JSON, so a stored
 //! report can be shown, merged or compared without the IR that it came from. [`human`] draws one
 //! for a terminal, quoting the files that [`Sources`] lets it read.
+//!
+//! ```
+//! use inlinewhy_report::{Report, Severity, Sources, human};
+//!
+//! // What `inlinewhy check --format json` writes, shortened.
+//! let stored = r#"{"schema": 1, "findings": [{
+//!     "rule": "missing-target-feature", "severity": "warning", "outcome": "stays",
+//!     "caller": {"symbol": "kernel", "name": "kernel"}, "callee": {"symbol": "helper", "name": "helper"},
+//!     "message": "`helper` stays a call in `kernel`", "group": "a", "fingerprint": "b"}]}"#;
+//! let mut report = Report::from_json(stored)?;
+//! report.sort();
+//! assert_eq!(report.worst(), Some(Severity::Warning));
+//!
+//! let mut page = Vec::new();
+//! human::write(&report, &mut Sources::default(), &human::Options::default(), &mut page)?;
+//! assert!(page.starts_with(b"[missing-target-feature] Warning: `helper` stays a call in `kernel`"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod baseline;
 pub mod edges;
