@@ -2,6 +2,9 @@
 //!
 //! To add rows, write a function like [`checking`] and list it in [`SUITES`].
 
+mod scan;
+mod trees;
+
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
@@ -27,8 +30,8 @@ const LEAST_TIME: Duration = Duration::from_millis(500);
 /// What to measure.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run only these suites [default: all]
-    #[arg(value_parser = SUITES.iter().map(|suite| suite.0).collect::<Vec<_>>())]
+    /// Run only these suites [default: all but scan]
+    #[arg(value_parser = SUITES.iter().map(|suite| suite.0).chain([scan::NAME]).collect::<Vec<_>>())]
     suites: Vec<String>,
     /// The least number of timed runs of each command
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
@@ -153,6 +156,9 @@ pub fn run(args: &Args) -> Result<()> {
                 println!("{}", measure(&row, args.runs)?);
             }
         }
+    }
+    if args.suites.iter().any(|wanted| wanted == scan::NAME) {
+        scan::run(&inlinewhy, args.runs)?;
     }
     Ok(())
 }

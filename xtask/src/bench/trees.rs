@@ -1,0 +1,108 @@
+//! The large corpus for `scan`: the bitcode of Rust's standard libraries, and SQLite before inlining.
+
+use std::collections::HashSet;
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::{samples, toolchain};
+
+/// Each target, and the minor versions of Rust that are taken for it. They were built by LLVM 15 to 22.
+#[rustfmt::skip]
+const LIBRARIES: [(&str, &[u32]); 7] = [
+    ("x86_64-unknown-linux-gnu",
+     &[65, 67, 69, 70, 71, 72, 73, 75, 76, 77, 78, 79, 80, 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96]),
+    ("x86_64-pc-windows-msvc", &[70, 80, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96]),
+    ("x86_64-apple-darwin", &[75, 80, 85, 87, 89, 90, 93, 94]),
+    ("aarch64-unknown-linux-gnu", &[71, 72, 80, 82, 85, 87, 88, 89, 90, 94]),
+    ("aarch64-apple-darwin", &[72, 75, 85, 87, 90, 94, 96]),
+    ("aarch64-linux-android", &[85, 87, 88, 89, 93]),
+    ("wasm32-unknown-unknown", &[71, 72, 82, 85, 87, 88, 89, 90, 93, 94, 96]),
+];
+const SQLITE_FLAGS: [&str; 4] = ["-O2", "-Os -march=haswell", "-O3 -g -march=znver4", "-O2 -g -DSQLITE_DEBUG"];
+
+/// A folder with `all/`, and `tenth/` that has every tenth file by size. No two files are equal.
+pub fn folder() -> Result<PathBuf> {
+    samples::cached("scan", |scratch, made| {
+        let all: PathBuf = made.join("all");
+        let mut corpus: Corpus = Corpus::default();
+        for minor in 65..=96 {
+            corpus.add_release(minor, scratch, &all)?;
+        }
+        let source: PathBuf = samples::sqlite_source()?;
+        for (index, flags) in SQLITE_FLAGS.iter().enumerate() {
+            let mut clang: Command = toolchain::command("clang-22")?;
+            clang.args(flags.split(' ')).args(["-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o-"]);
+            let bitcode: Vec<u8> = toolchain::run(clang.arg(&source))?.stdout;
+            corpus.add(all.join(format!("sqlite/{index}.bc")), &bitcode)?;
+        }
+        corpus.files.sort();
+        fs::create_dir(made.join("tenth"))?;
+        for (index, (_, path)) in corpus.files.iter().rev().enumerate().skip(5).step_by(10) {
+            fs::hard_link(path, made.join(format!("tenth/{index}.bc")))?;
+        }
+        Ok(())
+    })
+}
+
+#[derive(Default)]
+struct Corpus {
+    hasher: RandomState,
+    seen: HashSet<u64>,
+    files: Vec<(usize, PathBuf)>,
+}
+
+impl Corpus {
+    fn add_release(&mut self, minor: u32, scratch: &Path, all: &Path) -> Result<()> {
+        let targets: Vec<&str> =
+            LIBRARIES.iter().filter(|(_, minors)| minors.contains(&minor)).map(|row| row.0).collect();
+        if targets.is_empty() {
+            return Ok(());
+        }
+        eprintln!("Rust 1.{minor}: {}", targets.join(", "));
+        let download: tempfile::TempDir = tempfile::tempdir_in(scratch)?;
+        let prefix: PathBuf = download.path().join("prefix");
+        let mut install: Command = toolchain::command("micromamba")?;
+        install.args(["create", "-q", "-y", "--no-deps", "-c", "conda-forge", "-p"]).arg(&prefix);
+        install.args(targets.iter().map(|target| format!("rust-std-{target}=1.{minor}.0")));
+        toolchain::run(install.env("CONDA_PKGS_DIRS", download.path().join("packages")))?;
+        for target in targets {
+            let libraries: PathBuf = prefix.join(format!("lib/rustlib/{target}/lib"));
+            let mut rlibs: Vec<PathBuf> = (fs::read_dir(&libraries).with_context(|| target)?.flatten())
+                .map(|entry| entry.path())
+                .filter(|path| path.extension().is_some_and(|extension| extension == "rlib"))
+                .collect();
+            rlibs.sort();
+            for rlib in rlibs {
+                self.add_rlib(&rlib, &all.join(format!("1.{minor}-{target}")))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The modules are taken out of their archive, so that `opt` can read the same files.
+    fn add_rlib(&mut self, rlib: &Path, folder: &Path) -> Result<()> {
+        let members: Vec<inlinewhy_ir::Member> = match inlinewhy_ir::find(fs::read(rlib)?) {
+            Err(error) if error.is_foreign() => return Ok(()),
+            contents => contents?.members,
+        };
+        for (index, member) in members.iter().enumerate() {
+            let module: &[u8] = member.bytes().with_context(|| format!("{} is damaged", rlib.display()))?;
+            let name: String = format!("{}-{index}.bc", rlib.file_stem().unwrap_or_default().display());
+            self.add(folder.join(name), &[b"BC\xC0\xDE", module].concat())?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, path: PathBuf, bitcode: &[u8]) -> Result<()> {
+        if self.seen.insert(self.hasher.hash_one(bitcode)) {
+            fs::create_dir_all(path.with_file_name(""))?;
+            fs::write(&path, bitcode)?;
+            self.files.push((bitcode.len(), path));
+        }
+        Ok(())
+    }
+}
