@@ -86,6 +86,14 @@ pub struct ReportArgs {
     pub isolated: bool,
 }
 
+/// How much of a corpus's findings the human report shows.
+#[derive(Debug, Clone, clap::Args)]
+pub struct RankingArgs {
+    /// The number of root causes that the human report draws, and of rows in each of its tables
+    #[arg(long, value_name = "N", default_value_t = 5, help_heading = "Output")]
+    pub top: usize,
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     #[default]

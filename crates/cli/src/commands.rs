@@ -6,7 +6,9 @@ mod compiled;
 mod edges;
 mod explain;
 mod manuals;
+mod merge;
 mod rules;
+mod scan;
 mod triage;
 
 use anyhow::Result;
@@ -25,6 +27,10 @@ pub enum Command {
     Triage(triage::Args),
     /// List the bare verdict for every call
     Edges(edges::Args),
+    /// Check whole build trees, and rank what is found by root cause
+    Scan(scan::Args),
+    /// Join the JSON reports of shards
+    Merge(merge::Args),
     /// List the rules, or show the manual of one
     Rules(rules::Args),
     /// Print the completion script for a shell
@@ -41,6 +47,8 @@ impl Command {
             Command::Explain(args) => explain::run(args),
             Command::Triage(args) => triage::run(args),
             Command::Edges(args) => edges::run(args),
+            Command::Scan(args) => scan::run(args),
+            Command::Merge(args) => merge::run(args),
             Command::Rules(args) => rules::run(args),
             Command::Completions(args) => manuals::completions(args),
             Command::Man(args) => manuals::man(args),

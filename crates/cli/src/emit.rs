@@ -3,11 +3,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use inlinewhy_core::Options;
 use inlinewhy_report::{Baseline, Report, Severity, Sources, human};
 
-use crate::args::{FailOn, Format, ReportArgs};
+use crate::args::{FailOn, Format, RankingArgs, ReportArgs};
 use crate::settings::Settings;
 use crate::{output, source_roots, stored};
 
@@ -28,6 +28,7 @@ pub struct Emitter<'a> {
     args: &'a ReportArgs,
     settings: Settings,
     baseline: Option<Baseline>,
+    top: Option<usize>,
 }
 
 impl<'a> Emitter<'a> {
@@ -41,10 +42,19 @@ impl<'a> Emitter<'a> {
             None => Settings::discover()?,
         };
         let baseline: Option<Baseline> = match &args.baseline {
-            Some(path) => Some(Baseline::of(&stored::read(path).context("--baseline")?)),
+            Some(path) => {
+                let report: Report = stored::read(path)
+                    .map_err(|error| anyhow!("--baseline {}: {}", error.path, error.message))?;
+                Some(Baseline::of(&report))
+            }
             None => None,
         };
-        Ok(Emitter { args, settings, baseline })
+        Ok(Emitter { args, settings, baseline, top: None })
+    }
+
+    /// Makes the human report that on a corpus: the worst causes, and tables for the rest.
+    pub fn ranked(self, ranking: &RankingArgs) -> Emitter<'a> {
+        Emitter { top: Some(ranking.top), ..self }
     }
 
     /// Adds what the report and the settings need from the checker.
@@ -105,6 +115,7 @@ impl<'a> Emitter<'a> {
                 options.color = self.args.output.use_color();
                 options.width = self.args.output.width();
                 options.grouped = grouped;
+                options.top = self.top;
                 human::write(report, &mut self.sources(report, inputs), &options, out)
             }
         });
@@ -136,6 +147,9 @@ impl<'a> Emitter<'a> {
     }
 }
 
+/// Of a shard it cannot be told.
 fn is_all_unoptimized(report: &Report) -> bool {
-    report.summary.modules > 0 && report.summary.unoptimized_modules == report.summary.modules
+    report.shard.is_none()
+        && report.summary.modules > 0
+        && report.summary.unoptimized_modules == report.summary.modules
 }

@@ -8,28 +8,12 @@ use std::path::{Path, PathBuf};
 use inlinewhy_ir::Module;
 use inlinewhy_ir::limits::MAX_FILE_SIZE;
 use inlinewhy_report::InputError;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::corpus::Corpus;
+use crate::survey::Cache;
 
 const IR_EXTENSIONS: [&str; 2] = ["bc", "ll"];
-const SOURCE_EXTENSIONS: [&str; 8] = ["c", "cc", "cpp", "cxx", "cl", "cu", "hip", "rs"];
-/// How files that may hold bitcode start.
-const SIGNATURES: [&[u8]; 15] = [
-    b"BC\xC0\xDE",
-    b"\xDE\xC0\x17\x0B", // Darwin's wrapper
-    b"\x7FELF",
-    b"!<arch>\n",
-    b"!<thin>\n",
-    b"\0asm",
-    b"\xCF\xFA\xED\xFE", // Mach-O
-    b"\xCE\xFA\xED\xFE",
-    b"\x64\x86", // COFF for x86-64, AArch64, x86, and with many sections
-    b"\x64\xAA",
-    b"\x4C\x01",
-    b"\0\0\xFF\xFF",
-    b"\x10\xFF\x10\xAD", // an OpenMP offload binary
-    b"__CLANG_",         // a HIP bundle, and a compressed one
-    b"CCOB",
-];
 /// What is assumed of a pipe, whose size is not known before it is read.
 const STREAM_BYTES: u64 = 1 << 20;
 
@@ -96,7 +80,14 @@ impl Inputs {
 
     fn walk(&mut self, folder: &Path) {
         let walker = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walker.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != ".git") {
+        // Links between folders can lead to one of them in exponentially many ways.
+        let mut entered: HashSet<PathBuf> = HashSet::new();
+        let is_wanted = |entry: &DirEntry| {
+            (entry.depth() == 0 || entry.file_name() != ".git" && entry.file_name() != Cache::FOLDER)
+                && (!entry.file_type().is_dir()
+                    || entered.insert(fs::canonicalize(entry.path()).unwrap_or(entry.path().to_path_buf())))
+        };
+        for entry in walker.filter_entry(is_wanted) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => {
                     let bytes: u64 = entry.metadata().map_or(0, |metadata| metadata.len());
@@ -129,25 +120,22 @@ impl Inputs {
 impl InputFile {
     /// The file's modules; none when it is optional and of some other kind.
     pub fn load(&self) -> Result<Vec<Module>, InputError> {
-        let failure = |message: String| InputError::new(&self.name, message);
-        if self.is_optional && !self.may_hold_ir().map_err(|error| failure(describe(&error)))? {
-            return Ok(Vec::new());
+        let corpus: Corpus = Corpus::of(vec![self.clone()]);
+        if let Some(error) = corpus.errors.into_iter().next() {
+            return Err(error);
         }
-        let bytes: Vec<u8> = self.read().map_err(|error| failure(describe(&error)))?;
-        match crate::loader::read(bytes) {
-            Err(error) if self.is_optional && error.is_foreign() => Ok(Vec::new()),
-            Err(error) if error.is_foreign() && has_extension(&self.path, &SOURCE_EXTENSIONS) => {
-                Err(failure(format!("{error}; {HOW_TO_BUILD}")))
+        let mut modules: Vec<Module> = Vec::new();
+        for piece in &corpus.pieces {
+            for found in piece.find()? {
+                modules.push(piece.load(&found)?);
             }
-            result => result.map_err(|error| failure(error.to_string())),
         }
+        Ok(modules)
     }
 
-    /// Spares reading the whole of every other file in a build tree.
-    fn may_hold_ir(&self) -> io::Result<bool> {
-        let mut head: Vec<u8> = Vec::with_capacity(8);
-        File::open(&self.path)?.take(8).read_to_end(&mut head)?;
-        Ok(SIGNATURES.iter().any(|signature| head.starts_with(signature)))
+    /// Whether it can be read only once.
+    pub fn is_stream(&self) -> bool {
+        !self.is_optional && (self.path == Path::new("-") || !self.path.is_file())
     }
 
     /// The whole contents.
@@ -167,7 +155,7 @@ impl InputFile {
     }
 }
 
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|extension| extensions.iter().any(|known| extension == *known))
 }
 

@@ -6,7 +6,7 @@ pub mod llvm_ir;
 use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
-use inlinewhy_ir::Module;
+use inlinewhy_ir::{Member, Module};
 
 /// The choice holds for every file of a run.
 static CHOSEN: OnceLock<Loader> = OnceLock::new();
@@ -19,6 +19,11 @@ pub enum Loader {
 }
 
 impl Loader {
+    /// The loader of the run.
+    pub fn chosen() -> Loader {
+        CHOSEN.get().copied().unwrap_or_default()
+    }
+
     /// Makes this the loader of the run.
     pub fn choose(self) -> Result<()> {
         ensure!(
@@ -31,37 +36,11 @@ impl Loader {
     }
 }
 
-/// Why a file gave no modules.
-#[derive(Debug)]
-pub struct Failure {
-    message: String,
-    is_foreign: bool,
-}
-
-impl Failure {
-    /// Whether the file simply holds no IR.
-    pub fn is_foreign(&self) -> bool {
-        self.is_foreign
+/// Reads one module. Only the built-in loader can do without the bytes of the `whole_file`.
+pub fn read(member: &Member, whole_file: Option<&[u8]>) -> Result<Module, String> {
+    match whole_file {
+        #[cfg(feature = "llvm-ir")]
+        Some(bytes) => llvm_ir::read(bytes),
+        _ => member.read().map_err(|error| error.to_string()),
     }
-}
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&self.message)
-    }
-}
-
-impl From<inlinewhy_ir::Error> for Failure {
-    fn from(error: inlinewhy_ir::Error) -> Self {
-        Failure { message: error.to_string(), is_foreign: error.is_foreign() }
-    }
-}
-
-/// Reads every module in the contents of one file.
-pub fn read(bytes: Vec<u8>) -> Result<Vec<Module>, Failure> {
-    #[cfg(feature = "llvm-ir")]
-    if CHOSEN.get() == Some(&Loader::LlvmIr) {
-        return llvm_ir::read(bytes);
-    }
-    Ok(inlinewhy_ir::read(bytes)?)
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod corpus;
 mod drivers;
 mod emit;
 mod inputs;
@@ -12,6 +13,7 @@ mod programs;
 mod settings;
 mod source_roots;
 mod stored;
+mod survey;
 
 use std::process::ExitCode;
 

@@ -5,6 +5,8 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use inlinewhy_report::InputError;
+
 /// Less input than this is done before a second thread would have started.
 const BYTES_WORTH_THREADS: u64 = 128 << 10;
 
@@ -24,8 +26,8 @@ pub fn start(jobs: Option<NonZeroUsize>, input_bytes: u64) {
 /// At most one item a thread is in flight. A parallel iterator gives no such bound on memory: a
 /// thread that waits for its file's functions would start on another file.
 pub fn map<T: Sync, R: Send + Sync>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    if let [only] = items {
-        return vec![work(only)];
+    if items.len() < 2 {
+        return items.iter().map(work).collect();
     }
     let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
     let next: AtomicUsize = AtomicUsize::new(0);
@@ -48,6 +50,11 @@ pub fn silence_panics() {
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|value| value == "0") {
         panic::set_hook(Box::new(|_| {}));
     }
+}
+
+/// Makes a panic an error about the input named `name`.
+pub fn guarded<R>(name: &str, work: impl FnOnce() -> Result<R, InputError>) -> Result<R, InputError> {
+    catch_panic(work).unwrap_or_else(|message| Err(InputError::new(name, message)))
 }
 
 /// Turns a panic into a message.

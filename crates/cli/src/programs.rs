@@ -1,18 +1,44 @@
 //! Runs a command's work on each program among the inputs: every module alone, or all of them
-//! together under `--link`.
+//! together under `--link`. Identical modules count once.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use inlinewhy_core::{Input, Options, Program};
 use inlinewhy_ir::Module;
 use inlinewhy_report::{Finding, InputError, Report};
+use inlinewhy_targets::Arch;
 
 use crate::args::JudgeArgs;
-use crate::inputs::{HOW_TO_BUILD, InputFile, Inputs};
+use crate::corpus::{self, Claims, Corpus, Digest, Found, Piece};
 use crate::parallel;
+pub use crate::parallel::guarded;
 
-/// Files a thread between two deliveries of results. More keeps threads busy, and fewer holds less.
-const BATCH_FILES: usize = 32;
+/// Pieces a thread between two deliveries of results. More keeps threads busy, and fewer holds less.
+const BATCH_PIECES: usize = 32;
+
+/// What became of one module.
+#[derive(Debug)]
+pub struct Visit<R> {
+    /// See [`Found::label`].
+    pub label: String,
+    /// `None` when there was nothing to compare it with, or it is damaged.
+    pub digest: Option<Digest>,
+    /// `None` when it was passed over for an earlier copy.
+    pub result: Option<Result<R, InputError>>,
+}
+
+impl<R> Visit<R> {
+    pub fn failed(error: InputError) -> Visit<R> {
+        Visit { label: String::new(), digest: None, result: Some(Err(error)) }
+    }
+
+    /// The result, unless a copy is among the modules that were `seen` before.
+    pub fn if_first(self, seen: &mut HashSet<Digest>) -> Option<Result<R, InputError>> {
+        let is_first: bool = self.digest.is_none_or(|digest| seen.insert(digest));
+        self.result.filter(|_| is_first)
+    }
+}
 
 /// Gives the result of `work` on each program to `deliver`, in the order of the inputs, until it
 /// returns false. Returns what could not be read.
@@ -23,56 +49,35 @@ pub fn for_each<R: Send + Sync>(
     work: impl Fn(&Program<'_>) -> R + Sync,
     mut deliver: impl FnMut(R) -> bool,
 ) -> Vec<InputError> {
-    let inputs: Inputs = Inputs::find(paths);
-    parallel::start(args.jobs, inputs.bytes());
-    let Inputs { files, mut errors } = inputs;
+    let Corpus { pieces, mut errors, .. } = Corpus::find(paths, args.jobs);
+    let (claims, mut seen): (Claims, HashSet<Digest>) = Default::default();
     let mut found_any: bool = false;
-    let batch_size: usize = if args.link { usize::MAX } else { BATCH_FILES * rayon::current_num_threads() };
-    for batch in files.chunks(batch_size) {
-        let outcomes: Vec<Result<Vec<R>, InputError>> = if args.link {
-            linked(batch, options, &work)
+    let batch_size: usize = if args.link { usize::MAX } else { BATCH_PIECES * rayon::current_num_threads() };
+    for batch in pieces.chunks(batch_size) {
+        let outcomes: Vec<Result<R, InputError>> = if args.link {
+            let visits = load_all(batch).into_iter().flatten();
+            linked(visits.filter_map(|visit| visit.if_first(&mut seen)), options, &work)
         } else {
-            parallel::map(batch, |file| guarded(&file.name, || alone(file, files.len() == 1, options, &work)))
+            let visits: Vec<Vec<Visit<R>>> = parallel::map(batch, |piece| {
+                visit(piece, pieces.len() == 1, &claims, |found, _, is_only| {
+                    let module: Module = piece.load(found)?;
+                    Ok(alone(&piece.name(&found.label), module, is_only, &options_for(found, options), &work))
+                })
+            });
+            visits.into_iter().flatten().filter_map(|visit| visit.if_first(&mut seen)).collect()
         };
         for outcome in outcomes {
-            match outcome {
-                Ok(results) => {
-                    found_any |= !results.is_empty();
-                    if !results.into_iter().all(&mut deliver) {
-                        return errors;
-                    }
-                }
+            match outcome.map(&mut deliver) {
+                Ok(true) => found_any = true,
+                Ok(false) => return errors,
                 Err(error) => errors.push(error),
             }
         }
     }
     if !found_any && errors.is_empty() {
-        let message: String = format!("holds no LLVM bitcode or .ll file; {HOW_TO_BUILD}");
-        errors.extend(paths.iter().map(|path| InputError::new(path.display().to_string(), &message)));
+        errors.extend(corpus::nothing_in(paths));
     }
     errors
-}
-
-/// One report with what `find` gives for each program.
-pub fn report(
-    paths: &[PathBuf],
-    args: &JudgeArgs,
-    options: &Options,
-    find: impl Fn(&Program<'_>) -> Vec<inlinewhy_core::Finding> + Sync,
-) -> Report {
-    let mut report: Report = Report::default();
-    let errors: Vec<InputError> = for_each(
-        paths,
-        args,
-        options,
-        |program| report_of(program, find(program)),
-        |part| {
-            report.append(part);
-            true
-        },
-    );
-    report.errors.extend(errors);
-    report
 }
 
 /// The report on one program.
@@ -88,53 +93,110 @@ pub fn report_of(program: &Program<'_>, findings: Vec<inlinewhy_core::Finding>) 
     report
 }
 
-/// When the file `is_last`, its memory is left for the exit to free, which is quicker.
-fn alone<R>(
-    file: &InputFile,
-    is_last: bool,
-    options: &Options,
-    work: &impl Fn(&Program<'_>) -> R,
-) -> Result<Vec<R>, InputError> {
-    let modules: Vec<Module> = file.load()?;
-    let results: Vec<R> = (modules.iter())
-        .map(|module| {
-            let program: Program<'_> = Program::new(Input { name: &file.name, module }, options);
-            let result: R = work(&program);
-            if is_last && modules.len() == 1 {
-                std::mem::forget(program);
-            }
-            result
-        })
-        .collect();
-    if is_last {
+/// Runs `work` on each module of a piece that has no earlier copy, with its digest and whether it is
+/// the only module of the run. That one is not hashed, when the piece `is_only`.
+pub fn visit<R>(
+    piece: &Piece,
+    is_only: bool,
+    claims: &Claims,
+    mut work: impl FnMut(&Found, Option<Digest>, bool) -> Result<R, InputError>,
+) -> Vec<Visit<R>> {
+    let modules: Vec<Found> = match guarded(&piece.file.name, || piece.find()) {
+        Ok(modules) => modules,
+        Err(error) => return vec![Visit::failed(error)],
+    };
+    let is_only: bool = is_only && modules.len() == 1;
+    let visits = modules.iter().enumerate().map(|(index, found)| {
+        let digest: Option<Digest> = if is_only { None } else { found.digest() };
+        let is_first: bool = digest.is_none_or(|digest| claims.is_first(digest, (piece.index, index)));
+        let result = is_first.then(|| guarded(&piece.file.name, || work(found, digest, is_only)));
+        Visit { label: found.label.clone(), digest, result }
+    });
+    let visits: Vec<Visit<R>> = visits.collect();
+    if is_only {
         std::mem::forget(modules);
     }
-    Ok(results)
+    visits
 }
 
-fn linked<R>(
-    files: &[InputFile],
+/// A container's GPU is what the driver would compile for, so it stands in for `--cpu`.
+pub fn options_for(found: &Found, options: &Options) -> Options {
+    let mut options: Options = options.clone();
+    options.cpu = options.cpu.or_else(|| found.cpu.clone());
+    options
+}
+
+/// When the module `is_only`, its memory is left for the exit to free, which is quicker.
+pub fn alone<R>(
+    name: &str,
+    module: Module,
+    is_only: bool,
+    options: &Options,
+    work: impl FnOnce(&Program<'_>) -> R,
+) -> R {
+    let program: Program<'_> = Program::new(Input { name, module: &module }, options);
+    let result: R = work(&program);
+    if is_only {
+        std::mem::forget(program);
+        std::mem::forget(module);
+    }
+    result
+}
+
+/// A module that waits to be linked.
+#[derive(Debug)]
+pub struct Loaded {
+    pub name: String,
+    cpu: Option<String>,
+    pub module: Module,
+}
+
+/// The modules of each piece.
+pub fn load_all(pieces: &[Piece]) -> Vec<Vec<Visit<Loaded>>> {
+    let claims: Claims = Claims::default();
+    parallel::map(pieces, |piece| {
+        visit(piece, false, &claims, |found, _, _| {
+            Ok(Loaded { name: piece.name(&found.label), cpu: found.cpu.clone(), module: piece.load(found)? })
+        })
+    })
+}
+
+/// Runs `work` on the program of each target, and of each GPU that a container names.
+pub fn linked<R>(
+    loaded: impl Iterator<Item = Result<Loaded, InputError>>,
     options: &Options,
     work: &impl Fn(&Program<'_>) -> R,
-) -> Vec<Result<Vec<R>, InputError>> {
-    let loaded: Vec<Result<Vec<Module>, InputError>> =
-        parallel::map(files, |file| guarded(&file.name, || file.load()));
-    let mut outcomes: Vec<Result<Vec<R>, InputError>> = Vec::new();
-    let mut inputs: Vec<Input<'_>> = Vec::new();
-    for (file, modules) in files.iter().zip(&loaded) {
-        match modules {
-            Ok(modules) => inputs.extend(modules.iter().map(|module| Input { name: &file.name, module })),
-            Err(error) => outcomes.push(Err(error.clone())),
+) -> Vec<Result<R, InputError>> {
+    let mut outcomes: Vec<Result<R, InputError>> = Vec::new();
+    let modules: Vec<Loaded> =
+        loaded.filter_map(|result| result.map_err(|error| outcomes.push(Err(error))).ok()).collect();
+    let arch = |loaded: &Loaded| Arch::of_triple(&loaded.module.triple);
+    let gpus: BTreeSet<&String> = modules.iter().filter_map(|loaded| loaded.cpu.as_ref()).collect();
+    let arches_of = |gpu: Option<&String>| -> Vec<Arch> {
+        let named = modules.iter().filter(|it| it.cpu.is_some() && (gpu.is_none() || it.cpu.as_ref() == gpu));
+        let mut arches: Vec<Arch> = named.map(arch).collect();
+        arches.dedup();
+        arches
+    };
+    for gpu in [None].into_iter().chain(gpus.into_iter().map(Some)) {
+        // A device library names no GPU, and is linked into the program of each.
+        let arches: Vec<Arch> = arches_of(gpu);
+        let belongs = |loaded: &&Loaded| match &loaded.cpu {
+            Some(own) => Some(own) == gpu,
+            None => arches.contains(&arch(loaded)) == gpu.is_some(),
+        };
+        let inputs: Vec<Input<'_>> =
+            modules.iter().filter(belongs).map(|it| Input { name: &it.name, module: &it.module }).collect();
+        let Some(first) = inputs.first() else { continue };
+        let mut options: Options = options.clone();
+        options.cpu = options.cpu.or_else(|| gpu.cloned());
+        match guarded(first.name, || {
+            Ok(Program::link(&inputs, &options).iter().map(work).collect::<Vec<R>>())
+        }) {
+            Ok(results) => outcomes.extend(results.into_iter().map(Ok)),
+            Err(error) => outcomes.push(Err(error)),
         }
     }
-    if let Some(first) = inputs.first() {
-        outcomes.push(guarded(first.name, || Ok(Program::link(&inputs, options).iter().map(work).collect())));
-    }
-    std::mem::forget(loaded);
+    std::mem::forget(modules);
     outcomes
-}
-
-/// Makes a panic an error about the input named `name`.
-pub fn guarded<R>(name: &str, work: impl FnOnce() -> Result<R, InputError>) -> Result<R, InputError> {
-    parallel::catch_panic(work).unwrap_or_else(|message| Err(InputError::new(name, message)))
 }

@@ -115,11 +115,16 @@ impl Settings {
     pub fn drop_allowed(&self, report: &mut Report) {
         let is_on = |rule: &str| self.levels.get(rule).is_none_or(|level| level.severity.is_some());
         report.findings.retain(|finding| is_on(&finding.rule));
-        let before: usize = report.findings.len();
-        report
-            .findings
-            .retain(|finding| !self.allowances.iter().any(|entry| entry.covers(finding, &self.folder)));
-        report.summary.allowed += (before - report.findings.len()) as u64;
+        let is_allowed =
+            |finding: &mut Finding| self.allowances.iter().any(|entry| entry.covers(finding, &self.folder));
+        let mut allowed: HashMap<String, u64> = HashMap::new();
+        for finding in report.findings.extract_if(.., is_allowed) {
+            *allowed.entry(finding.module).or_default() += 1;
+            report.summary.allowed = report.summary.allowed.saturating_add(1);
+        }
+        if let Some(shard) = &mut report.shard {
+            shard.count_allowed(&allowed);
+        }
     }
 }
 
@@ -134,7 +139,10 @@ impl Allowance {
                 && (finding.locations.iter()).all(|at| {
                     pattern.matches(&at.path(), folder) || pattern.matches(Path::new(&at.file), folder)
                 });
-            in_sources || pattern.matches(Path::new(&finding.module), folder)
+            in_sources
+                || [&*finding.module, finding.file()]
+                    .iter()
+                    .any(|name| pattern.matches(Path::new(name), folder))
         };
         self.rule.is_none_or(|rule| rule == finding.rule)
             && self.call.caller.as_ref().is_none_or(is_caller)

@@ -2,9 +2,11 @@
 
 mod objects;
 mod offload;
+mod parts;
 
 use bytes::Bytes;
 
+pub use self::parts::{Part, parts};
 use crate::bitcode::{self, Unit};
 use crate::error::excerpt;
 use crate::limits::{MAX_CONTAINER_DEPTH, MAX_DECOMPRESSED_SIZE, MAX_FILE_SIZE, MAX_MODULE_SIZE};

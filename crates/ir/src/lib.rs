@@ -46,7 +46,7 @@ mod text;
 
 #[doc(hidden)]
 pub use bitcode::walk as bitstream;
-pub use container::{Contents, Member, SNIFF_LENGTH, find, sniff};
+pub use container::{Contents, Member, Part, SNIFF_LENGTH, find, parts, sniff};
 pub use error::Error;
 pub use model::*;
 pub use text::decode_text;

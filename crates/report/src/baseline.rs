@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::finding::file_of;
 use crate::{Finding, Report, Severity};
 
 /// What an earlier report found.
@@ -87,17 +88,19 @@ impl Report {
         });
         // What could not be read this time is not known to be fixed.
         let unread: HashSet<&str> = self.errors.iter().map(|error| file_name(&error.path)).collect();
-        let was_read = |module: &str| {
-            let file: &str = file_name(module);
-            !unread.contains(file) && !unread.contains(file.split('(').next().unwrap_or(file))
-        };
         self.fixed = (baseline.entries.iter())
             .filter(|entry| entry.severity > Severity::Note && !matched.contains(&entry.key()))
-            .filter(|entry| was_read(&entry.module))
+            .filter(|entry| !unread.contains(file_name(file_of(&entry.module))))
             .cloned()
             .collect();
         self.summary.known = Some(self.known.len() as u64);
         self.summary.fixed = Some(self.fixed.len() as u64);
+        if let Some(shard) = &mut self.shard {
+            shard.baseline = Some(baseline.clone());
+        }
+        if self.shard.is_some() || self.incomplete {
+            (self.fixed, self.summary.fixed) = (Vec::new(), None);
+        }
         self.sort();
     }
 }

@@ -145,10 +145,20 @@ pub struct Fix {
 }
 
 impl Finding {
+    /// The file that holds [`Finding::module`]: `libx.a` for `libx.a(a.o)`.
+    #[must_use]
+    pub fn file(&self) -> &str {
+        file_of(&self.module)
+    }
+
     /// The title, or the whole message in a stored report that has none.
     pub(crate) fn headline(&self) -> &str {
         if self.title.is_empty() { &self.message } else { &self.title }
     }
+}
+
+pub(crate) fn file_of(module: &str) -> &str {
+    module.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).map_or(module, |(file, _)| file)
 }
 
 impl Severity {

@@ -3,6 +3,7 @@
 mod drawing;
 mod excerpt;
 mod others;
+mod ranking;
 mod remarks;
 
 use std::io::{self, Write};
@@ -31,11 +32,13 @@ pub struct Options {
     pub width: usize,
     /// Whether the findings of one root cause share a picture.
     pub grouped: bool,
+    /// For a corpus: how many root causes to draw, and how many rows the tables after them have.
+    pub top: Option<usize>,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { color: false, width: 100, grouped: true }
+        Options { color: false, width: 100, grouped: true, top: None }
     }
 }
 
@@ -50,7 +53,8 @@ pub fn write(
     let mut page: Page<'_> = Page { out, color: options.color, width: options.width.max(40), gutter: 0 };
     let groups: Vec<Group<'_>> =
         if options.grouped { report.groups().collect() } else { report.singles().collect() };
-    let drawn = || groups.iter().filter(|group| !remarks::is_listed(group));
+    let drawn =
+        || groups.iter().filter(|group| !remarks::is_listed(group)).take(options.top.unwrap_or(usize::MAX));
     let mut previous: Option<&Finding> = None;
     for group in drawn() {
         let is_brief: bool =
@@ -61,16 +65,28 @@ pub fn write(
     if let Some(remarks) = &report.summary.remarks {
         page.remarks(remarks, groups.iter().any(|group| group.lead().severity == Severity::Note))?;
     }
+    if let Some(top) = options.top {
+        page.ranking(report, top)?;
+    }
     let is_source_missing: bool = drawn().map(Group::lead).any(|lead| {
         let call: Option<&Location> = lead.labels.first().and_then(|label| label.location.as_ref());
         call.is_some_and(|at| sources.find(at, &lead.module).is_none())
     });
-    for notice in report.notices.iter().map(String::as_str).chain(is_source_missing.then_some(MISSING_SOURCE))
-    {
+    let unlisted: usize = options.top.map_or(0, |top| report.notices.len().saturating_sub(top));
+    let rest: Option<String> =
+        (unlisted > 0).then(|| format!("`--format json` has {}.", count(unlisted as u64, "more notice")));
+    let notices = report.notices[..report.notices.len() - unlisted].iter().chain(&rest);
+    for notice in notices.map(String::as_str).chain(is_source_missing.then_some(MISSING_SOURCE)) {
         page.hanging("", "Note:", AnsiColor::Cyan.on_default(), &printable(notice), page.width)?;
     }
+    if let Some(line) = ranking::passed_over(report).filter(|_| options.top.is_some()) {
+        writeln!(page.out, "{line}")?;
+    }
     // With nothing read there is nothing to call clean.
-    if report.summary.modules > report.summary.unoptimized_modules || !groups.is_empty() {
+    if report.summary.modules > report.summary.unoptimized_modules
+        || !groups.is_empty()
+        || report.shard.is_some()
+    {
         writeln!(page.out, "{}", totals(report, &groups))?;
     }
     Ok(())

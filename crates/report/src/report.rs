@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Earlier, Finding, Severity};
+use crate::{Earlier, Finding, Severity, Shard};
 
 /// The version of the JSON. It changes only when a key goes or changes its meaning.
 pub const SCHEMA: u64 = 1;
@@ -31,6 +31,12 @@ pub struct Report {
     /// The baseline's findings that are gone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixed: Vec<Earlier>,
+    /// Present when it covers one shard of a corpus.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// Whether it was merged without all of its parts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub incomplete: bool,
 }
 
 /// An input that could not be read or built.
@@ -56,6 +62,10 @@ pub struct Summary {
     pub calls: u64,
     /// Modules built without optimisation, in which nothing can be judged.
     pub unoptimized_modules: u64,
+    /// Modules that were not checked again, being identical to an earlier one.
+    pub duplicate_modules: u64,
+    /// Files in the folders that hold no IR.
+    pub files_without_bitcode: u64,
     /// Findings that the settings allow, and that the report leaves out.
     pub allowed: u64,
     /// What `triage` read; `None` for other commands.
@@ -91,6 +101,8 @@ impl Default for Report {
             summary: Summary::default(),
             known: Vec::new(),
             fixed: Vec::new(),
+            shard: None,
+            incomplete: false,
         }
     }
 }
@@ -145,12 +157,22 @@ impl Report {
 }
 
 impl Summary {
+    pub(crate) fn subtract(&mut self, other: &Summary) {
+        self.combine(other, u64::saturating_sub);
+    }
+
+    fn combine(&mut self, other: &Summary, operation: fn(u64, u64) -> u64) {
+        self.modules = operation(self.modules, other.modules);
+        self.functions = operation(self.functions, other.functions);
+        self.calls = operation(self.calls, other.calls);
+        self.unoptimized_modules = operation(self.unoptimized_modules, other.unoptimized_modules);
+        self.duplicate_modules = operation(self.duplicate_modules, other.duplicate_modules);
+        self.files_without_bitcode = operation(self.files_without_bitcode, other.files_without_bitcode);
+        self.allowed = operation(self.allowed, other.allowed);
+    }
+
     fn add(&mut self, other: &Summary) {
-        self.modules = self.modules.saturating_add(other.modules);
-        self.functions = self.functions.saturating_add(other.functions);
-        self.calls = self.calls.saturating_add(other.calls);
-        self.unoptimized_modules = self.unoptimized_modules.saturating_add(other.unoptimized_modules);
-        self.allowed = self.allowed.saturating_add(other.allowed);
+        self.combine(other, u64::saturating_add);
         if let Some(remarks) = &other.remarks {
             self.remarks.get_or_insert_default().add(remarks);
         }

@@ -18,7 +18,8 @@ pub fn run(inlinewhy: &Path, runs: u32) -> Result<()> {
     let (all, tenth): (PathBuf, PathBuf) = (corpus.join("all"), corpus.join("tenth"));
     let scratch: tempfile::TempDir = tempfile::tempdir()?;
     let uncached = |folder: &Path| Invocation::new(inlinewhy, SCAN).arg("--no-cache").arg(folder);
-    let cached: Invocation = Invocation::new(inlinewhy, SCAN).arg("--cache-dir").arg(scratch.path()).arg(&all);
+    let cached: Invocation =
+        Invocation::new(inlinewhy, SCAN).arg("--cache-dir").arg(scratch.path()).arg(&all);
     cached.time()?;
     let rows: [(&str, &Path, Invocation); 3] = [
         ("`scan --no-cache`", &all, uncached(&all)),
@@ -43,7 +44,8 @@ pub fn run(inlinewhy: &Path, runs: u32) -> Result<()> {
     fs::write(&list, files.iter().map(|(path, _)| format!("{}\0", path.display())).collect::<String>())?;
     let mut opt: Invocation = Invocation::new(&toolchain::find("xargs")?, "-0 -n1 -P2 -a").arg(&list);
     opt.0.extend(
-        Invocation::new(&toolchain::find("opt-22")?, "-disable-output -disable-verify -passes=no-op-module").0,
+        Invocation::new(&toolchain::find("opt-22")?, "-disable-output -disable-verify -passes=no-op-module")
+            .0,
     );
     let peer: f64 = median_milliseconds(vec![opt.time()?]);
     print_row("`opt-22`, only loading, two at a time (one run)", &files, peer, "");

@@ -22,7 +22,8 @@ const LIBRARIES: [(&str, &[u32]); 7] = [
     ("aarch64-linux-android", &[85, 87, 88, 89, 93]),
     ("wasm32-unknown-unknown", &[71, 72, 82, 85, 87, 88, 89, 90, 93, 94, 96]),
 ];
-const SQLITE_FLAGS: [&str; 4] = ["-O2", "-Os -march=haswell", "-O3 -g -march=znver4", "-O2 -g -DSQLITE_DEBUG"];
+const SQLITE_FLAGS: [&str; 4] =
+    ["-O2", "-Os -march=haswell", "-O3 -g -march=znver4", "-O2 -g -DSQLITE_DEBUG"];
 
 /// A folder with `all/`, and `tenth/` that has every tenth file by size. No two files are equal.
 pub fn folder() -> Result<PathBuf> {
@@ -70,11 +71,12 @@ impl Corpus {
         install.args(targets.iter().map(|target| format!("rust-std-{target}=1.{minor}.0")));
         toolchain::run(install.env("CONDA_PKGS_DIRS", download.path().join("packages")))?;
         for target in targets {
-            let libraries: PathBuf = prefix.join(format!("lib/rustlib/{target}/lib"));
-            let mut rlibs: Vec<PathBuf> = (fs::read_dir(&libraries).with_context(|| target)?.flatten())
-                .map(|entry| entry.path())
-                .filter(|path| path.extension().is_some_and(|extension| extension == "rlib"))
-                .collect();
+            let mut rlibs: Vec<PathBuf> = (walkdir::WalkDir::new(download.path().join("packages"))
+                .into_iter())
+            .filter_map(|entry| Some(entry.ok()?.into_path()))
+            .filter(|path| path.iter().any(|part| part == target))
+            .filter(|path| path.extension().is_some_and(|extension| extension == "rlib"))
+            .collect();
             rlibs.sort();
             for rlib in rlibs {
                 self.add_rlib(&rlib, &all.join(format!("1.{minor}-{target}")))?;

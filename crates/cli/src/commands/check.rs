@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use inlinewhy_core::Options;
-use inlinewhy_report::Report;
 
 use crate::args::{JudgeArgs, ReportArgs, llvm_version};
 use crate::emit::{Emitter, Status};
-use crate::programs;
+use crate::survey::{ShardArgs, Survey};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,6 +22,8 @@ pub struct Args {
     #[command(flatten)]
     judge: JudgeArgs,
     #[command(flatten)]
+    shard: ShardArgs,
+    #[command(flatten)]
     report: ReportArgs,
 }
 
@@ -31,10 +32,19 @@ pub fn run(args: Args) -> Result<Status> {
     let mut options: Options = emitter.configure(args.judge.options());
     options.upgrade_to = args.upgrade_to;
     if args.compiled.is_given() {
+        ensure!(args.shard.shard.is_none(), "--shard splits files of IR, not compile commands");
         let (report, sources) =
             args.compiled.report(&args.paths, &args.judge, &options, args.report.quiet)?;
         return emitter.emit(report, &sources);
     }
-    let report: Report = programs::report(&args.paths, &args.judge, &options, |program| program.check());
-    emitter.emit(report, &args.paths)
+    let survey: Survey<'_> = Survey {
+        paths: &args.paths,
+        judge: &args.judge,
+        options: &options,
+        required_calls: emitter.required_calls(),
+        shard: &args.shard,
+        cache: None,
+        show_progress: false,
+    };
+    emitter.emit(survey.run(), &args.paths)
 }

@@ -2,6 +2,7 @@
 
 mod logs;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -12,9 +13,9 @@ use inlinewhy_report::{Finding, InputError, Remarks, Report};
 
 use self::logs::Logs;
 use crate::args::{JudgeArgs, ReportArgs};
+use crate::corpus::{self, Corpus, Digest};
 use crate::emit::{Emitter, Status};
-use crate::inputs::{HOW_TO_BUILD, InputFile, Inputs};
-use crate::{parallel, programs};
+use crate::programs;
 
 const NO_REMARKS: &str = "No inlining remarks were found. To get them, pass `-Rpass-missed=inline -Rpass=inline` \
     to clang, `-Cremark=inline -Cdebuginfo=1` to rustc, or `-Wl,-mllvm,-pass-remarks-missed=inline` to an LTO link, \
@@ -86,21 +87,19 @@ fn stored(finding: inlinewhy_core::Finding) -> Finding {
 
 /// Every module under `--ir`, with the name of its file.
 fn load(args: &Args, errors: &mut Vec<InputError>) -> Vec<(String, Module)> {
-    let inputs: Inputs = Inputs::find(&args.ir);
-    parallel::start(args.judge.jobs, inputs.bytes());
-    errors.extend(inputs.errors);
-    let loaded: Vec<Result<Vec<Module>, InputError>> =
-        parallel::map(&inputs.files, |file: &InputFile| programs::guarded(&file.name, || file.load()));
+    let corpus: Corpus = Corpus::find(&args.ir, args.judge.jobs);
+    errors.extend(corpus.errors);
+    let mut seen: HashSet<Digest> = HashSet::new();
     let mut modules: Vec<(String, Module)> = Vec::new();
-    for (file, outcome) in inputs.files.iter().zip(loaded) {
-        match outcome {
-            Ok(found) => modules.extend(found.into_iter().map(|module| (file.name.clone(), module))),
-            Err(error) => errors.push(error),
+    for visit in programs::load_all(&corpus.pieces).into_iter().flatten() {
+        match visit.if_first(&mut seen) {
+            Some(Ok(loaded)) => modules.push((loaded.name, loaded.module)),
+            Some(Err(error)) => errors.push(error),
+            None => {}
         }
     }
     if modules.is_empty() && errors.is_empty() {
-        let message: String = format!("holds no LLVM bitcode or .ll file; {HOW_TO_BUILD}");
-        errors.extend(args.ir.iter().map(|path| InputError::new(path.display().to_string(), &message)));
+        errors.extend(corpus::nothing_in(&args.ir));
     }
     modules
 }

@@ -11,8 +11,6 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use inlinewhy_ir::{Encoding, Module};
 use tempfile::NamedTempFile;
 
-use super::Failure;
-
 /// The LLVM that the crate is built against.
 const LLVM: u32 = 19;
 /// The first argument of a child process. The second is the file to try.
@@ -21,13 +19,10 @@ const TRIAL: &str = "--llvm-ir-trial";
 const STACK_BYTES: usize = 64 << 20;
 const BITCODE_SIGNATURES: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 
-pub fn read(bytes: Vec<u8>) -> Result<Vec<Module>, Failure> {
-    let originals: Vec<Module> = inlinewhy_ir::read(bytes.clone())?;
-    let module: Module = load(&bytes, &originals).map_err(|error| Failure {
-        message: format!("the llvm-ir loader cannot read it: {error:#}; leave out --loader llvm-ir"),
-        is_foreign: false,
-    })?;
-    Ok(vec![module])
+pub fn read(bytes: &[u8]) -> Result<Module, String> {
+    let originals: Vec<Module> = inlinewhy_ir::read(bytes.to_vec()).map_err(|error| error.to_string())?;
+    load(bytes, &originals)
+        .map_err(|error| format!("the llvm-ir loader cannot read it: {error:#}; leave out --loader llvm-ir"))
 }
 
 fn load(bytes: &[u8], originals: &[Module]) -> Result<Module> {

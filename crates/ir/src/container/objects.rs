@@ -26,7 +26,7 @@ pub(super) fn format(data: &[u8]) -> Option<Format> {
 }
 
 /// Other sections may hold bitcode too, as data that a program carries; that is not its own code.
-fn holds_bitcode(section: &[u8]) -> bool {
+pub(super) fn holds_bitcode(section: &[u8]) -> bool {
     matches!(section, b".llvmbc" | b".llvm.lto" | b"__bitcode" | b"__offloading")
         || section.starts_with(b".llvm.offloading")
         || section.starts_with(offload::BUNDLE_MAGIC)

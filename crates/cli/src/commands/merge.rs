@@ -1,0 +1,40 @@
+//! `inlinewhy merge`: one report from those of shards, or of separate runs.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use inlinewhy_report::{InputError, Report};
+
+use crate::args::{RankingArgs, ReportArgs};
+use crate::emit::{Emitter, Status};
+use crate::stored;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// JSON reports; one alone is shown again in another format
+    #[arg(value_name = "REPORT", required = true)]
+    reports: Vec<PathBuf>,
+    #[command(flatten)]
+    ranking: RankingArgs,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+pub fn run(mut args: Args) -> Result<Status> {
+    // Notes are in a report only when its run asked for them.
+    args.report.all = true;
+    let emitter: Emitter<'_> = Emitter::new(&args.report)?.ranked(&args.ranking);
+    let mut errors: Vec<InputError> = Vec::new();
+    let parts: Vec<(String, Report)> = (args.reports.iter())
+        .filter_map(|path| {
+            let report: Report = stored::read(path).map_err(|error| errors.push(error)).ok()?;
+            Some((path.display().to_string(), report))
+        })
+        .collect();
+    let mut report: Report = Report::merge(parts);
+    if !errors.is_empty() {
+        report.errors.append(&mut errors);
+        report.mark_incomplete();
+    }
+    emitter.emit(report, &args.reports)
+}

@@ -1,0 +1,89 @@
+//! The tables that end the report on a corpus: where the findings are, and what was fixed.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+use std::io;
+
+use anstyle::{AnsiColor, Style};
+
+use super::Page;
+use crate::text::{count, digits, elide, printable, short_name};
+use crate::{Finding, Report, Severity};
+
+/// The columns that the figures of a row take.
+const FIGURES_WIDTH: usize = 34;
+
+#[derive(Default)]
+struct Row<'r> {
+    worst: Severity,
+    causes: HashSet<&'r str>,
+    sites: u64,
+}
+
+impl Page<'_> {
+    /// `top` rows for each of rule, callee and module. One cause needs no ranking.
+    pub(super) fn ranking(&mut self, report: &Report, top: usize) -> io::Result<()> {
+        let causes: usize = report.groups().count();
+        if causes > top {
+            let rest: String = count((causes - top) as u64, "more root cause");
+            writeln!(self.out, "{rest}: raise --top, or see them all with --format html.\n")?;
+        }
+        if causes > 1 && top > 0 {
+            self.table(report, "rule", top, |finding| &finding.rule)?;
+            self.table(report, "callee", top, |finding| &finding.callee.name)?;
+            self.table(report, "module", top, |finding| &finding.module)?;
+        }
+        if !report.fixed.is_empty() && top > 0 {
+            writeln!(self.out, "{}", self.paint(AnsiColor::Green.on_default().bold(), "Fixed"))?;
+            for fixed in report.fixed.iter().take(top) {
+                let line: String = format!("[{}] {}", fixed.rule, fixed.title);
+                writeln!(self.out, "  {}", elide(&printable(&line), self.width - 2))?;
+            }
+            self.and_more(report.fixed.len(), top)?;
+        }
+        Ok(())
+    }
+
+    fn table(&mut self, report: &Report, by: &str, top: usize, key: fn(&Finding) -> &str) -> io::Result<()> {
+        let mut rows: BTreeMap<&str, Row<'_>> = BTreeMap::new();
+        for finding in &report.findings {
+            let row: &mut Row<'_> = rows.entry(key(finding)).or_default();
+            row.worst = row.worst.max(finding.severity);
+            row.causes.insert(&finding.group);
+            row.sites += u64::from(finding.sites);
+        }
+        let mut rows: Vec<(&str, Row<'_>)> = rows.into_iter().collect();
+        rows.sort_by_key(|(_, row)| Reverse((row.worst, row.sites, row.causes.len())));
+        let limit: usize = self.width.saturating_sub(FIGURES_WIDTH).max(20);
+        let names: Vec<String> =
+            rows.iter().take(top).map(|(name, _)| short_name(&printable(name), limit).into_owned()).collect();
+        let heading: String = format!("{:>10}  {:>6}  {:<7}  By {by}", "call sites", "causes", "worst");
+        writeln!(self.out, "{}", self.paint(Style::new().bold(), &heading))?;
+        for (name, (_, row)) in names.iter().zip(&rows) {
+            let (sites, causes): (String, String) = (digits(row.sites), digits(row.causes.len() as u64));
+            writeln!(self.out, "{sites:>10}  {causes:>6}  {:<7}  {name}", row.worst.as_str())?;
+        }
+        self.and_more(rows.len(), top)
+    }
+
+    fn and_more(&mut self, total: usize, shown: usize) -> io::Result<()> {
+        if total > shown {
+            writeln!(self.out, "  and {} more", digits((total - shown) as u64))?;
+        }
+        writeln!(self.out)
+    }
+}
+
+/// What the scan passed over, if anything.
+pub(super) fn passed_over(report: &Report) -> Option<String> {
+    let parts: Vec<String> = [
+        (report.summary.files_without_bitcode, "file", " without bitcode"),
+        (report.summary.duplicate_modules, "duplicate module", ""),
+        (report.summary.unoptimized_modules, "unoptimised module", ""),
+    ]
+    .into_iter()
+    .filter(|(number, ..)| *number > 0)
+    .map(|(number, noun, rest)| count(number, noun) + rest)
+    .collect();
+    (!parts.is_empty()).then(|| format!("Passed over {}.", parts.join(", ")))
+}
