@@ -22,6 +22,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("threads", threads),
     ("start-up", start_up),
     ("cargo", crate::drivers::bench_rows),
+    ("triage", triage),
 ];
 
 /// Quick commands are repeated for at least this long, since their times vary most.
@@ -129,6 +130,25 @@ fn threads(inlinewhy: &Path) -> Result<Vec<Row>> {
         memory_share: None,
     };
     Ok(vec![row("SQLite bitcode", samples::sqlite_bitcode()?), row("SQLite text", samples::sqlite_text()?)])
+}
+
+fn triage(inlinewhy: &Path) -> Result<Vec<Row>> {
+    let source: PathBuf = samples::sqlite_source()?;
+    let record: PathBuf = samples::cached("sqlite.opt.yaml", |scratch, _| {
+        let mut clang: Command = toolchain::command("clang-22")?;
+        clang
+            .args(["-O2", "-g", "-fsave-optimization-record", "-c", "sqlite3.c", "-o"])
+            .arg(scratch.join("sqlite.o"));
+        toolchain::run(clang.current_dir(source.with_file_name(""))).map(drop)
+    })?;
+    Ok(vec![Row {
+        work: format!("`triage`, SQLite's {} MB YAML record", record.metadata()?.len() / 1_000_000),
+        ours: Invocation::new(inlinewhy, "triage --isolated --fail-on=never").arg(&record),
+        peer_name: "`llvm-remarkutil-22 count`",
+        peer: Invocation::new(&toolchain::find("llvm-remarkutil-22")?, "count --parser=yaml").arg(&record),
+        speedup: 5.0,
+        memory_share: Some(0.25),
+    }])
 }
 
 fn start_up(inlinewhy: &Path) -> Result<Vec<Row>> {

@@ -14,6 +14,7 @@ mod record;
 mod samples;
 mod tables;
 mod toolchain;
+mod triage;
 mod verdicts;
 
 use anyhow::Result;
@@ -31,6 +32,8 @@ enum Task {
     Twins(corpus::Args),
     /// Check the OpenMP case against the real device runtime
     Openmp,
+    /// Check `triage` on what the real compilers print
+    Triage(triage::Args),
     /// Compare predicted outcomes with what the compilers really do
     Precision(precision::Args),
     /// Check the ways from source to an answer, the commit hooks and the installation
@@ -63,6 +66,7 @@ fn main() -> Result<()> {
         Task::Corpus(args) => corpus::run(&args),
         Task::Twins(args) => corpus::twins::run(&args),
         Task::Openmp => corpus::openmp::run(),
+        Task::Triage(args) => triage::run(&args),
         Task::Precision(args) => precision::run(&args),
         Task::Drivers(args) => drivers::run(&args),
         Task::Docs(args) => docs::run(&args),

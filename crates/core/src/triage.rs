@@ -17,6 +17,7 @@
 //! ```
 
 mod answer;
+mod checked;
 mod cost;
 mod course;
 mod elimination;

@@ -11,6 +11,7 @@ use crate::yaml::Document;
 use crate::{Entry, Error};
 
 const ESCAPE: u8 = 0x1B;
+const NO_BREAK_SPACE: &str = "\u{A0}";
 
 pub(crate) fn read(lines: &mut Lines<'_>, each: &mut dyn FnMut(Entry<'_>)) -> Result<(), Error> {
     // Every wording has "inline", "Inline" or "inlining".
@@ -20,10 +21,7 @@ pub(crate) fn read(lines: &mut Lines<'_>, each: &mut dyn FnMut(Entry<'_>)) -> Re
         if document.skips(line) {
             continue;
         }
-        let line: Cow<'_, [u8]> = match memchr::memchr(ESCAPE, line) {
-            Some(_) => anstream::adapter::strip_bytes(line).into_vec().into(),
-            None => line.into(),
-        };
+        let line: Cow<'_, [u8]> = plain(line);
         if document.takes(&line, each)?
             || header.find(&line).is_some_and(|at| document.opens(&line, at, number))
         {
@@ -35,6 +33,15 @@ pub(crate) fn read(lines: &mut Lines<'_>, each: &mut dyn FnMut(Entry<'_>)) -> Re
     }
     document.close(each);
     Ok(())
+}
+
+/// A line without colour codes, or the no-break spaces that copying it from a web page leaves.
+fn plain(line: &[u8]) -> Cow<'_, [u8]> {
+    if memchr::memchr2(ESCAPE, NO_BREAK_SPACE.as_bytes()[1], line).is_none() {
+        return line.into();
+    }
+    let text: String = anstream::adapter::strip_str(&String::from_utf8_lossy(line)).to_string();
+    text.replace(NO_BREAK_SPACE, " ").into_bytes().into()
 }
 
 fn message(line: &str, number: u64, each: &mut dyn FnMut(Entry<'_>)) {

@@ -168,7 +168,11 @@ fn scalar(text: &str) -> (Cow<'_, str>, &str) {
     if let Some(inside) = text.strip_prefix('"') {
         return double_quoted(inside);
     }
-    let Some(inside) = text.strip_prefix('\'') else { return (text.into(), "") };
+    let Some(inside) = text.strip_prefix('\'') else {
+        let comment: Option<usize> =
+            memchr::memchr(b'#', text.as_bytes()).filter(|&at| text[..at].ends_with(' '));
+        return (text[..comment.unwrap_or(text.len())].trim_end().into(), "");
+    };
     let (bytes, mut end): (&[u8], usize) = (inside.as_bytes(), 0);
     while end < bytes.len() && (bytes[end] != b'\'' || bytes.get(end + 1) == Some(&b'\'')) {
         end += if bytes[end] == b'\'' { 2 } else { 1 };

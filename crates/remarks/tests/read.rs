@@ -165,7 +165,7 @@ fn yaml_may_be_wrapped_quoted_and_hot() {
     let yaml = "--- !Missed\nPass: 'inline'\nName: NotInlined\n\
                 DebugLoc: { File: 'it''s, Line: 9 }.c', \n    Line: 3, Column: 4 }\nFunction: g\nHotness: 12\nArgs:\n\
                 - Callee: \"\\u00e9\\\"\"\n  DebugLoc: { File: b.c,\n    Line: 1, Column: 0 }\n\
-                - String: ', is not inlined into'\n- Caller: g\n- String: ''': '\n- Reason: varargs\n\
+                - String: ', is not inlined into'\n- Caller: g # a comment\n- String: ''': '\n- Reason: varargs\n\
                 --- !Missed\nPass: gvn\nArgs:\n  - String: '''f'' inlined into ''g'' with (cost=1)'\n...\n";
     assert_eq!(read(yaml), ["it's, Line: 9 }.c:3:4|é\"|g|varargs x12"]);
 }
@@ -181,6 +181,7 @@ fn stored_logs_read_as_clean_ones_do() {
             windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             gzip(&windows.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<u8>>()),
             text.replace('\n', "\r").into_bytes(),
+            text.replace(' ', "\u{A0}").into_bytes(),
             text.replace('\n', "\n\n").into_bytes(),
             prefixed("2026-01-02T03:04:05.1234567Z ").into_bytes(),
             prefixed("\x1b[2m[12:00:01]\x1b[0m [12/80] ").into_bytes(),

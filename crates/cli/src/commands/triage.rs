@@ -110,12 +110,12 @@ fn advice(args: &Args, triage: &Triage) -> Vec<String> {
     let logs: Vec<String> = args.logs.iter().map(|path| word(path)).collect();
     let nearby: Vec<PathBuf> = if args.ir.is_empty() { ir_beside(&args.logs) } else { Vec::new() };
     let flags: String = nearby.iter().map(|path| format!(" --ir {}", word(path))).collect();
-    let suggestion: Option<String> = (!nearby.is_empty()).then(|| {
-        format!(
-            "IR lies beside the log. If it is from the same build, run `inlinewhy triage {}{flags}`",
-            logs.join(" ")
-        )
-    });
+    let command: String = match logs.iter().any(|log| log == "-") {
+        true => format!("add `{}`", flags.trim_start()),
+        false => format!("run `inlinewhy triage {}{flags}`", logs.join(" ")),
+    };
+    let suggestion: Option<String> = (!nearby.is_empty())
+        .then(|| format!("IR lies beside the log. If it is from the same build, {command}"));
     suggestion.into_iter().chain([format!("To get the IR that is missing, {how}.")]).collect()
 }
 

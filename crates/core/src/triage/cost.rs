@@ -67,7 +67,10 @@ pub(super) fn finding(told: &Told<'_>, with_fixes: bool) -> Finding {
                 known.filter(|known| ORDINARY.contains(&known.base) && !is_hinted);
             let hinted: Option<i64> = ordinary.map(|known| Threshold { base: HINTED, ..known }.value());
             if let Some(hinted) = hinted.filter(|&hinted| is_own && cost < hinted) {
-                let how: &str = told.say("#[inline]", "inline");
+                // In C, a bare `inline` would take away the function's external definition.
+                let is_c: bool = finding.locations.iter().any(|at| at.file.ends_with(".c"));
+                let how: &str =
+                    told.say("#[inline]", if is_c { "static inline or extern inline" } else { "inline" });
                 fixes.push(format!("mark {callee} {how}, which raises the threshold to {hinted}"));
                 finding.evidence.insert("hint_suffices", true.into());
             }

@@ -1,5 +1,7 @@
 //! What the log alone shows of the course of inlining: where each refused call went, and what grew.
 
+use std::cell::RefCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::log::{Call, History, Inlining, Log, Miss, MissId, Word};
@@ -34,20 +36,22 @@ pub(super) struct Course<'a> {
     guests: FxHashMap<Word, Vec<(Word, Inlining)>>,
     /// The functions that are still called in the end.
     kept: FxHashSet<Word>,
-    /// For each function, the number of remarks on calls that it was left with.
-    left: FxHashMap<Word, u64>,
+    /// For each function, the numbers of remarks on calls that it took in and that it was left with.
+    bulks: FxHashMap<Word, (u64, u64)>,
+    growths: RefCell<FxHashMap<Word, Option<String>>>,
 }
 
 impl<'a> Course<'a> {
     pub(super) fn new(log: &'a Log) -> Self {
-        let (hosts, guests, kept, left) = Default::default();
-        let mut course: Self = Self { log, fates: Vec::new(), hosts, guests, kept, left };
+        let (hosts, guests, kept, bulks, growths) = Default::default();
+        let mut course: Self = Self { log, fates: Vec::new(), hosts, guests, kept, bulks, growths };
         for (&(caller, callee), &inlining) in &log.inlinings {
             course.hosts.entry(callee).or_default().push(caller);
             course.guests.entry(caller).or_default().push((callee, inlining));
+            course.bulks.entry(caller).or_default().0 += inlining.count;
         }
         for miss in log.misses.values() {
-            *course.left.entry(miss.caller).or_default() += miss.remarks;
+            course.bulks.entry(miss.caller).or_default().1 += miss.remarks;
         }
         // A function that is still called keeps its own calls, whatever became of their copies.
         course.fates = course.follow_all();
@@ -125,8 +129,7 @@ impl<'a> Course<'a> {
 
     /// Orders functions by size as far as the log tells: by the calls taken in, and then by those left.
     pub(super) fn bulk(&self, function: Word) -> (u64, u64) {
-        let taken: u64 = self.guests(function).iter().map(|(_, inlining)| inlining.count).sum();
-        (taken, self.left.get(&function).copied().unwrap_or(0))
+        self.bulks.get(&function).copied().unwrap_or_default()
     }
 
     /// Whether a function took in so many calls that its size alone may be what stops the inliner.
@@ -136,6 +139,10 @@ impl<'a> Course<'a> {
 
     /// A sentence on the calls that were inlined into a function.
     pub(super) fn growth(&self, function: Word) -> Option<String> {
+        self.growths.borrow_mut().entry(function).or_insert_with(|| self.describe_growth(function)).clone()
+    }
+
+    fn describe_growth(&self, function: Word) -> Option<String> {
         let mut counts: FxHashMap<String, u64> = FxHashMap::default();
         for &(guest, inlining) in self.guests(function) {
             // Compilers number the copies of a helper that they generate.

@@ -6,14 +6,15 @@ use inlinewhy_ir::{Callee, Linkage};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::checked::Checked;
 use super::course::Course;
 use super::log::{Log, Miss, Word};
 use super::reasons::{self, NO_DEFINITION, Reason};
 use super::symbols::{self, Hit, Symbols, has_body};
-use crate::diagnosis::cases::Scope;
+
 use crate::program::stage::Stage;
 use crate::program::{EdgeId, FunctionId, Program, Site};
-use crate::{Evidence, Finding, Name, place, rules};
+use crate::{Evidence, Finding, place, rules};
 
 /// The most calls that are searched for the one at a remark's line.
 const MAX_SEARCHED: usize = 512;
@@ -25,8 +26,7 @@ pub(super) struct Join<'a> {
     /// How many of the programs are as the user gave them. The rest are those linked together.
     given: usize,
     symbols: Symbols,
-    /// For each program, what a check finds about the log's callees, by the callee's symbol.
-    checked: Vec<FxHashMap<String, Vec<Finding>>>,
+    checked: Vec<Checked>,
     /// For each program, a call for each caller and callee.
     edges: Vec<OnceLock<FxHashMap<(FunctionId, FunctionId), EdgeId>>>,
     /// The modules that are as the inliner left them, by program and index.
@@ -69,18 +69,12 @@ impl<'a> Join<'a> {
         for hit in callees.into_iter().flat_map(|callee| symbols.of(callee)) {
             wanted[hit.program].insert(hit.function);
         }
-        let check = |(program, wanted): (&Program<'_>, &FxHashSet<FunctionId>)| {
-            let mut by_callee: FxHashMap<String, Vec<Finding>> = FxHashMap::default();
-            if !wanted.is_empty() {
-                for finding in
-                    program.findings(Scope::Notes, &|case| wanted.contains(&program.callee(case.edge())))
-                {
-                    by_callee.entry(finding.callee.symbol.clone()).or_default().push(finding);
-                }
-            }
-            by_callee
-        };
-        let checked: Vec<_> = programs.par_iter().zip(&wanted).map(check).collect();
+        let is_demangled: bool = log.misses.values().any(|miss| symbols::is_demangled(log.text(miss.caller)));
+        let checked: Vec<Checked> = programs
+            .par_iter()
+            .zip(&wanted)
+            .map(|(program, callees)| Checked::new(program, callees, is_demangled))
+            .collect();
         let edges: Vec<_> = programs.iter().map(|_| OnceLock::new()).collect();
         let join: Self =
             Self { log, course, programs, given, symbols, checked, edges, finals: FxHashSet::default() };
@@ -107,33 +101,33 @@ impl<'a> Join<'a> {
     /// What a check finds about the call in its caller, and whether that is a fact of optimised IR.
     /// There are several when modules share the two functions, or only their names.
     pub(super) fn in_caller(&self, miss: &Miss) -> (Vec<&Finding>, bool) {
-        self.best(miss, |program, finding| self.holds(miss.caller, program, finding))
+        self.best(miss, |program, callee| {
+            let symbols = self
+                .symbols
+                .within(miss.caller, program)
+                .iter()
+                .map(|hit| self.programs[program].symbol(hit.function));
+            symbols.flat_map(|caller| self.checked[program].in_caller(callee, caller)).collect()
+        })
     }
 
     /// The same for the functions that the caller is inlined into.
     pub(super) fn in_hosts(&self, miss: &Miss) -> (Vec<&Finding>, bool) {
-        let is_caller = |name: &Name| symbols::is_same(self.log.text(miss.caller), &name.symbol);
-        self.best(miss, |_, finding| finding.via.iter().any(is_caller))
+        let key: String = symbols::key(self.log.text(miss.caller));
+        self.best(miss, |program, callee| self.checked[program].through(callee, &key))
     }
 
-    fn holds(&self, function: Word, program: usize, finding: &Finding) -> bool {
-        let is_it = |hit: &Hit| {
-            finding
-                .caller
-                .as_ref()
-                .is_some_and(|name| name.symbol == self.programs[program].symbol(hit.function))
-        };
-        self.symbols.within(function, program).iter().any(is_it)
-    }
-
-    fn best(&self, miss: &Miss, is_wanted: impl Fn(usize, &Finding) -> bool) -> (Vec<&Finding>, bool) {
+    /// `candidates` gives the findings about a callee's symbol in one program.
+    fn best<'s>(
+        &'s self,
+        miss: &Miss,
+        candidates: impl Fn(usize, &str) -> Vec<&'s Finding>,
+    ) -> (Vec<&'s Finding>, bool) {
         let mut found: Vec<((bool, bool, bool), &Finding)> = Vec::new();
         for hit in self.symbols.of(miss.callee) {
             let program: &Program<'_> = &self.programs[hit.program];
-            let findings = self.checked[hit.program].get(program.symbol(hit.function)).into_iter().flatten();
-            for finding in
-                findings.filter(|finding| is_wanted(hit.program, finding) && self.agrees(miss, finding))
-            {
+            let findings: Vec<&Finding> = candidates(hit.program, program.symbol(hit.function));
+            for finding in findings.into_iter().filter(|finding| self.agrees(miss, finding)) {
                 let is_fact: bool = (program.units.iter().position(|unit| unit.name == finding.module))
                     .is_some_and(|unit| self.finals.contains(&(hit.program, unit)));
                 let is_here: bool = finding.locations.iter().any(|at| self.is_at(miss, &at.file, at.line));

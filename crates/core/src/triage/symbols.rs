@@ -63,7 +63,7 @@ impl Symbols {
         let loose = |name: &str| {
             let is_changeable: bool = match names::is_rust(name) {
                 true => !same_build,
-                false => name.contains([':', '(', '<']) || name.starts_with("__omp_offloading_"),
+                false => is_demangled(name) || name.starts_with("__omp_offloading_"),
             };
             is_changeable.then(|| spelling(name))
         };
@@ -138,14 +138,17 @@ fn base(name: &str) -> &str {
     &name[..first.unwrap_or(name.len())]
 }
 
-/// Whether a name in the log means this symbol, which may be known only from debug information.
-pub(super) fn is_same(name: &str, symbol: &str) -> bool {
-    base(name) == base(symbol.trim_start_matches('\u{1}'))
-        || name.contains([':', '(']) && spelling(name) == spelling(symbol)
+pub(super) fn is_demangled(name: &str) -> bool {
+    name.contains([':', '(', '<'])
+}
+
+/// What a name is looked up by among the functions that only debug information still has.
+pub(super) fn key(name: &str) -> String {
+    if is_demangled(name) { spelling(name) } else { base(name.trim_start_matches('\u{1}')).to_owned() }
 }
 
 /// What a symbol has in common with any demangler's spelling of it, and with itself in another build.
-fn spelling(name: &str) -> String {
+pub(super) fn spelling(name: &str) -> String {
     let name: &str =
         [" [clone ", " (."].iter().fold(name, |name, mark| name.split(mark).next().unwrap_or(name));
     let name: String = names::stable(base(name));
@@ -161,6 +164,9 @@ mod tests {
 
     #[test]
     fn a_name_is_known_through_suffixes_and_demanglers() {
+        let is_same = |name: &str, symbol: &str| {
+            key(name) == key(symbol) || is_demangled(name) && key(name) == spelling(symbol)
+        };
         for (name, symbol) in [
             ("f.internalized", "f"),
             ("f", "f.llvm.1234"),
