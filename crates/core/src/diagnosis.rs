@@ -28,6 +28,7 @@ impl Program<'_> {
             None => self.findings(if self.options.notes { Scope::Notes } else { Scope::Alarms }, &|_| true),
         };
         findings.extend(modules::unoptimized(self));
+        findings.extend(crate::device::findings(self));
         sort(&mut findings);
         findings
     }

@@ -28,8 +28,10 @@
 //!
 //! The crate touches no file, process or terminal.
 
+mod device;
 mod diagnosis;
 mod dialect;
+mod diff;
 mod difference;
 mod edges;
 mod explanation;
@@ -50,6 +52,7 @@ mod summary;
 pub mod triage;
 mod x86_registers;
 
+pub use diff::diff;
 pub use edges::Edge;
 pub use finding::{Evidence, Finding, Fix, Label, Location, Name, Outcome, Severity};
 pub use judge::Verdict;

@@ -50,6 +50,8 @@ pub struct Program<'m> {
     pub(crate) profiles: Vec<Profile>,
     /// An edge's weight is its index among the calls of its source.
     pub(crate) graph: DiGraph<Node<'m>, u32>,
+    /// Every input of a link, for any target; empty for a module on its own.
+    pub(crate) linked_with: Vec<Input<'m>>,
     by_name: OnceLock<FxHashMap<String, FunctionId>>,
 }
 
@@ -107,7 +109,10 @@ impl<'m> Program<'m> {
     pub fn link(inputs: &[Input<'m>], options: &Options) -> Vec<Self> {
         link::by_target(inputs)
             .iter()
-            .map(|group| Self::build(group, options, Version::of(group, options)))
+            .map(|group| Self {
+                linked_with: inputs.to_vec(),
+                ..Self::build(group, options, Version::of(group, options))
+            })
             .collect()
     }
 
@@ -127,6 +132,7 @@ impl<'m> Program<'m> {
             units: Vec::new(),
             profiles: Vec::new(),
             graph,
+            linked_with: Vec::new(),
             by_name: OnceLock::new(),
         };
         for (input, resolved) in inputs.iter().zip(link::resolve(inputs)) {

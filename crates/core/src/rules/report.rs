@@ -3,9 +3,19 @@
 use super::{Kind, Manual, Rule, harmless};
 use crate::explanation::{Cause, Explanation, Remedy};
 use crate::model::Pair;
+use crate::{device, diff};
 
-pub(super) static ALL: &[&Rule] =
-    &[&super::x86_call_abi_erased::RULE, &ELIGIBLE, &MUST_INLINE, &UNOPTIMIZED_MODULE];
+pub(super) static ALL: &[&Rule] = &[
+    &super::x86_call_abi_erased::RULE,
+    &ELIGIBLE,
+    &MUST_INLINE,
+    &UNOPTIMIZED_MODULE,
+    &diff::dropped_attribute::RULE,
+    &diff::changed_attribute::RULE,
+    &device::missing_definition::RULE,
+    &device::empty_virtual_set::RULE,
+    &device::redundant_features::RULE,
+];
 
 pub(crate) static ELIGIBLE: Rule = Rule::without_check(
     "eligible",

@@ -1,0 +1,189 @@
+//! A call lost an attribute.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::Comparison;
+use super::arguments::Loss;
+use super::calls::{self, ListHashes, Match};
+use super::meaning;
+use super::spelling::Position;
+use crate::diagnosis::describe::{digest, identity};
+use crate::diagnosis::{labels, modules};
+use crate::explanation::list;
+use crate::model::{Model, Side};
+use crate::program::{FunctionId, Site};
+use crate::rules::Rule;
+use crate::{Finding, Fix, Location, Name, Outcome, Severity, names, place};
+
+pub(crate) static RULE: Rule = Rule::without_check(
+    "dropped-call-attribute",
+    "A call lost an attribute between two builds, or across a pass",
+    "`diff` found a call whose function, return or parameter attribute is gone or weaker, and is not implied \
+     by the new callee's declaration. It is a warning when a rule or an optimisation depends on the \
+     attribute, and the two calls are surely the same.",
+    "Make the pass that rebuilds the call copy its attributes. `diff` on a pass dump names that pass.",
+);
+
+/// The most call sites of one finding that are located.
+const MAX_LOCATIONS: usize = 100;
+
+/// How much a loss deserves to be seen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    /// Nothing depends on the attribute.
+    Inert,
+    /// The callee was rewritten together with its calls.
+    Deliberate,
+    Uncertain,
+    Real,
+}
+
+fn weight(found: &Match, loss: &Loss) -> Weight {
+    match found.doubt {
+        _ if !meaning::matters(&loss.name, &loss.fact) => Weight::Inert,
+        _ if loss.with_callee => Weight::Deliberate,
+        Some(_) => Weight::Uncertain,
+        None => Weight::Real,
+    }
+}
+
+pub(super) fn findings(comparison: &Comparison<'_>) -> Vec<Finding> {
+    let hashes: (ListHashes, ListHashes) =
+        (ListHashes::new(comparison.old.program), ListHashes::new(comparison.new.program));
+    let of_function = |&functions: &(FunctionId, FunctionId)| {
+        let mut by_callee: BTreeMap<String, Vec<Match>> = BTreeMap::new();
+        for found in calls::lossy(comparison, &hashes, functions) {
+            by_callee.entry(callee_symbol(&comparison.new, found.new).to_owned()).or_default().push(found);
+        }
+        by_callee.into_values().filter_map(|matches| finding(comparison, &matches))
+    };
+    comparison.definitions.par_iter().with_min_len(64).flat_map_iter(of_function).collect()
+}
+
+fn callee_symbol<'a>(model: &Model<'a>, site: Site) -> &'a str {
+    match (model.program.named_callee(site), model.program.call(site).callee) {
+        (Some(callee), _) => model.program.symbol(callee),
+        (None, inlinewhy_ir::Callee::Assembly(_)) => "(inline assembly)",
+        (None, _) => "(function pointer)",
+    }
+}
+
+/// One finding for the calls from one function to one callee. It tells of the worst losses.
+fn finding(comparison: &Comparison<'_>, matches: &[Match]) -> Option<Finding> {
+    let all = || matches.iter().flat_map(|found| found.losses.iter().map(move |loss| (found, loss)));
+    let worst: Weight = all().map(|(found, loss)| weight(found, loss)).max()?;
+    let is_minor: bool = worst < Weight::Uncertain;
+    if is_minor && !comparison.new.program.options.notes {
+        return None;
+    }
+    let is_worst = |found: &Match, loss: &Loss| weight(found, loss) == worst;
+    let sites: Vec<&Match> =
+        matches.iter().filter(|it| it.losses.iter().any(|loss| is_worst(it, loss))).collect();
+    let mut losses: Vec<&Loss> =
+        all().filter(|(found, loss)| is_worst(found, loss)).map(|(_, loss)| loss).collect();
+    losses.sort_by_key(|loss| (loss.position, &loss.fact.written));
+    losses.dedup_by_key(|loss| (loss.position, &loss.fact.written));
+    let lost: Vec<String> = losses.iter().map(|loss| describe(loss)).collect();
+
+    let (first, model): (&Match, &Model<'_>) = (sites[0], &comparison.new);
+    let caller: Side<'_> = model.side(first.new.function);
+    let (was, callee): (&str, &str) =
+        (callee_symbol(&comparison.old, first.old), callee_symbol(model, first.new));
+    let mut notes: Vec<String> = Vec::new();
+    if was != callee {
+        notes.push(format!("It was a call to `{}`.", names::short(was)));
+    }
+    notes.extend(losses.iter().filter_map(|loss| {
+        Some(format!(
+            "`{}` took the place of `{}`, and promises less.",
+            loss.weaker.as_ref()?,
+            loss.fact.written
+        ))
+    }));
+    notes.push(match (worst, first.doubt) {
+        (Weight::Inert, _) => "No rule or optimisation depends on that.".to_owned(),
+        (Weight::Deliberate, _) => {
+            "The callee is local and lost it too, so a pass rewrote both on purpose.".to_owned()
+        }
+        (_, Some(doubt)) => format!("The match is uncertain: {doubt}."),
+        (_, None) => format!(
+            "Nothing on the new call or on its callee's declaration implies it. {}",
+            consequence(losses[0])
+        ),
+    });
+
+    let locate = |found: &&Match| {
+        place::nearest(&place::frames(model.program, found.new))
+            .or_else(|| place::nearest(&place::frames(comparison.old.program, found.old)))
+    };
+    let mut locations: Vec<Location> = sites.iter().take(MAX_LOCATIONS).filter_map(locate).collect();
+    locations.dedup();
+    let written: Vec<String> = losses.iter().map(|loss| loss.fact.written.clone()).collect();
+    let kinds: String = losses.iter().map(|loss| format!("{} ", loss.name)).collect();
+    let verb: &str = if worst == Weight::Uncertain { "may have lost" } else { "lost" };
+    let title: String = format!("the call to `{}` in {caller} {verb} {}", names::short(callee), list(&lost));
+    let fix: Fix =
+        Fix { message: "make the code that rebuilds the call copy its attributes".to_owned(), safe: true };
+    let mut finding: Finding = Finding {
+        severity: if worst == Weight::Real { Severity::Warning } else { Severity::Note },
+        outcome: Outcome::Stays,
+        caller: Some(Name::new(caller.symbol())),
+        callee: Name::new(callee),
+        notes,
+        labels: vec![labels::of_call(
+            model.program,
+            first.new,
+            locate(&first),
+            format!("had {}", list(&written)),
+        )],
+        locations,
+        sites: sites.len() as u32,
+        harm: sites.len() as u32,
+        fixes: if worst == Weight::Real { vec![fix] } else { Vec::new() },
+        group: digest(&[RULE.id, &format!("{worst:?}"), &names::family(callee), &kinds]),
+        fingerprint: digest(&[RULE.id, &identity(&caller), &names::stable(callee), &kinds]),
+        ..modules::about(&caller, &RULE, title, "")
+    };
+    finding.evidence.extend([
+        ("change", "attribute".into()),
+        ("lost", written.into()),
+        ("positions", losses.iter().map(|loss| position(loss.position)).collect::<Vec<String>>().into()),
+        ("callee_before", was.into()),
+        ("certain", first.doubt.is_none().into()),
+        ("minor", is_minor.into()),
+    ]);
+    Some(finding)
+}
+
+fn position(position: Position) -> String {
+    match position {
+        Position::Function => "function".to_owned(),
+        Position::Result => "result".to_owned(),
+        Position::Argument(index) => format!("argument {}", index + 1),
+    }
+}
+
+fn describe(loss: &Loss) -> String {
+    match loss.position {
+        Position::Function => format!("`{}`", loss.fact.written),
+        Position::Result => format!("`{}` on its result", loss.fact.written),
+        at => format!("`{}` on {}", loss.fact.written, position(at)),
+    }
+}
+
+fn consequence(loss: &Loss) -> &'static str {
+    match &*loss.name {
+        "alwaysinline" => "The inliner now decides by cost.",
+        "noinline" => "The inliner may now inline the call.",
+        "convergent" => "Passes may now move the call across divergent control flow.",
+        "memory" => "Passes must now assume that the call touches more memory.",
+        "strictfp" => "Passes may now assume the default floating-point environment.",
+        "nobuiltin" => "Passes may now treat the callee as the library function of that name.",
+        name if meaning::is_about_passing(name) => {
+            "The value may now be passed in a way that the callee does not expect."
+        }
+        _ => "Later passes can no longer rely on it.",
+    }
+}
