@@ -4,6 +4,7 @@
 mod bench;
 mod conformance;
 mod corpus;
+mod diff;
 mod docs;
 mod drivers;
 mod oracle;
@@ -38,6 +39,8 @@ enum Task {
     Precision(precision::Args),
     /// Check the ways from source to an answer, the commit hooks and the installation
     Drivers(drivers::Args),
+    /// Check `diff` on real pass dumps, saved stages, round trips and SQLite
+    Diff,
     /// Generate docs/rules.md
     Docs(docs::Args),
     /// Make the large real modules under target/samples
@@ -69,6 +72,7 @@ fn main() -> Result<()> {
         Task::Triage(args) => triage::run(&args),
         Task::Precision(args) => precision::run(&args),
         Task::Drivers(args) => drivers::run(&args),
+        Task::Diff => diff::run(),
         Task::Docs(args) => docs::run(&args),
         Task::Samples => samples::run(),
         Task::Toolchains => toolchain::list(),

@@ -3,6 +3,7 @@
 mod cargo;
 mod check;
 mod compiled;
+mod diff;
 mod edges;
 mod explain;
 mod manuals;
@@ -31,6 +32,8 @@ pub enum Command {
     Scan(scan::Args),
     /// Join the JSON reports of shards
     Merge(merge::Args),
+    /// Show what changed between two builds, or across the passes of one
+    Diff(diff::Args),
     /// List the rules, or show the manual of one
     Rules(rules::Args),
     /// Print the completion script for a shell
@@ -49,6 +52,7 @@ impl Command {
             Command::Edges(args) => edges::run(args),
             Command::Scan(args) => scan::run(args),
             Command::Merge(args) => merge::run(args),
+            Command::Diff(args) => diff::run(args),
             Command::Rules(args) => rules::run(args),
             Command::Completions(args) => manuals::completions(args),
             Command::Man(args) => manuals::man(args),

@@ -106,7 +106,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn write(&self, report: &Report, inputs: &[PathBuf], grouped: bool) -> Result<Status> {
+    /// Writes a report as it is.
+    pub fn write(&self, report: &Report, inputs: &[PathBuf], grouped: bool) -> Result<Status> {
         let written: Result<()> = self.args.output.write(|out| match self.args.format {
             Format::Json => report.write_json(out),
             Format::Human if self.args.quiet && report.findings.is_empty() => Ok(()),

@@ -178,6 +178,9 @@ pub fn linked<R>(
         arches.dedup();
         arches
     };
+    let hosts: Vec<Input<'_>> = (modules.iter().filter(|it| it.cpu.is_none()))
+        .map(|it| Input { name: &it.name, module: &it.module })
+        .collect();
     for gpu in [None].into_iter().chain(gpus.into_iter().map(Some)) {
         // A device library names no GPU, and is linked into the program of each.
         let arches: Vec<Arch> = arches_of(gpu);
@@ -191,7 +194,10 @@ pub fn linked<R>(
         let mut options: Options = options.clone();
         options.cpu = options.cpu.or_else(|| gpu.cloned());
         match guarded(first.name, || {
-            Ok(Program::link(&inputs, &options).iter().map(work).collect::<Vec<R>>())
+            Ok(Program::link(&inputs, &options)
+                .into_iter()
+                .map(|it| work(&it.beside(&hosts)))
+                .collect::<Vec<R>>())
         }) {
             Ok(results) => outcomes.extend(results.into_iter().map(Ok)),
             Err(error) => outcomes.push(Err(error)),

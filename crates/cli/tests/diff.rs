@@ -1,0 +1,176 @@
+//! `inlinewhy diff` on each kind of input.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+fn module(callee: &str, call: &str) -> String {
+    format!(
+        "; ModuleID = 'a.c'\ntarget triple = \"x86_64-unknown-linux-gnu\"\n\
+         define void @callee() {callee} {{\n  ret void\n}}\n\
+         define void @caller() {{\n  call void @callee() {call}\n  ret void\n}}\n"
+    )
+}
+
+fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// The exit status, and all that was printed.
+fn run(folder: impl AsRef<Path>, arguments: &str) -> (i32, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_inlinewhy"));
+    let output = command.current_dir(folder).args(arguments.split(' ')).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+fn json(folder: impl AsRef<Path>, arguments: &str) -> (i32, Value) {
+    let (status, text) = run(folder, &format!("{arguments} --format json"));
+    (status, serde_json::Deserializer::from_str(&text).into_iter().next().unwrap().unwrap())
+}
+
+/// One field of each finding.
+fn each(report: &Value, pointer: &str) -> Vec<String> {
+    let findings = report["findings"].as_array().unwrap().iter();
+    findings.filter_map(|finding| Some(finding.pointer(pointer)?.as_str()?.to_owned())).collect()
+}
+
+const WIDE: &str = "\"target-features\"=\"+avx2\"";
+
+#[test]
+fn the_headline_cases() {
+    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
+    let dropped = corpus.join("dropped-call-attribute");
+    let (status, report) = json(&dropped, "diff before.bc dropped.bc");
+    assert_eq!((status, each(&report, "/evidence/lost/0")), (1, vec!["memory(argmem: read)".to_owned()]));
+    assert_eq!(json(&dropped, "diff before.bc kept.bc --all").1["findings"], Value::Array(Vec::new()));
+    assert_eq!(
+        each(&json(&dropped, "diff passes.txt").1, "/evidence/pass"),
+        ["instcombine (InstCombinePass)"]
+    );
+    for pair in ["full.bc delta.bc", "delta.bc full.bc"] {
+        assert_eq!(run(corpus.join("delta-features"), &format!("diff {pair} --all")).0, 0);
+    }
+    let missing = |inputs: &str| {
+        each(
+            &json(corpus.join("sycl-missing-definition"), &format!("check --all --link {inputs}")).1,
+            "/callee/name",
+        )
+    };
+    assert_eq!(missing("shape.bc kernel.bc"), ["Shape::corners()"]);
+    assert_eq!(missing("virtual.bc"), ["Circle::area()"]);
+}
+
+#[test]
+fn only_a_regression_fails_whether_in_modules_or_in_reports() {
+    let folder = folder(&[("good.ll", &module("", "")), ("bad.ll", &module(WIDE, ""))]);
+    for name in ["good", "bad"] {
+        run(&folder, &format!("check {name}.ll --format json --output {name}.json"));
+    }
+    for (old, new) in [("ll", "ll"), ("json", "json"), ("json", "ll")] {
+        let (status, report) = json(&folder, &format!("diff good.{old} bad.{new}"));
+        assert_eq!((status, &report["findings"][0]["rule"]), (1, &"missing-target-feature".into()));
+        assert_eq!(each(&report, "/severity").iter().filter(|severity| *severity != "note").count(), 1);
+        let (status, text) = run(&folder, &format!("diff bad.{old} good.{new}"));
+        assert!(status == 0 && text.contains("Fixed: [missing-target-feature]"), "{text}");
+        assert_eq!(
+            json(&folder, &format!("diff bad.{old} bad.{new} --all")).1["findings"],
+            Value::Array(Vec::new())
+        );
+    }
+}
+
+#[test]
+fn trees_are_paired_by_path_and_a_damaged_file_costs_only_itself() {
+    let (cold, plain, bad) = (module("", "cold"), module("", ""), module(WIDE, ""));
+    let folder = folder(&[
+        ("old/deps/a-0123456789abcdef.ll", &cold),
+        ("new/deps/a-fedcba9876543210.ll", &plain),
+        ("old/broken.ll", &bad),
+        ("new/broken.ll", "define void @f() {"),
+        ("new/added.ll", &plain),
+    ]);
+    let (status, report) = json(&folder, "diff old new");
+    assert_eq!((status, each(&report, "/rule")), (2, vec!["dropped-call-attribute".to_owned()]));
+    assert_eq!(report["errors"].as_array().unwrap().len(), 1);
+    assert_eq!(report["summary"]["fixed"], 0);
+    assert!(report["notices"].to_string().contains("1 file has no counterpart"));
+}
+
+#[test]
+fn a_dump_names_the_first_pass_through_any_log_noise() {
+    let print = |pass: &str, text: &str| {
+        format!("; *** IR Dump After {pass} on caller ***\n{text}remark: a.c:1:1: noise\n")
+    };
+    let dump = [
+        print("SROAPass", &module("", "cold")),
+        print("GVNPass", &module("", "")),
+        "# *** IR Dump After Machine Sinking (machine-sink) ***:\n# Machine code for function caller\n"
+            .to_owned(),
+        print("OddPass", &module("noinline", "")),
+    ]
+    .concat();
+    let logged: String =
+        dump.lines().map(|line| format!("2026-01-02T03:04:05Z \x1b[1m{line}\x1b[0m\r\n")).collect();
+    let folder = folder(&[
+        ("plain.txt", &dump),
+        ("logged.txt", &format!("\u{feff}{logged}")),
+        ("in.ll", &module("", "cold nounwind")),
+    ]);
+    let passes = |arguments: &str| {
+        let mut passes = each(&json(&folder, arguments).1, "/evidence/pass");
+        passes.sort();
+        passes.dedup();
+        passes
+    };
+    assert_eq!(passes("diff plain.txt"), ["OddPass", "gvn (GVNPass)"]);
+    assert_eq!(passes("diff logged.txt"), ["OddPass", "gvn (GVNPass)"]);
+    assert_eq!(passes("diff in.ll plain.txt"), ["OddPass", "gvn (GVNPass)", "sroa (SROAPass)"]);
+}
+
+#[test]
+fn saved_stages_are_taken_in_the_order_of_the_pipeline() {
+    let (cold, plain) = (module("", "cold"), module("", ""));
+    let folder = folder(&[
+        ("lto/a.0.0.preopt.bc", &cold),
+        ("lto/a.0.2.internalize.bc", &cold),
+        ("lto/a.0.4.opt.bc", &plain),
+        ("rust/a.rcgu.no-opt.bc", &cold),
+        ("rust/a.rcgu.thin-lto-input.bc", &cold),
+        ("rust/a.rcgu.thin-lto-after-pm.bc", &plain),
+        ("rust/a.rcgu.bc", &plain),
+    ]);
+    assert_eq!(each(&json(&folder, "diff lto").1, "/evidence/stage"), ["opt"]);
+    assert_eq!(each(&json(&folder, "diff rust").1, "/evidence/stage"), ["thin-lto-after-pm"]);
+}
+
+#[test]
+fn what_cannot_be_compared_is_an_error_that_says_what_to_do() {
+    let once = format!("; *** IR Dump After GVNPass on caller ***\n{}", module("", ""));
+    let partial = "*** IR Dump After GVNPass on f ***\ndefine void @f() {\n  ret void\n}\n";
+    let folder = folder(&[
+        ("one/a.ll", &once[42..]),
+        ("once.txt", &once),
+        ("partial.txt", partial),
+        ("a.json", "{\"a\": 1}"),
+    ]);
+    for (arguments, advice) in [
+        ("diff one/a.ll", "give both OLD and NEW"),
+        ("diff one", "-save-temps"),
+        ("diff once.txt", "diff INPUT DUMP"),
+        ("diff partial.txt", "-print-module-scope"),
+        ("diff a.json one", "a.json: not an inlinewhy JSON report"),
+        ("diff one/a.ll absent.ll", "absent.ll: no such file"),
+    ] {
+        let (status, text) = run(&folder, arguments);
+        assert!(status == 2 && text.contains(advice), "{arguments}: {text}");
+    }
+}
