@@ -29,6 +29,8 @@ pub struct Emitter<'a> {
     settings: Settings,
     baseline: Option<Baseline>,
     top: Option<usize>,
+    /// Only part of a project is checked, so what the baseline has beyond it is not fixed.
+    pub is_partial: bool,
 }
 
 impl<'a> Emitter<'a> {
@@ -49,7 +51,7 @@ impl<'a> Emitter<'a> {
             }
             None => None,
         };
-        Ok(Emitter { args, settings, baseline, top: None })
+        Ok(Emitter { args, settings, baseline, top: None, is_partial: false })
     }
 
     /// Makes the human report that on a corpus: the worst causes, and tables for the rest.
@@ -103,6 +105,10 @@ impl<'a> Emitter<'a> {
         match &self.baseline {
             Some(baseline) => report.compare(baseline),
             None => report.sort(),
+        }
+        if self.is_partial {
+            report.fixed.clear();
+            report.summary.fixed = report.summary.fixed.and(Some(0));
         }
     }
 

@@ -198,6 +198,28 @@ fn lto_has_the_last_word() {
 }
 
 #[test]
+fn a_build_that_fails_after_making_ir_is_still_explained() {
+    let project = Project::with_library("", "");
+    project.write("src/main.rs", &format!("#[inline(never)] {}{}", slow("shuffle"), calling("shuffle")));
+    project.write(".cargo/config.toml", "[build]\nrustflags = ['-C', 'linker=false']");
+    let run = project.run("cargo");
+    assert!(run.status == 2 && run.stderr.contains("linking with `false` failed"), "{}", run.stderr);
+    assert!(run.stdout.contains("`_mm_shuffle_epi8` stays a call"), "{}", run.stdout);
+}
+
+#[test]
+fn a_hook_does_not_call_fixed_what_it_did_not_check() {
+    let project = Project::with_library("", "");
+    project.write("examples/demo.rs", &(slow("shuffle") + &calling("shuffle")));
+    assert_eq!(project.run("cargo --examples --format json --output known.json").status, 1);
+    let known = project.run("cargo --quiet --baseline known.json examples/demo.rs");
+    assert_eq!((known.status, known.stdout), (0, String::new()));
+    project.write("src/lib.rs", &slow("fresh"));
+    let fresh = project.run("cargo --quiet --baseline known.json src/lib.rs");
+    assert!(fresh.status == 1 && !fresh.stdout.contains("fixed"), "{}", fresh.stdout);
+}
+
+#[test]
 fn a_rustc_command_is_rerun_and_its_outputs_are_left_alone() {
     let project = Project::new();
     project.write("lib.rs", &slow("shuffle"));
@@ -255,7 +277,7 @@ fn mistakes_get_a_clear_message() {
     for (arguments, message) in [
         ("check -p none", "CMAKE_EXPORT_COMPILE_COMMANDS"),
         ("check -p bad", "not a compilation database"),
-        ("check -p shell", "echo is not a compiler based on LLVM"),
+        ("check -p shell", "echo: not a compiler based on LLVM"),
         ("check -- no-such-compiler a.c", "cannot run no-such-compiler: no such file"),
         ("check a.ll -- clang a.c", "cannot be used with"),
         ("cargo", "could not find `Cargo.toml`"),

@@ -84,9 +84,7 @@ pub fn clang(programs: &Path) -> Result<()> {
         2,
         &["no such file or directory: 'none.c'"],
     )?;
-    project
-        .expect("inlinewhy check -- gcc -O2 -c sum.c", 2, &["gcc is not a compiler based on LLVM"])
-        .map(drop)
+    project.expect("inlinewhy check -- gcc -O2 -c sum.c", 2, &["gcc: not a compiler based on LLVM"]).map(drop)
 }
 
 pub fn cmake(programs: &Path) -> Result<()> {

@@ -157,7 +157,8 @@ impl BuildArgs {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let emitter: Emitter<'_> = Emitter::new(&args.report)?;
+    let mut emitter: Emitter<'_> = Emitter::new(&args.report)?;
+    emitter.is_partial = !args.files.is_empty();
     let mut options: Options = emitter.configure(Options::default());
     options.upgrade_to = args.upgrade_to;
     let mut flags: Vec<String> = args.build.flags();

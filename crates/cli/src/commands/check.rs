@@ -28,13 +28,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let emitter: Emitter<'_> = Emitter::new(&args.report)?;
+    let mut emitter: Emitter<'_> = Emitter::new(&args.report)?;
     let mut options: Options = emitter.configure(args.judge.options());
     options.upgrade_to = args.upgrade_to;
     if args.compiled.is_given() {
         ensure!(args.shard.shard.is_none(), "--shard splits files of IR, not compile commands");
         let (report, sources) =
             args.compiled.report(&args.paths, &args.judge, &options, args.report.quiet)?;
+        emitter.is_partial = !args.paths.is_empty();
         return emitter.emit(report, &sources);
     }
     let survey: Survey<'_> = Survey {

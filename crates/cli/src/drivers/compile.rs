@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use inlinewhy_core::Options;
 use inlinewhy_report::{InputError, Report};
@@ -56,6 +56,10 @@ pub(super) struct Rejected {
     summary: String,
     pub said: String,
 }
+
+/// Marks an error as being about this program, so that it is told once and not for each command.
+#[derive(Debug)]
+struct Unusable(String);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Family {
@@ -109,11 +113,12 @@ impl Compilation {
         ensure!(self.folder.is_dir(), "its folder, {}, does not exist", self.folder.display());
         let mut versions: MutexGuard<'_, Versions> = VERSIONS.lock().unwrap_or_else(PoisonError::into_inner);
         if !versions.contains_key(&self.program) {
-            let output: Output = process::capture(self.compiler(scratch).arg("--version"))?;
+            let output: Output = process::capture(self.compiler(scratch).arg("--version"))
+                .with_context(|| Unusable(self.program.clone()))?;
             let text: String = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
             versions.insert(self.program.clone(), text);
         }
-        family_of(&self.program, &versions[&self.program])
+        family_of(&versions[&self.program]).with_context(|| Unusable(self.program.clone()))
     }
 
     fn build(&self, scratch: &Scratch, with_remarks: bool) -> Result<Built> {
@@ -124,7 +129,7 @@ impl Compilation {
     }
 }
 
-fn family_of(program: &str, version: &str) -> Result<Family> {
+fn family_of(version: &str) -> Result<Family> {
     let lower: String = version.to_lowercase();
     if lower.starts_with("rustc ") {
         Ok(Family::Rustc)
@@ -140,7 +145,7 @@ fn family_of(program: &str, version: &str) -> Result<Family> {
         let says: String = (version.lines().find(|line| !line.trim().is_empty()))
             .map_or_else(String::new, |line| format!(" (it says \"{}\")", line.trim()));
         bail!(
-            "{program} is not a compiler based on LLVM{says}. inlinewhy explains LLVM's inliner, so build with \
+            "not a compiler based on LLVM{says}. inlinewhy explains LLVM's inliner, so build with \
              clang or rustc; for CMake, configure another folder with CC=clang CXX=clang++"
         )
     }
@@ -173,12 +178,21 @@ impl std::fmt::Display for Rejected {
 
 impl std::error::Error for Rejected {}
 
+impl std::fmt::Display for Unusable {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
 /// Shows the compiler's own message, and makes the entry for the report.
 pub(super) fn failed(name: &str, error: &anyhow::Error) -> InputError {
     if let Some(rejected) = error.downcast_ref::<Rejected>() {
         rejected.said.lines().for_each(output::print_status);
     }
-    InputError::new(name, format!("{error:#}"))
+    match error.downcast_ref::<Unusable>() {
+        Some(Unusable(program)) => InputError::new(program, error.root_cause()),
+        None => InputError::new(name, format!("{error:#}")),
+    }
 }
 
 /// Runs `work` on each command in a scratch folder of its own, under a progress bar on a terminal.
@@ -281,13 +295,12 @@ mod tests {
 
     #[test]
     fn compilers_are_known_by_what_they_say() {
-        assert_eq!(family_of("cc", "Apple clang version 17.0.0").unwrap(), Family::Clang);
-        assert_eq!(family_of("hipcc", "HIP version: 6.2\nAMD clang version 18.0.0").unwrap(), Family::Clang);
-        assert_eq!(family_of("rustc", "rustc 1.68.2").unwrap(), Family::Rustc);
-        let refusal = family_of("cc", "cc (Debian 12.2.0-3) 12.2.0\nCopyright").unwrap_err().to_string();
+        assert_eq!(family_of("Apple clang version 17.0.0").unwrap(), Family::Clang);
+        assert_eq!(family_of("HIP version: 6.2\nAMD clang version 18.0.0").unwrap(), Family::Clang);
+        assert_eq!(family_of("rustc 1.68.2").unwrap(), Family::Rustc);
+        let refusal = family_of("cc (Debian 12.2.0-3) 12.2.0\nCopyright").unwrap_err().to_string();
         assert!(
-            refusal
-                .starts_with("cc is not a compiler based on LLVM (it says \"cc (Debian 12.2.0-3) 12.2.0\")")
+            refusal.starts_with("not a compiler based on LLVM (it says \"cc (Debian 12.2.0-3) 12.2.0\")")
         );
     }
 }

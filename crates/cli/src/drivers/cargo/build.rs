@@ -142,8 +142,9 @@ fn units(messages: &[u8], orders: &Orders, has_succeeded: bool) -> Option<Vec<Un
     let mut units: Vec<Unit> = Vec::new();
     for artifact in artifacts.filter(is_code) {
         let candidates: &Vec<PathBuf> = known.get(&artifact.target.name.replace('-', "_"))?;
-        let (folder, record) =
-            candidates.iter().filter_map(record_in).find(|(_, record)| made(record, &artifact))?;
+        let mut records: Vec<(PathBuf, Record)> = candidates.iter().filter_map(record_in).collect();
+        let index: usize = maker(&records, &artifact)?;
+        let (folder, record): (PathBuf, Record) = records.swap_remove(index);
         // Cargo gives a root a name of its own, outside the folder that rustc wrote to.
         let is_own = |path: &PathBuf| record.outputs.iter().any(|stamp| stamp.path == *path);
         let is_root: bool = artifact.executable.is_some() || !artifact.filenames.iter().all(is_own);
@@ -160,31 +161,23 @@ fn units(messages: &[u8], orders: &Orders, has_succeeded: bool) -> Option<Vec<Un
     Some(reached_from_roots(units))
 }
 
-/// Whether the artifact is the very file that this run of rustc wrote, or a link to it or a copy.
-fn made(record: &Record, artifact: &Artifact) -> bool {
-    let is_same = |path: &PathBuf, written: &Stamp| {
-        Stamp::of(path)
-            .is_some_and(|now| now.bytes == written.bytes && path.extension() == written.path.extension())
-            && Stamp::of(&written.path).as_ref() == Some(written)
-            && (Stamp::of(path).is_some_and(|now| now.modified == written.modified)
-                || *path != written.path
-                    && path.parent() != written.path.parent()
-                    && fs::read(path).ok() == fs::read(&written.path).ok())
+/// The run of rustc that wrote the artifact. Cargo names the very file, or else only a link to it or a copy.
+fn maker(records: &[(PathBuf, Record)], artifact: &Artifact) -> Option<usize> {
+    let files: Vec<Stamp> = artifact.filenames.iter().filter_map(|path| Stamp::of(path)).collect();
+    let find = |is_same: &dyn Fn(&Stamp, &Stamp) -> bool| {
+        let is_among_files = |written: &Stamp| {
+            files.iter().any(|file| file.bytes == written.bytes && is_same(file, written))
+                && Stamp::of(&written.path).as_ref() == Some(written)
+        };
+        records.iter().position(|(_, record)| {
+            record.has_succeeded
+                && artifact.manifest_path.parent() == Some(&record.package)
+                && record.outputs.iter().any(is_among_files)
+        })
     };
-    let is_beside =
-        |path: &&PathBuf| record.outputs.iter().any(|written| written.path.parent() == path.parent());
-    // A library's own name, where cargo gives it, settles the matter.
-    let named: Option<&PathBuf> =
-        artifact.filenames.iter().filter(|_| artifact.target.is_library()).find(is_beside);
-    record.has_succeeded
-        && artifact.manifest_path.parent() == Some(&record.package)
-        && match named {
-            Some(path) => Stamp::of(path).is_some_and(|now| record.outputs.contains(&now)),
-            None => artifact
-                .filenames
-                .iter()
-                .any(|path| record.outputs.iter().any(|written| is_same(path, written))),
-        }
+    (find(&|file, written| file.path == written.path))
+        .or_else(|| find(&|file, written| file.modified == written.modified))
+        .or_else(|| find(&|file, written| fs::read(&file.path).ok() == fs::read(&written.path).ok()))
 }
 
 fn reached_from_roots(units: Vec<Unit>) -> Vec<Unit> {
