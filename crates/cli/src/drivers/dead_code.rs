@@ -38,7 +38,8 @@ fn live_symbols<'m>(modules: &[&'m Module]) -> HashSet<&'m str> {
             let Some(used) = used_by(symbol) else { continue };
             uses.entry(&symbol.name).or_default().extend(used.into_iter().map(|id| &*module.symbol(id).name));
             let is_mangled: bool = ["_ZN", "_R", "anon."].iter().any(|start| symbol.name.starts_with(start));
-            if !symbol.linkage.is_local() && !(symbol.dso_local && is_mangled) {
+            let is_private: bool = symbol.linkage.is_local() || symbol.dso_local && is_mangled;
+            if !is_private {
                 pending.push(&symbol.name);
             }
         }

@@ -107,7 +107,8 @@ pub fn build(compilation: &Compilation, scratch: &Scratch, with_remarks: bool) -
     }
     let notices = [("incremental", NOT_INCREMENTAL), ("linker-plugin-lto", LINKED_LATER)]
         .into_iter()
-        .filter_map(|(option, notice)| arguments.is_on(option).then(|| notice.to_owned()));
+        .filter(|(option, _)| arguments.is_on(option))
+        .map(|(_, notice)| notice.to_owned());
     Ok(Built { irs: vec![ir], notices: notices.collect(), failure: result.err() })
 }
 

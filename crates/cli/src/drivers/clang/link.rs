@@ -20,11 +20,17 @@ fn is_offload_linker(job: &Job) -> bool {
     file_name(Path::new(&job.program)).contains("clang-linker-wrapper")
 }
 
+/// Older drivers name no emulation.
+fn is_amdgpu_linker(job: &Job) -> bool {
+    words::value(&job.arguments, "-m") == Some("elf64_amdgpu")
+        || words::joined(&job.arguments, "-plugin-opt=mcpu=gfx").is_some()
+}
+
 /// The jobs that link device bitcode.
 pub fn device_links(jobs: &[Job], scratch: &Path) -> Vec<usize> {
     let links_bitcode = |index: usize| {
         let makers: Vec<usize> = jobs::needed_by(&jobs[index], &jobs[..index], scratch);
-        words::value(&jobs[index].arguments, "-m") == Some("elf64_amdgpu")
+        is_amdgpu_linker(&jobs[index])
             && !makers
                 .iter()
                 .any(|&maker| jobs[maker].is_for_device() && words::has(&jobs[maker].arguments, "-emit-obj"))
@@ -37,8 +43,7 @@ pub fn host_link_with_lto(jobs: &[Job]) -> Option<&Job> {
     let last: &Job =
         jobs.last().filter(|job| !job.arguments.first().is_some_and(|first| first.starts_with("-cc1")))?;
     let is_lto = |word: &String| word.starts_with("-plugin-opt=") || word == "-lto_library";
-    (last.arguments.iter().any(is_lto) && words::value(&last.arguments, "-m") != Some("elf64_amdgpu"))
-        .then_some(last)
+    (last.arguments.iter().any(is_lto) && !is_amdgpu_linker(last)).then_some(last)
 }
 
 /// The objects and archives that the user's command names.
