@@ -2,6 +2,7 @@
 //!
 //! To add rows, write a function like [`checking`] and list it in [`SUITES`].
 
+mod growth;
 mod scan;
 mod trees;
 
@@ -23,6 +24,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("start-up", start_up),
     ("cargo", crate::drivers::bench_rows),
     ("triage", triage),
+    ("growth", growth::rows),
 ];
 
 /// Quick commands are repeated for at least this long, since their times vary most.

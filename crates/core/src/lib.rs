@@ -33,6 +33,7 @@ mod diagnosis;
 mod dialect;
 mod diff;
 mod difference;
+mod dispatch;
 mod edges;
 mod explanation;
 mod finding;

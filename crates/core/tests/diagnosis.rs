@@ -123,6 +123,8 @@ fn deliberate_dispatch_is_a_note() {
           ret i32 %x
         }"#;
     assert_eq!(fates(&check(guarded), "tiny"), [("dispatch".into(), Outcome::Stays, Severity::Note)]);
+    let looping = guarded.replace("ret i32 %y", "br label %fast");
+    assert_eq!(fates(&check(&looping), "tiny"), [("dispatch".into(), Outcome::Stays, Severity::Note)]);
     let big = function("internal i32 @kernel", "#1", "", 200) + &function("i32 @entry", "#0", "kernel", 0);
     assert_eq!(fates(&check(&big), "kernel"), [("entry".into(), Outcome::Stays, Severity::Note)]);
 }

@@ -1,10 +1,10 @@
 //! Decides whether anyone should act: tells a wrapper that was meant to vanish from a deliberate boundary.
 
-use inlinewhy_ir::{Body, Callee, SymbolKind, Type};
-use rustc_hash::FxHashSet;
+use inlinewhy_ir::{SymbolKind, Type};
 
 use super::cases::{Case, Story, worst_hazard};
 use crate::difference::Difference;
+use crate::dispatch::{asks_processor, tests_features};
 use crate::flow::Frequency;
 use crate::judge::Judgement;
 use crate::model::Pair;
@@ -20,24 +20,8 @@ use crate::{Outcome, Severity};
 const TINY: u32 = 80;
 /// Up to this cost, LLVM would inline a function if it were allowed to.
 const SMALL: u32 = 250;
-/// How many functions are searched for a test of the processor's features.
-const MAX_SEARCHED: usize = 64;
-
-/// What the system libraries offer for asking the processor about its features.
-const FEATURE_TESTS: [&str; 12] = [
-    "__cpu_model",
-    "__cpu_features2",
-    "__cpu_indicator_init",
-    "__aarch64_cpu_features",
-    "__riscv_feature_bits",
-    "getauxval",
-    "elf_aux_info",
-    "sysctlbyname",
-    "IsProcessorFeaturePresent",
-    "llvm.x86.xgetbv",
-    "__cpuid",
-    "__cpuidex",
-];
+/// How many clones of an ifunc are looked at.
+const MAX_CLONES: usize = 64;
 
 pub(crate) struct Grade {
     pub severity: Severity,
@@ -134,7 +118,7 @@ fn is_needless_clone(forecast: &Forecast<'_>, pair: &Pair<'_>, frequency: Freque
     let clones = named
         .map(|&symbol| program.resolve(resolver, symbol))
         .filter(|&clone| program.graph[clone].body.is_some());
-    let sizes: Vec<Size> = clones.take(MAX_SEARCHED).map(|clone| forecast.size(clone)).collect();
+    let sizes: Vec<Size> = clones.take(MAX_CLONES).map(|clone| forecast.size(clone)).collect();
     let is_resolver = |function: FunctionId| {
         program.graph[function]
             .referrer
@@ -174,12 +158,18 @@ fn meant_to_vanish(
         return Err("The callee is part of detecting the processor's features, which is done once.");
     }
     // The standard library's functions with features of their own are the intrinsics.
-    if in_loop || pair.callee.is_system() {
+    if pair.callee.is_system() {
         return Ok(());
     }
-    let holders = case.landing.path.iter().map(|site| site.function).chain([pair.site.function]);
-    if frequency == Frequency::Sometimes && (!takes_vectors && !hinted || tests_features(program, holders)) {
+    let holders =
+        || case.landing.path.iter().map(|site| site.function).chain([pair.site.function, pair.caller.id]);
+    let behind_test: bool =
+        frequency == Frequency::Sometimes && (!hinted || tests_features(program, holders()));
+    if behind_test || holders().any(|holder| asks_processor(program, holder)) {
         return Err("The call is behind a test, as in deliberate CPU dispatch.");
+    }
+    if in_loop {
+        return Ok(());
     }
     let forwards: bool =
         program.calls_from(pair.caller.id).count() == 1 && pair.caller.node.referrer.is_some();
@@ -187,43 +177,4 @@ fn meant_to_vanish(
         return Err("It only forwards to code for that processor, as an entry of a dispatch table does.");
     }
     Ok(())
-}
-
-/// Whether one of these functions, or one near below them, asks the processor about its features.
-fn tests_features(program: &Program<'_>, roots: impl Iterator<Item = FunctionId>) -> bool {
-    let mut work: Vec<FunctionId> = roots.collect();
-    let mut seen: FxHashSet<FunctionId> = work.iter().copied().collect();
-    let mut next: usize = 0;
-    while let Some(&function) = work.get(next).filter(|_| next < MAX_SEARCHED) {
-        if asks_processor(program, function) {
-            return true;
-        }
-        next += 1;
-        work.extend(
-            program
-                .calls_from(function)
-                .take(MAX_SEARCHED)
-                .map(|edge| program.callee(edge))
-                .filter(|&callee| seen.insert(callee)),
-        );
-    }
-    false
-}
-
-fn asks_processor(program: &Program<'_>, function: FunctionId) -> bool {
-    *program.facts(function).asks_processor.get_or_init(|| {
-        let Some(body): Option<&Body> = program.graph[function].body else { return false };
-        let is_test = |symbol| {
-            let name: &str = &program.unit(function).module.symbol(symbol).name;
-            FEATURE_TESTS.contains(&name) || name.contains("10std_detect")
-        };
-        body.references.iter().any(|&symbol| is_test(symbol))
-            || body.calls.iter().any(|call| match call.callee {
-                Callee::Symbol(symbol) => is_test(symbol),
-                Callee::Assembly(assembly) => {
-                    ["cpuid", "xgetbv"].iter().any(|word| body.assembly(assembly).contains(word))
-                }
-                Callee::Indirect => false,
-            })
-    })
 }

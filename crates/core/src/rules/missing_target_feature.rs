@@ -10,6 +10,7 @@ use crate::explanation::{Cause, Explanation, Hazard, Remedy};
 use crate::judge::Objection;
 use crate::model::{Edit, Pair, Side, TARGET_ATTRIBUTES};
 use crate::profile::Flags;
+use crate::program::stage::Stage;
 use crate::program::{FunctionId, Site};
 use crate::role::Role;
 
@@ -162,6 +163,12 @@ fn for_the_caller(pair: &Pair<'_>, role: &Role, needed: &Difference<'_>) -> Vec<
         Role::Adaptor => vec![add(format!(
             "write a plain loop or a direct call in place of {caller}, in the function that has {needed}"
         ))],
+        // The attribute on a function that tests for the feature would let LLVM assume the answer.
+        Role::Ordinary if crate::dispatch::asks_processor(pair.program, caller.id) => {
+            vec![guarded(add(format!(
+                "move the code that the feature test guards into a function of its own that has {attribute}"
+            )))]
+        }
         Role::Ordinary => {
             let annotate: Remedy = add(format!("put {attribute} on {caller}"));
             match caller.all_callers().filter(|callers| callers.iter().all(|&above| accepts(pair, above))) {
@@ -193,7 +200,10 @@ fn take_off_callee(pair: &Pair<'_>, needed: &Difference<'_>) -> Option<Remedy> {
     } else {
         format!("take {needed} off {callee}, which uses no intrinsic that needs it")
     };
-    is_portable(&callee).then(|| Remedy::new(message, Edit::copy(&TARGET_ATTRIBUTES, &pair.caller, &callee)))
+    // In optimised IR, most intrinsics have become plain instructions.
+    let as_written: bool = callee.unit.stage == Stage::BeforeInlining || !turned_off.is_empty();
+    (as_written && is_portable(&callee))
+        .then(|| Remedy::new(message, Edit::copy(&TARGET_ATTRIBUTES, &pair.caller, &callee)))
 }
 
 fn lists_off(side: &Side<'_>, name: &str) -> bool {

@@ -1,0 +1,79 @@
+//! Modules that grow in one direction each, at a usual size and at ten times that.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{Invocation, Row};
+use crate::{samples, toolchain};
+
+const PRELUDE: &str = r#"target triple = "x86_64-unknown-linux-gnu"
+attributes #0 = { "target-cpu"="x86-64" }
+attributes #1 = { "target-cpu"="x86-64" "target-features"="+avx2" }
+define i32 @tiny(i32 %x) #1 {
+  %y = add i32 %x, 1
+  ret i32 %y
+}
+"#;
+
+/// What grows, its usual size, and the functions of a module of a given size.
+type Shape = (&'static str, usize, fn(usize) -> String);
+
+/// Each has a refused call, so that the forecast runs too.
+const SHAPES: [Shape; 6] = [
+    ("functions", 10_000, |size| {
+        each(size, |n| function("", &format!("f{n}"), "#1", &["tiny"])) + &refusal()
+    }),
+    ("calls in one function", 20_000, |size| function("", "f", "#0", &vec!["tiny"; size])),
+    ("attribute sets", 2_000, |size| {
+        each(size, |n| function("", &format!("f{n}"), &format!("#1 \"set\"=\"{n}\""), &["tiny"])) + &refusal()
+    }),
+    ("links in a call chain", 2_000, |size| links(size, "tiny")),
+    ("links in a cycle", 2_000, |size| links(size, &format!("f{}", size - 1))),
+    ("findings", 1_000, |size| each(size, |n| function("", &format!("f{n}"), "#0", &["tiny"]))),
+];
+
+pub fn rows(inlinewhy: &Path) -> Result<Vec<Row>> {
+    let row = |(index, &(what, size, make)): (usize, &Shape)| {
+        let check = |size: usize| -> Result<Invocation> {
+            let module: PathBuf = samples::cached(&format!("growth-{index}-{size}.bc"), |scratch, made| {
+                let text: PathBuf = scratch.join("module.ll");
+                fs::write(&text, format!("{PRELUDE}{}", make(size)))?;
+                toolchain::run(toolchain::command("llvm-as-22")?.arg(text).arg("-o").arg(made)).map(drop)
+            })?;
+            Ok(Invocation::new(inlinewhy, super::CHECK).arg(module))
+        };
+        Ok(Row {
+            work: format!("`check`, {} {what}", size * 10),
+            ours: check(size * 10)?,
+            peer_name: "a tenth of them",
+            peer: check(size)?,
+            speedup: 0.1,
+            memory_share: Some(10.0),
+        })
+    };
+    SHAPES.iter().enumerate().map(row).collect()
+}
+
+fn each(size: usize, make: impl Fn(usize) -> String) -> String {
+    (0..size).map(make).collect()
+}
+
+fn function(linkage: &str, name: &str, attributes: &str, callees: &[&str]) -> String {
+    let calls: String = callees.iter().map(|callee| format!("  call i32 @{callee}(i32 %x)\n")).collect();
+    format!("define {linkage} i32 @{name}(i32 %x) {attributes} {{\n{calls}  ret i32 %x\n}}\n")
+}
+
+fn refusal() -> String {
+    function("", "plain", "#0", &["tiny"])
+}
+
+/// Wrappers that each hold a refused call and call the one before; the first calls `first`.
+fn links(size: usize, first: &str) -> String {
+    let link = |n: usize| {
+        let before: String = if n == 0 { first.to_owned() } else { format!("f{}", n - 1) };
+        function("internal", &format!("f{n}"), "#0", &["tiny", &before])
+    };
+    each(size, link) + &function("", "outer", "#1", &[&format!("f{}", size - 1)])
+}
