@@ -109,12 +109,10 @@ fn report(tallies: Vec<(&str, Tally)>, verbose: bool) -> Result<()> {
     tallies.into_iter().for_each(|(target, tally)| targets.entry(target).or_default().add(tally));
     let row = |name: &str, tally: &Tally| {
         let excluded: usize = tally.excluded.values().sum();
-        let Tally { pairs, wrong_pairs, undecided, subtargets, wrong_subtargets, .. } = tally;
-        println!(
-            "{name:<10}{pairs:>9}{wrong_pairs:>7}{undecided:>11}{subtargets:>12}{wrong_subtargets:>7}{excluded:>10}"
-        );
+        let Tally { pairs, wrong_pairs, subtargets, wrong_subtargets, .. } = tally;
+        println!("{name:<10}{pairs:>9}{wrong_pairs:>7}{subtargets:>12}{wrong_subtargets:>7}{excluded:>10}");
     };
-    println!("target        pairs  wrong  undecided  subtargets  wrong  excluded");
+    println!("target        pairs  wrong  subtargets  wrong  excluded");
     let mut total: Tally = Tally::default();
     for (name, tally) in targets {
         row(name, &tally);

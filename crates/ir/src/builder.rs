@@ -33,6 +33,17 @@ impl BodyBuilder {
         self.body.allocas.push(Alloca { ty, count, block: self.block(), calls_before, inalloca });
     }
 
+    /// A conditional `br`.
+    pub(crate) fn branch(&mut self, condition: Operand, if_true: BlockId, if_false: BlockId) -> Terminator {
+        match condition {
+            Operand::Integer(0) => return Terminator::Decided(if_false),
+            Operand::Integer(_) => return Terminator::Decided(if_true),
+            Operand::Parameter(position) => self.body.parameter_branches.push(position),
+            _ => {}
+        }
+        Terminator::Branch
+    }
+
     /// Ends the open block, whose successors are those added since the last block ended.
     pub(crate) fn terminate(&mut self, terminator: Terminator) {
         let start: u32 = self.body.blocks.last().map_or(0, |block| block.successors.end);
@@ -65,6 +76,7 @@ impl BodyBuilder {
             stack_accesses: std::mem::take(&mut body.stack_accesses),
             phis: std::mem::take(&mut body.phis),
             tail_calls: std::mem::take(&mut body.tail_calls),
+            parameter_branches: take(&mut body.parameter_branches),
             successors: take(&mut body.successors),
             arguments: take(&mut body.arguments),
             assembly: take(&mut body.assembly),

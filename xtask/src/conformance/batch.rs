@@ -18,17 +18,11 @@ const PAIRS_PER_FAMILY: usize = 20;
 /// How many disagreements of one batch are shrunk.
 const MAX_SHRUNK: usize = 2;
 
-/// A word of each reason that LLVM finds by walking the callee's body.
-const BODY_REASONS: [&str; 8] =
-    ["indirect", "blockaddress", "recursive", "twice", "varargs", "alloca`", "noduplicate", "stacksize"];
-
 /// What some batches found.
 #[derive(Default)]
 pub struct Tally {
     pub pairs: usize,
     pub wrong_pairs: usize,
-    /// Pairs that we leave open, because a constant argument might make an obstacle's block dead.
-    pub undecided: usize,
     pub subtargets: usize,
     pub wrong_subtargets: usize,
     /// How often LLVM gave each verdict.
@@ -43,7 +37,7 @@ impl Tally {
     pub fn add(&mut self, other: Tally) {
         self.pairs += other.pairs;
         self.wrong_pairs += other.wrong_pairs;
-        self.undecided += other.undecided;
+
         self.subtargets += other.subtargets;
         self.wrong_subtargets += other.wrong_subtargets;
         other.verdicts.into_iter().for_each(|(key, count)| *self.verdicts.entry(key).or_default() += count);
@@ -219,20 +213,15 @@ impl Batch {
             };
             self.tally.pairs += 1;
             *self.tally.verdicts.entry(verdict).or_default() += 1;
-            if is_undecided(&pair, &difference) {
-                self.tally.undecided += 1;
-                continue;
-            }
+
             self.tally.wrong_pairs += usize::from(!difference.is_empty());
             if !difference.is_empty() && self.tally.wrong_pairs <= MAX_SHRUNK {
                 let differences = |all: &[Pair]| {
-                    let wrong =
-                        |(answer, pair): (Answer<(String, String)>, &Pair)| {
-                            answer.map(|(_, difference)| {
-                                if is_undecided(pair, &difference) { String::new() } else { difference }
-                            })
-                        };
-                    Ok(self.compare(all)?.into_iter().zip(all).map(wrong).collect())
+                    Ok(self
+                        .compare(all)?
+                        .into_iter()
+                        .map(|answer| answer.map(|(_, difference)| difference))
+                        .collect())
                 };
                 let (small, difference): (Pair, String) =
                     shrink(pair, difference, Pair::smaller, differences)?;
@@ -266,17 +255,6 @@ fn module_flags(rng: &mut Rng) -> String {
         }
     }
     if list.is_empty() { nodes } else { format!("!llvm.module.flags = !{{{}}}\n{nodes}", list.join(", ")) }
-}
-
-/// A body's summary does not say what a branch tests, so any constant argument might decide it.
-fn is_undecided(pair: &Pair, difference: &str) -> bool {
-    let has_constant: bool =
-        pair.literal.is_some() || pair.parameter.as_ref().is_some_and(|extra| extra != "...");
-    let branches: bool = pair.callee.body.iter().any(|snippet| snippet.code.starts_with("br i1 %c"));
-    // With a second, certain obstacle we know of the refusal, but not which reason LLVM meets first.
-    let (real, ours): (&str, &str) = difference.split_once(", we say ").unwrap_or_default();
-    let other_reason: bool = BODY_REASONS.iter().any(|reason| real.contains(reason)) && ours != "`inlined`";
-    has_constant && branches && (ours.starts_with("`unknown") || other_reason)
 }
 
 /// The value of a string attribute in a list of attributes.

@@ -13,6 +13,8 @@ use crate::profile::Flags;
 pub(crate) struct Facts {
     /// What makes the function impossible to inline, in the order of its blocks.
     pub obstacles: Vec<Obstacle>,
+    /// The parameters that decide its branches; `None` when a branch tests something computed.
+    pub tested_parameters: Option<FxHashSet<u32>>,
     /// Whether one of its calls calls it or passes it on.
     pub recursive: bool,
     /// Its first call to inline assembly or to an intrinsic.
@@ -80,6 +82,12 @@ impl Facts {
                 obstacle.conditional = !straight[obstacle.block.index()];
             }
             facts.keep_first_obstacles();
+            let chooses = |block: &&inlinewhy_ir::Block| {
+                matches!(block.terminator, Terminator::Branch | Terminator::Switch)
+            };
+            if body.blocks.iter().filter(chooses).count() == body.parameter_branches.len() {
+                facts.tested_parameters = Some(body.parameter_branches.iter().copied().collect());
+            }
         }
         facts
     }

@@ -16,7 +16,11 @@ pub(super) fn is_forced(pair: &Pair<'_>) -> bool {
 
 /// The first construct of a kind that LLVM meets. Only the forced walk enters dead blocks.
 pub(super) fn find(pair: &Pair<'_>, wanted: impl Fn(Construct) -> bool) -> Option<Obstacle> {
-    let found = pair.callee.facts().obstacles.iter().copied().filter(|obstacle| wanted(obstacle.construct));
+    let obstacles: &[Obstacle] = &pair.callee.facts().obstacles;
+    if obstacles.is_empty() {
+        return None;
+    }
+    let found = obstacles.iter().copied().filter(|obstacle| wanted(obstacle.construct));
     found
         .filter_map(|obstacle| Some((position(pair, obstacle)?, obstacle)))
         .min_by_key(|&(step, _)| step)
@@ -46,9 +50,13 @@ pub(super) fn object(
 fn may_be_dead(pair: &Pair<'_>, obstacle: Obstacle) -> bool {
     let is_constant =
         |value: Operand| matches!(value, Operand::Integer(_) | Operand::Constant | Operand::Symbol(_));
+    let is_tested = |position: u32| {
+        pair.callee.facts().tested_parameters.as_ref().is_none_or(|tested| tested.contains(&position))
+    };
+    let mut arguments = (0..).zip(pair.program.arguments(pair.site));
     obstacle.conditional
         && !is_forced(pair)
-        && pair.program.arguments(pair.site).iter().any(|argument| is_constant(argument.value))
+        && arguments.any(|(position, argument)| is_constant(argument.value) && is_tested(position))
 }
 
 /// Clang stores each parameter in a stack slot, through which the cost analysis follows no constant.

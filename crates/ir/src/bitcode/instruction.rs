@@ -205,13 +205,13 @@ impl<'a> BodyDecoder<'a> {
             (code::RESUME, _) => (self.typed_value(operands).map(|_| Terminator::Unwind)?, &[]),
             (code::BRANCH, blocks @ [_]) => (Terminator::Jump, blocks),
             (code::BRANCH, all @ &[if_true, if_false, condition, ..]) => {
-                let terminator: Terminator =
+                let condition: Operand =
                     match self.use_value(self.absolute(condition)).map(|value| value.kind) {
-                        Some(Kind::Integer(0)) => Terminator::Decided(BlockId(if_false as u32)),
-                        Some(Kind::Integer(_)) => Terminator::Decided(BlockId(if_true as u32)),
-                        _ => Terminator::Branch,
+                        Some(Kind::Integer(value)) => Operand::Integer(value),
+                        Some(Kind::Parameter(position)) => Operand::Parameter(position),
+                        _ => Operand::Computed,
                     };
-                (terminator, &all[..2])
+                (self.builder.branch(condition, BlockId(if_true as u32), BlockId(if_false as u32)), &all[..2])
             }
             (code::SWITCH, &[_, condition, default, ref cases @ ..]) => {
                 return Some(self.switch(condition, default, cases));

@@ -118,11 +118,9 @@ impl<'m> Walk<'_, 'm> {
             }
             T::Br(it) => (Terminator::Jump, vec![&it.dest]),
             T::CondBr(it) => {
-                let terminator: Terminator = match self.operand(&it.condition) {
-                    Operand::Integer(0) => Terminator::Decided(self.blocks[&it.false_dest]),
-                    Operand::Integer(_) => Terminator::Decided(self.blocks[&it.true_dest]),
-                    _ => Terminator::Branch,
-                };
+                let condition: Operand = self.operand(&it.condition);
+                let terminator: Terminator =
+                    self.builder.branch(condition, self.blocks[&it.true_dest], self.blocks[&it.false_dest]);
                 (terminator, vec![&it.true_dest, &it.false_dest])
             }
             T::Switch(it) => {

@@ -32,6 +32,8 @@ pub struct Body {
     pub phis: u32,
     /// How many calls are marked `tail`, which the optimiser infers and front ends do not write.
     pub tail_calls: u32,
+    /// For each `br` whose condition is a parameter itself, the position of that parameter.
+    pub parameter_branches: Vec<u32>,
     pub(crate) successors: Vec<BlockId>,
     pub(crate) arguments: Vec<Argument>,
     pub(crate) assembly: Vec<Box<str>>,

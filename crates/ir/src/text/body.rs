@@ -259,11 +259,7 @@ impl<'a> Parser<'a> {
         let if_true: BlockId = self.successor()?;
         self.expect(b',')?;
         let if_false: BlockId = self.successor()?;
-        Ok(match condition {
-            Operand::Integer(0) => Terminator::Decided(if_false),
-            Operand::Integer(_) => Terminator::Decided(if_true),
-            _ => Terminator::Branch,
-        })
+        Ok(self.builder.branch(condition, if_true, if_false))
     }
 
     fn switch(&mut self) -> Parsed<Terminator> {
