@@ -190,6 +190,9 @@ fn has_inlined(old: &Calls<'_>, new: &Calls<'_>) -> bool {
     })
 }
 
+/// The old calls that have no partner yet, by attribute list. Each bucket ends with its earliest call.
+type Waiting = BTreeMap<u64, Vec<usize>>;
+
 /// How much a round's key says.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Key {
@@ -237,13 +240,12 @@ impl Matcher<'_> {
         if key == Key::Replaced && (old.len(), new.len()) != (1, 1) {
             return Vec::new();
         }
-        // Each bucket ends with its earliest call.
-        let mut waiting: BTreeMap<u64, Vec<usize>> = BTreeMap::new();
+        let mut waiting: Waiting = Waiting::new();
         old.iter().rev().for_each(|&call| waiting.entry(self.old.lists[call]).or_default().push(call));
         let kinds: Vec<usize> = waiting.values().take(MAX_CANDIDATES).map(|calls| calls[0]).collect();
         let mut pairs: Vec<(usize, usize)> = Vec::new();
         let mut rest: Vec<usize> = new.to_vec();
-        let mut pair_with = |choose: &dyn Fn(&BTreeMap<u64, Vec<usize>>, usize) -> Option<u64>| {
+        let mut pair_with = |choose: &dyn Fn(&Waiting, usize) -> Option<u64>| {
             let first: usize = pairs.len();
             rest.retain(|&other| {
                 let Some(list) = choose(&waiting, other) else { return true };
@@ -256,7 +258,7 @@ impl Matcher<'_> {
             });
             first
         };
-        let heads = |waiting: &BTreeMap<u64, Vec<usize>>| -> Vec<(u64, usize)> {
+        let heads = |waiting: &Waiting| -> Vec<(u64, usize)> {
             waiting
                 .iter()
                 .take(MAX_CANDIDATES)
