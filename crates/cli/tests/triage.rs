@@ -248,6 +248,16 @@ fn a_costly_call_says_how_near_it_is_and_hot_calls_come_first() {
 }
 
 #[test]
+fn costs_that_all_stop_at_the_threshold_promise_nothing() {
+    let log = |step: u32| {
+        (0..30).map(|index| costly(&format!("f{index}"), 225 + index * step, 225) + "\n").collect::<String>()
+    };
+    let partial = triage(&log(1), &[]).to_string();
+    assert!(partial.contains("lower bounds") && !partial.contains("raises the threshold"));
+    assert!(triage(&log(40), &[]).to_string().contains("raises the threshold"));
+}
+
+#[test]
 fn without_ir_it_says_how_to_get_some() {
     let folder = project(&[("log", &refused("_Z4leafPv", "top").repeat(3)), ("it's.bc", "never opened")]);
     let (status, text) = run(folder.path(), "triage log");

@@ -95,6 +95,7 @@ pub fn triage(log: &Log, inputs: &[Input<'_>], link: bool, options: &Options) ->
     triage.how_to_get_ir =
         worst.and_then(|answer| answer.finding.fixes.first()).map(|fix| fix.message.clone());
     triage.summary.notices.extend(join.notice());
+    triage.summary.notices.extend(course.has_partial_costs.then(|| cost::PARTIAL.to_owned()));
     triage.findings = (answers.into_iter().map(answer::Answer::into_finding))
         .filter(|finding| options.notes || finding.severity > Severity::Note)
         .collect();

@@ -1,6 +1,8 @@
 //! A call that LLVM found too costly: by how much, and what would tip it.
 
-use super::log::{Inlining, Word};
+use rustc_hash::FxHashMap;
+
+use super::log::{Inlining, Log, Word};
 use super::pages;
 use super::told::Told;
 use crate::explanation::Remedy;
@@ -42,6 +44,22 @@ impl Threshold {
     }
 }
 
+pub(super) const PARTIAL: &str = "The costs are lower bounds: LLVM stops counting at the threshold unless it also \
+    prints the remarks. Add -Rpass-missed=inline to the build to learn how near each call is.";
+
+/// Whether LLVM stopped counting at the threshold. Nothing says so, but then hardly any cost is far above it.
+pub(super) fn are_partial(log: &Log) -> bool {
+    const ENOUGH: usize = 20;
+    // Bonuses that are taken back later let the count run on to three times the threshold.
+    let mut is_far: FxHashMap<Word, bool> = FxHashMap::default();
+    for miss in log.misses.values() {
+        if let Some((cost, threshold)) = miss.cost.filter(|&(_, threshold)| threshold >= ORDINARY[0]) {
+            *is_far.entry(miss.callee).or_default() |= cost / 4 > threshold;
+        }
+    }
+    (is_far.values().filter(|&&is_far| is_far).count() + 1) * ENOUGH <= is_far.len()
+}
+
 pub(super) fn finding(told: &Told<'_>, with_fixes: bool) -> Finding {
     let callee: &str = &told.callee;
     let mut finding: Finding = told.finding(&pages::TOO_COSTLY, told.miss.callee);
@@ -59,6 +77,11 @@ pub(super) fn finding(told: &Told<'_>, with_fixes: bool) -> Finding {
     }
     let mut fixes: Vec<String> = Vec::new();
     match told.miss.cost {
+        Some((cost, threshold)) if told.join.course.has_partial_costs => {
+            finding
+                .notes
+                .push(format!("{callee} costs at least {cost}, against a threshold of {threshold}."));
+        }
         Some((cost, threshold)) => {
             weigh(told, cost, threshold, &mut finding);
             let known: Option<Threshold> = Threshold::recognize(threshold);

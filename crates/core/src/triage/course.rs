@@ -29,6 +29,8 @@ pub(super) enum Fate {
 
 pub(super) struct Course<'a> {
     pub log: &'a Log,
+    /// Whether LLVM stopped counting each cost at the threshold.
+    pub has_partial_costs: bool,
     fates: Vec<Fate>,
     /// For each function, those that it was inlined into.
     hosts: FxHashMap<Word, Vec<Word>>,
@@ -44,7 +46,16 @@ pub(super) struct Course<'a> {
 impl<'a> Course<'a> {
     pub(super) fn new(log: &'a Log) -> Self {
         let (hosts, guests, kept, bulks, growths) = Default::default();
-        let mut course: Self = Self { log, fates: Vec::new(), hosts, guests, kept, bulks, growths };
+        let mut course: Self = Self {
+            log,
+            has_partial_costs: super::cost::are_partial(log),
+            fates: Vec::new(),
+            hosts,
+            guests,
+            kept,
+            bulks,
+            growths,
+        };
         for (&(caller, callee), &inlining) in &log.inlinings {
             course.hosts.entry(callee).or_default().push(caller);
             course.guests.entry(caller).or_default().push((callee, inlining));
