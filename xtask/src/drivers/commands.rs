@@ -61,7 +61,7 @@ pub fn clang(programs: &Path) -> Result<()> {
 
     // The back end aborts on this one, and the optimised IR has no call to show why.
     corpus(&project, "x86-flatten-forces-feature/flat.c")?;
-    project.expect("clang-19 -O2 -c flat.c -o /dev/null -fno-crash-diagnostics", 1, &["Cannot select"])?;
+    project.expect("! clang-19 -O2 -c flat.c -o aborted.o -fno-crash-diagnostics", 0, &["Cannot select"])?;
     project.finds("-- clang-19 -O2 -c flat.c", &["checksum>crc_word"])?;
 
     // Under LTO the callee may be in another file, or in an object built earlier.
