@@ -49,7 +49,7 @@ impl Program<'_> {
                 ))
             }
             Source::Assumed if self.version_matters() => Some(format!(
-                "{name} names no producer, so LLVM {llvm} is assumed. Other versions give other verdicts: pass --llvm."
+                "{name} does not say which LLVM wrote it, so LLVM {llvm} is assumed. Other versions give other verdicts: pass --llvm."
             )),
             _ => None,
         }

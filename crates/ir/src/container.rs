@@ -3,6 +3,7 @@
 mod objects;
 mod offload;
 mod parts;
+mod textual;
 
 use bytes::Bytes;
 
@@ -110,7 +111,7 @@ pub fn find(bytes: Vec<u8>) -> Result<Contents, Error> {
         if text::starts_like_ir(&text) != Some(true) {
             return Err(Error::NotIr);
         }
-        search.add("", Source::Text(text));
+        search.text(&text);
         return Ok(search.contents);
     };
     search.allow(data.len());
@@ -137,11 +138,12 @@ enum Format {
 
 impl Format {
     fn of(data: &[u8]) -> Option<Self> {
-        const MAGIC_NUMBERS: [(&[u8], Format); 8] = [
+        const MAGIC_NUMBERS: [(&[u8], Format); 9] = [
             (bitcode::MAGIC, Format::Bitcode),
             (b"\xDE\xC0\x17\x0B", Format::Wrapper),
             (b"!<arch>\n", Format::Archive),
             (b"!<thin>\n", Format::Archive),
+            (b"<bigaf>\n", Format::Archive),
             (b"\0asm\x01\0\0\0", Format::Wasm),
             (offload::BINARY_MAGIC, Format::OffloadBinary),
             (offload::BUNDLE_MAGIC, Format::Bundle),

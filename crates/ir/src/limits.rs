@@ -12,5 +12,9 @@ pub const MAX_CONTAINER_DEPTH: u32 = 8;
 pub const MAX_TYPE_DEPTH: u32 = 200;
 /// The most parameters of a function, or arguments of a call, that may have attributes.
 pub const MAX_PARAMETERS: u32 = 1 << 16;
+/// How many steps for each byte of bitcode may go to what is stored once and used in many places.
+pub const MAX_EXPANSION: u64 = 16;
+/// The most bytes of names and paths in one debug location. One with more is left out.
+pub const MAX_LOCATION_TEXT: usize = 16 << 20;
 /// The most scopes and `inlinedAt` steps of one debug location. A longer chain gives no location.
 pub const MAX_LOCATION_STEPS: u32 = 10_000;

@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 use std::fmt::Debug;
+use std::sync::RwLock;
 
-use crate::limits::MAX_LOCATION_STEPS;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::limits::{MAX_LOCATION_STEPS, MAX_LOCATION_TEXT};
 use crate::{CompileUnit, Frame, LocationId, SourceFile, Subprogram, SymbolId};
 
 /// A node or a string, in a numbering that the reader chooses.
@@ -48,6 +51,21 @@ pub(crate) enum Node {
     },
 }
 
+/// The nodes decoded so far. Calls share their scopes, files and units, so most are asked for many times.
+#[derive(Default)]
+pub(crate) struct NodeCache(RwLock<FxHashMap<NodeId, Option<Node>>>);
+
+impl NodeCache {
+    pub(crate) fn get(&self, id: NodeId, decode: impl FnOnce() -> Option<Node>) -> Option<Node> {
+        if let Some(&known) = self.0.read().ok()?.get(&id) {
+            return known;
+        }
+        let node: Option<Node> = decode();
+        self.0.write().ok()?.insert(id, node);
+        node
+    }
+}
+
 /// A module's undecoded metadata. Bitcode numbers nodes per function, hence the `function` parameters.
 pub(crate) trait Source: Send + Sync {
     fn location(&self, function: SymbolId, id: LocationId) -> Option<Location>;
@@ -84,6 +102,12 @@ impl DebugInfo {
         let view: View<'_> = View { source: &*self.source, function: None };
         self.units.iter().filter_map(|&unit| view.unit(unit)).collect()
     }
+}
+
+/// Each node once. A list may repeat one for a few bits, and each would copy its strings.
+pub(crate) fn distinct(ids: impl Iterator<Item = NodeId>) -> impl Iterator<Item = NodeId> {
+    let mut seen: FxHashSet<NodeId> = FxHashSet::default();
+    ids.filter(move |&id| seen.insert(id))
 }
 
 /// The metadata that one function sees.
@@ -126,8 +150,14 @@ impl View<'_> {
             let Node::Location(outer) = self.node(location.inlined_at)? else { return None };
             location = outer;
         }
+        let mut text: usize = MAX_LOCATION_TEXT;
         let frame = |(Location { line, column, .. }, file, node): (Location, Option<NodeId>, Node)| {
-            Some(Frame { file: self.file(file), line, column, function: self.subprogram(node)? })
+            let (file, function): (SourceFile, Subprogram) = (self.file(file), self.subprogram(node)?);
+            let paths = [&file, &function.file].into_iter().flat_map(|file| [&file.name, &file.directory]);
+            text = text.checked_sub(
+                paths.chain([&function.name]).chain(&function.linkage_name).map(String::len).sum(),
+            )?;
+            Some(Frame { file, line, column, function })
         };
         chain.into_iter().map(frame).collect()
     }

@@ -4,7 +4,7 @@ use crate::Producer;
 use crate::metadata::DebugInfo;
 
 /// The first minor version of rustc that ships with each major version of LLVM.
-const RUSTC_RELEASES: [(u32, u32); 13] = [
+const RUSTC_RELEASES: [(u32, u32); 12] = [
     (47, 11),
     (52, 12),
     (56, 13),
@@ -17,8 +17,9 @@ const RUSTC_RELEASES: [(u32, u32); 13] = [
     (87, 20),
     (91, 21),
     (95, 22),
-    (99, 23),
 ];
+/// The last minor version whose LLVM is known.
+const NEWEST_RUSTC: u32 = 95;
 
 pub(crate) fn producer(identification: Option<String>, idents: Vec<String>, debug: &DebugInfo) -> Producer {
     let llvm: Option<u32> = identification
@@ -36,7 +37,7 @@ pub(crate) fn llvm_of_identification(text: &str) -> Option<u32> {
 
 fn llvm_of_compiler(name: &str) -> Option<u32> {
     if let Some((_, version)) = name.split_once("rustc version 1.") {
-        let minor: u32 = leading_number(version)?;
+        let minor: u32 = leading_number(version).filter(|&minor| minor <= NEWEST_RUSTC)?;
         return RUSTC_RELEASES.iter().rev().find(|&&(first, _)| first <= minor).map(|&(_, llvm)| llvm);
     }
     // Apple numbers its releases in its own way.
@@ -65,6 +66,7 @@ mod tests {
             ("clang LLVM (rustc version 1.68.2 (9eb3afe9e 2023-03-27))", Some(15)),
             ("rustc version 1.94.1", Some(21)),
             ("rustc version 1.95.0 (59807616e 2026-04-14)", Some(22)),
+            ("rustc version 1.96.0", None),
             ("GCC: (GNU) 12.2.0", None),
         ] {
             assert_eq!(llvm_of_compiler(name), llvm, "{name}");

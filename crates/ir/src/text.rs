@@ -98,6 +98,15 @@ pub(crate) fn to_utf8(bytes: Bytes) -> Bytes {
     }
 }
 
+/// The strings of `@llvm.embedded.object` and its numbered twins, which LLVM prints before any function.
+pub(crate) fn embedded_objects(text: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    let globals: &[u8] = &text[..memchr::memmem::find(text, b"\ndefine ").unwrap_or(text.len())];
+    memchr::memmem::find_iter(globals, b"\n@llvm.embedded.object").filter_map(move |newline| {
+        let line: &[u8] = globals[newline + 1..].split(|&byte| byte == b'\n').next()?;
+        Some(lexer::unescape(line.split(|&byte| byte == b'"').nth(1)?).into_owned())
+    })
+}
+
 pub(crate) fn read(text: &Bytes) -> Result<Module, Error> {
     parse(text, PART_SIZE).and_then(|parts| link::link(text, parts)).map_err(|fault| fault.into_error(text))
 }

@@ -61,6 +61,26 @@ fn bitcode_and_text_agree() {
     }
 }
 
+/// Neither the order of the nodes, groups and types nor the space between lines has a meaning.
+#[test]
+fn bitcode_and_text_agree_however_the_text_is_laid_out() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for name in FIXTURES {
+        let expected = dump(fixture(&format!("{name}.bc")));
+        let text = String::from_utf8(fixture(&format!("{name}.ll"))).unwrap();
+        for round in 0..10 {
+            let (mut free, fixed): (Vec<&str>, Vec<&str>) =
+                text.lines().partition(|line| line.starts_with(['!', '%']) || line.starts_with("attributes"));
+            random.shuffle(&mut free);
+            let (before, after) = free.split_at(random.usize(..=free.len()));
+            let breaks = ["\n", "\n", "\r\n", " ; \"@a = }\n", "\n\n\t", "\n/* define */ "];
+            let lines = fixed[..3].iter().chain(before).chain(&fixed[3..]).chain(after);
+            let shuffled: String = lines.flat_map(|line| [line, random.choice(breaks).unwrap()]).collect();
+            assert_eq!(dump(shuffled), expected, "{name}, round {round}");
+        }
+    }
+}
+
 #[test]
 fn written_ir_reads_as_llvm_reads_it() {
     assert_eq!(dump(fixture("instructions.ll")), dump(fixture("instructions-15.bc")));

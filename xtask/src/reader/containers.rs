@@ -26,12 +26,13 @@ const INTEL_MAC: &str = "clang-22 a.c --target=x86_64-apple-macos11";
 const WINDOWS: &str = "clang-22 a.c --target=x86_64-pc-windows-msvc";
 const WASM: &str = "clang-22 a.c --target=wasm32";
 const HIP: &str = "clang-22 -x hip a.c -nogpuinc -nogpulib -fgpu-rdc --offload-arch=gfx90a";
+const OLD_HIP: &str = "clang-19 -x hip a.c -nogpuinc -nogpulib -fgpu-rdc --offload-arch=gfx90a";
 const OPENMP: &str = "clang-22 a.c -fopenmp -nogpulib -nogpuinc --offload-arch=gfx90a";
 const DEVICE: &str = "--offload-device-only --no-gpu-bundle-output";
 
 /// The file, the compiler, the flags for the container, and those for the bare module.
 #[rustfmt::skip]
-const COMPILED: [(&str, &str, &str, &str); 17] = [
+const COMPILED: [(&str, &str, &str, &str); 19] = [
     ("lto.o", HOST, "-flto", ""),
     ("thin.o", HOST, "-flto=thin", ""),
     ("fat.o", HOST, "-flto -ffat-lto-objects", ""),
@@ -48,7 +49,9 @@ const COMPILED: [(&str, &str, &str, &str); 17] = [
     ("hip-lto.o", HIP, "-flto", DEVICE),
     ("bundle.o", HIP, "--offload-device-only --gpu-bundle-output", DEVICE),
     ("compressed.o", HIP, "--offload-device-only --gpu-bundle-output --offload-compress", DEVICE),
-    ("split.o", HOST, "-flto=thin -fsplit-lto-unit", ""),
+    ("compressed-19.o", OLD_HIP, "--offload-device-only --gpu-bundle-output --offload-compress", DEVICE),
+    ("openmp.ll", OPENMP, "-S -emit-llvm", "--offload-device-only"),
+    ("hip.ll", HIP, "-S -emit-llvm --offload-arch=gfx942 --offload-device-only --gpu-bundle-output", DEVICE),
 ];
 
 /// The file, the command that makes it, and the files whose modules it must hold.
@@ -71,7 +74,14 @@ pub fn check(scratch: &Path) -> Result<()> {
     run(scratch, "llvm-ar-22 rc --thin thin.a lto.o elf.o")?;
     let paths: Vec<PathBuf> = inlinewhy_ir::find(fs::read(scratch.join("thin.a"))?)?.paths;
     ensure!(paths == ["lto.o", "elf.o"].map(PathBuf::from), "thin.a names {paths:?}");
-    println!("{} containers hold the modules that they should", COMPILED.len() + JOINED.len() + 1);
+    fs::write(scratch.join("b.cpp"), "struct A { virtual int f(); }; int A::f() { return 1; }")?;
+    run(scratch, "clang-22 b.cpp -O1 -c -flto=thin -fwhole-program-vtables -o split.o")?;
+    let halves: Vec<String> = super::dumps(&scratch.join("split.o"))?;
+    ensure!(
+        halves.len() == 2 && halves.iter().all(|half| half.contains("_ZTV1A")),
+        "split.o holds {halves:?}"
+    );
+    println!("{} containers hold the modules that they should", COMPILED.len() + JOINED.len() + 2);
     Ok(())
 }
 

@@ -68,6 +68,13 @@ pub fn check(scratch: &Path, bless: bool) -> Result<()> {
             made.push((format!("{name}-{llvm}"), llvm));
         }
     }
+    // The seeded random modules of the verdict tests.
+    for target in ["aarch64", "amdgpu", "arm", "powerpc", "riscv", "wasm", "x86"] {
+        let name: String = format!("{target}-18");
+        let source: PathBuf = toolchain::root().join(format!("crates/core/tests/verdicts/random/{name}.ll"));
+        assemble(18, &source, &scratch.join(format!("{name}.bc")))?;
+        made.push((name, 18));
+    }
     let mut results: Vec<Result<()>> = Vec::new();
     for (name, llvm) in &made {
         let (bitcode, text): (PathBuf, PathBuf) =

@@ -127,7 +127,9 @@ fn why_lacking(pair: &Pair<'_>, role: &Role, needed: &Difference<'_>) -> Option<
 /// Rust 1.86 is the last release on LLVM 19, and the first whose closures inherit features.
 fn closures_inherit(pair: &Pair<'_>) -> bool {
     let producer: &inlinewhy_ir::Producer = &pair.caller.unit.module.producer;
-    producer.llvm.is_some_and(|llvm| llvm > 19)
+    // A rustc whose LLVM is not known is newer than all that are.
+    let names_rustc = || producer.idents.iter().any(|ident| ident.starts_with("rustc version "));
+    producer.llvm.map_or_else(names_rustc, |llvm| llvm > 19)
         || producer.idents.iter().any(|ident| ident.starts_with("rustc version 1.86."))
 }
 

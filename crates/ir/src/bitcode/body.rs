@@ -16,7 +16,7 @@ pub(super) struct Context<'a> {
     pub(super) types: &'a FileTypes,
     pub(super) lists: &'a [AttributeListId],
     pub(super) values: &'a Pool,
-    pub(super) bundle_tags: &'a [Box<str>],
+    pub(super) bundle_tags: &'a [std::sync::Arc<str>],
     /// By symbol: whether it is one of `llvm.dbg.*`.
     pub(super) debug_intrinsics: &'a [bool],
     /// Each of these is in the file if any instruction gives it.

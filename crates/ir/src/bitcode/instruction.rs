@@ -251,10 +251,10 @@ impl<'a> BodyDecoder<'a> {
     /// An operand bundle, which comes before its call.
     pub(super) fn bundle(&mut self, mut operands: Operands<'_>) -> Option<()> {
         const METADATA_FOLLOWS: u64 = 1 << 31;
-        let tag: &str = self.context.bundle_tags.get(operands.next()? as usize)?;
+        let tag: &std::sync::Arc<str> = self.context.bundle_tags.get(operands.next()? as usize)?;
         let call: usize = self.builder.body.calls.len();
-        self.builder.body.bundles.push((call as u32, tag.into()));
-        if let ("funclet", Some(&pad)) = (tag, operands.0.first()) {
+        self.builder.body.bundles.push((call as u32, tag.clone()));
+        if let ("funclet", Some(&pad)) = (&**tag, operands.0.first()) {
             self.funclets.push((call, self.absolute(pad)));
         }
         while let Some(&first) = operands.0.first() {
@@ -328,7 +328,7 @@ impl<'a> BodyDecoder<'a> {
         let id: u32 = self.absolute(*operands.0.first()?);
         let callee: Callee = if let Some(symbol) = self.scope().symbol(id) {
             Callee::Symbol(symbol)
-        } else if let Some(template) = self.scope().assembly(id).map(Box::from) {
+        } else if let Some(template) = self.scope().assembly(id).cloned() {
             self.builder.body.assembly.push(template);
             Callee::Assembly(AssemblyId(self.builder.body.assembly.len() as u32 - 1))
         } else {

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use super::codes::metadata as code;
 use super::stream::{Abbreviation, BlockInfo, Cursor, Decoded, Entry, Reader, Record, Span, text};
 use super::values::Pool;
-use crate::metadata::{Location, Node, NodeId, Source, language_of_name};
+use crate::metadata::{Location, Node, NodeCache, NodeId, Source, distinct, language_of_name};
 use crate::tables::lossy;
 use crate::{LocationId, SymbolId};
 
@@ -22,6 +22,7 @@ pub(super) struct Index {
     /// The bit offset of each node.
     nodes: Vec<u64>,
     named: Vec<(Box<str>, Vec<NodeId>)>,
+    cache: NodeCache,
 }
 
 impl Index {
@@ -130,8 +131,47 @@ impl BitcodeMetadata {
         Some((reader.next_record(&mut record).ok()??, record))
     }
 
+    fn decode(&self, function: Option<SymbolId>, id: NodeId) -> Option<Node> {
+        const ARTIFICIAL: u64 = 1 << 6;
+        const VERSIONED_LANGUAGE: u64 = 1 << 63;
+        let (code, record): (u32, Record) = self.record(function, id)?;
+        let number = |index: usize| record.get(index) as u32;
+        let node = |index: usize| optional(record.get(index));
+        Some(match code {
+            code::LOCATION => Node::Location(Location {
+                line: number(1),
+                column: number(2),
+                scope: Some(NodeId(number(3))),
+                inlined_at: node(4),
+            }),
+            code::LEXICAL_BLOCK | code::LEXICAL_BLOCK_FILE => Node::Block { scope: node(1), file: node(2) },
+            code::FILE => Node::File { name: node(1), directory: node(2) },
+            code::SUBPROGRAM => Node::Subprogram {
+                name: node(2),
+                linkage_name: node(3),
+                file: node(4),
+                line: number(5),
+                artificial: record.get(11) & ARTIFICIAL != 0,
+                unit: node(12),
+            },
+            code::COMPILE_UNIT => Node::Unit {
+                language: if record.get(1) & VERSIONED_LANGUAGE == 0 {
+                    Some(number(1))
+                } else {
+                    language_of_name(number(1))
+                },
+                file: node(2),
+                producer: node(3),
+                optimized: number(4) != 0,
+            },
+            _ => return None,
+        })
+    }
+
     pub(super) fn named(&self, name: &str) -> impl Iterator<Item = NodeId> {
-        self.module.named.iter().filter(move |(key, _)| &**key == name).flat_map(|(_, ids)| ids).copied()
+        distinct(
+            self.module.named.iter().filter(move |(key, _)| &**key == name).flat_map(|(_, ids)| ids).copied(),
+        )
     }
 
     fn element(&self, tuple: NodeId, position: usize) -> Option<NodeId> {
@@ -178,40 +218,7 @@ impl Source for BitcodeMetadata {
     }
 
     fn node(&self, function: Option<SymbolId>, id: NodeId) -> Option<Node> {
-        const ARTIFICIAL: u64 = 1 << 6;
-        const VERSIONED_LANGUAGE: u64 = 1 << 63;
-        let (code, record): (u32, Record) = self.record(function, id)?;
-        let number = |index: usize| record.get(index) as u32;
-        let node = |index: usize| optional(record.get(index));
-        Some(match code {
-            code::LOCATION => Node::Location(Location {
-                line: number(1),
-                column: number(2),
-                scope: Some(NodeId(number(3))),
-                inlined_at: node(4),
-            }),
-            code::LEXICAL_BLOCK | code::LEXICAL_BLOCK_FILE => Node::Block { scope: node(1), file: node(2) },
-            code::FILE => Node::File { name: node(1), directory: node(2) },
-            code::SUBPROGRAM => Node::Subprogram {
-                name: node(2),
-                linkage_name: node(3),
-                file: node(4),
-                line: number(5),
-                artificial: record.get(11) & ARTIFICIAL != 0,
-                unit: node(12),
-            },
-            code::COMPILE_UNIT => Node::Unit {
-                language: if record.get(1) & VERSIONED_LANGUAGE == 0 {
-                    Some(number(1))
-                } else {
-                    language_of_name(number(1))
-                },
-                file: node(2),
-                producer: node(3),
-                optimized: number(4) != 0,
-            },
-            _ => return None,
-        })
+        self.find(function, id)?.0.cache.get(id, || self.decode(function, id))
     }
 
     fn string(&self, function: Option<SymbolId>, id: NodeId) -> Option<Cow<'_, [u8]>> {

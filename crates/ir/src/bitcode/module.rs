@@ -10,7 +10,7 @@ use super::metadata::{BitcodeMetadata, FunctionMetadata, Index};
 use super::stream::{BlockInfo, Decoded, Entry, Reader, Record, Span, text};
 use super::symbols::{self, SymbolRecord, Tables};
 use super::types::FileTypes;
-use super::values::Pool;
+use super::values::{Budget, Pool};
 use crate::builder::is_debug_intrinsic;
 use crate::metadata::DebugInfo;
 use crate::tables::AttributeTable;
@@ -104,6 +104,7 @@ pub(super) fn read(
     lists.resize(lists.len().max(1), AttributeListId::default());
 
     let mut values: Pool = Pool::default();
+    values.budget = Budget::for_bytes((span.end - span.start) / 8);
     values
         .values
         .extend(outline.symbols.iter().zip(0..).map(|(record, id)| record.value(SymbolId(id), &mut types)));
@@ -115,6 +116,7 @@ pub(super) fn read(
     let mut symbols: Vec<Symbol> = read_symbols(&outline, span, &tables)?;
     let functions: Vec<(SymbolId, FunctionMetadata)> =
         read_bodies(data, &outline, span, &tables, &mut symbols)?;
+    values.budget.check()?;
 
     let index: Option<Index> =
         outline.span(block::METADATA).map(|span| Index::read(data, &outline.info, span)).transpose()?;
@@ -152,7 +154,18 @@ fn read_symbols(outline: &Outline, span: Span, tables: &Tables<'_>) -> Decoded<V
     for record in &outline.symbols {
         let malformed = || span.error(record.bit, "a symbol's record is malformed");
         budget = budget.checked_sub(record.operands[1] as usize).ok_or_else(malformed)?;
-        symbols.push(record.decode(tables).ok_or_else(malformed)?);
+        let symbol: Symbol = record.decode(tables).ok_or_else(malformed)?;
+        if let Some(function) = symbol.function() {
+            // Each function copies its collector's name, and each body lists its parameters.
+            tables.values.budget.spend(function.gc.as_deref().map_or(0, str::len));
+            if let (Type::Function { parameters, .. }, true) =
+                (tables.types.table.get(function.ty), record.has_body())
+            {
+                tables.values.budget.spend(parameters.len());
+            }
+        }
+        tables.values.budget.check()?;
+        symbols.push(symbol);
     }
     symbols::number_unnamed(&mut symbols);
     Ok(symbols)
@@ -184,7 +197,9 @@ fn read_bodies(
         types: tables.types,
         lists: tables.lists,
         values: tables.values,
-        bundle_tags: &outline.block(data, block::BUNDLE_TAGS, read_strings)?,
+        bundle_tags: &Vec::from_iter(
+            outline.block(data, block::BUNDLE_TAGS, read_strings)?.into_iter().map(Into::into),
+        ),
         debug_intrinsics: &symbols
             .iter()
             .map(|symbol| is_debug_intrinsic(symbol.name.as_bytes()))

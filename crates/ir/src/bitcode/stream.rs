@@ -9,8 +9,10 @@ use crate::Error;
 /// Boxed, so that success stays cheap.
 pub(super) type Decoded<T> = Result<T, Box<Error>>;
 
-/// Operands that take no bits could make a tiny file expand without bound; real ones are few.
-const MAX_FREE_OPERANDS: u64 = 256;
+/// The most operands of an abbreviation.
+const MAX_OPERANDS: u64 = 256;
+/// Operands that take no bits make a tiny file expand; a real abbreviation has a handful.
+const MAX_LITERALS: usize = 32;
 
 /// A position in bits. Past the end it reads zeros, so that bounds are checked once per record.
 #[derive(Clone, Copy)]
@@ -128,7 +130,7 @@ pub(super) struct Abbreviation {
 
 impl Abbreviation {
     fn read(cursor: &mut Cursor<'_>) -> Option<Self> {
-        let count: u64 = Some(cursor.variable(5)).filter(|&count| count <= MAX_FREE_OPERANDS)?;
+        let count: u64 = Some(cursor.variable(5)).filter(|&count| count <= MAX_OPERANDS)?;
         let mut scalars: Vec<Scalar> = Vec::new();
         let mut tail: Tail = Tail::None;
         let mut array: bool = false;
@@ -147,6 +149,10 @@ impl Abbreviation {
                 5 if index + 1 == count && !array => tail = Tail::Blob,
                 _ => return None,
             }
+        }
+        let is_literal = |scalar: &Scalar| matches!(scalar, Scalar::Literal(_));
+        if scalars.iter().filter(|scalar| is_literal(scalar)).count() > MAX_LITERALS {
+            return None;
         }
         if array {
             tail = Tail::Array(scalars.pop()?);
@@ -348,7 +354,8 @@ impl<'a> Reader<'a> {
             Scalar::Char6 => 6,
         };
         let left: u64 = self.span.end.saturating_sub(cursor.bit);
-        if count.saturating_mul(width.into()) > left || (width == 0 && count > MAX_FREE_OPERANDS) {
+        // As in LLVM, the elements of an array cannot be literals.
+        if count.saturating_mul(width.into()) > left || (width == 0 && count > 0) {
             return Err(self.error("a record is longer than its block"));
         }
         match element {

@@ -1,12 +1,16 @@
 //! The table of values, and the constants in it.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use rustc_hash::FxHashSet;
 
 use super::codes::constant;
 use super::stream::{Decoded, Entry, Reader, Record, signed, text};
 use super::types::FileTypes;
 use crate::builder::integer_operand;
-use crate::{Operand, Pad, SymbolId, Type, TypeId};
+use crate::limits::MAX_EXPANSION;
+use crate::{Error, Operand, Pad, SymbolId, Type, TypeId};
 
 /// Real code has two pointer casts at most; damaged code may have a cycle of them.
 const MAX_CASTS: usize = 64;
@@ -44,9 +48,40 @@ pub(super) struct Pool {
     parts: Vec<u32>,
     /// The low bits of large integers.
     large: Vec<u64>,
-    assembly: Vec<Box<str>>,
+    assembly: Vec<Arc<str>>,
     /// A function's value id, and one of its blocks.
     pub(super) block_addresses: Vec<(u64, u64)>,
+    /// Of the module's pool only.
+    pub(super) budget: Budget,
+}
+
+/// Bounds the work on what a file states once and uses in many places, such as a large constant.
+#[derive(Default)]
+pub(super) struct Budget {
+    limit: u64,
+    spent: AtomicU64,
+}
+
+impl Budget {
+    pub(super) fn for_bytes(bytes: u64) -> Self {
+        const AT_LEAST: u64 = 1 << 24;
+        Self { limit: AT_LEAST + bytes * MAX_EXPANSION, spent: AtomicU64::new(0) }
+    }
+
+    pub(super) fn spend(&self, steps: usize) {
+        if steps > 0 {
+            self.spent.fetch_add(steps as u64, Ordering::Relaxed);
+        }
+    }
+
+    /// Once this fails, work is left undone, so the module must be refused.
+    pub(super) fn check(&self) -> Decoded<()> {
+        if self.spent.load(Ordering::Relaxed) <= self.limit {
+            return Ok(());
+        }
+        let what: &str = "the expansion of what the module shares, in steps per byte,";
+        Err(Box::new(Error::Limit { what, limit: MAX_EXPANSION }))
+    }
 }
 
 impl Pool {
@@ -112,7 +147,7 @@ impl Pool {
             }
             (constant::ASSEMBLY, [_, _, length, rest @ ..], _)
             | (constant::ASSEMBLY_OLD, [_, length, rest @ ..], _) => {
-                self.assembly.push(text(rest.get(..*length as usize)?));
+                self.assembly.push(text(rest.get(..*length as usize)?).into());
                 Kind::Assembly(self.assembly.len() as u32 - 1)
             }
             (
@@ -186,7 +221,7 @@ impl<'a> Scope<'a> {
         if (id as usize) < self.module.values.len() { self.module } else { self.function }
     }
 
-    pub(super) fn assembly(self, id: u32) -> Option<&'a str> {
+    pub(super) fn assembly(self, id: u32) -> Option<&'a Arc<str>> {
         let Kind::Assembly(index) = self.get(id)?.kind else { return None };
         Some(&self.pool(id).assembly[index as usize])
     }
@@ -215,17 +250,26 @@ impl<'a> Scope<'a> {
 
     /// Empties a list of constants, and adds the symbols that they name at any depth.
     pub(super) fn collect_symbols(self, pending: &mut Vec<u32>, symbols: &mut Vec<SymbolId>) {
+        if self.module.budget.check().is_err() {
+            return pending.clear();
+        }
         let mut seen: FxHashSet<u32> = FxHashSet::default();
+        let mut steps: usize = 0;
         while let Some(id) = pending.pop() {
             match self.get(id).map(|value| value.kind) {
                 Some(Kind::Symbol(symbol)) => symbols.push(symbol),
-                Some(Kind::Cast(inner)) if seen.insert(id) => pending.push(inner),
+                Some(Kind::Cast(inner)) if seen.insert(id) => {
+                    steps += 1;
+                    pending.push(inner);
+                }
                 Some(Kind::Compound(start)) if seen.insert(id) => {
                     let parts: &[u32] = &self.pool(id).parts[start as usize..];
                     pending.extend_from_slice(&parts[1..=parts[0] as usize]);
+                    steps += parts[0] as usize;
                 }
                 _ => {}
             }
         }
+        self.module.budget.spend(steps);
     }
 }

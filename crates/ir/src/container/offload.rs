@@ -1,6 +1,6 @@
 //! The containers of device code: offload binaries, and bundles that may be compressed.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 
 use bytes::Bytes;
 
@@ -56,20 +56,26 @@ impl Search {
         let packed: Option<Bytes> = total.and_then(|total| part(data, header, total.checked_sub(header)?));
         let (packed, size): (Bytes, u64) = packed.zip(size).ok_or_else(|| cut(FORMAT))?;
         self.expand(size)?;
+        let mut unread: &[u8] = &packed;
         let decoder: Box<dyn Read + '_> = match number::<2>(data, 6) {
-            Some(0) => Box::new(flate2::read::ZlibDecoder::new(&packed[..])),
+            Some(0) => Box::new(flate2::bufread::ZlibDecoder::new(&mut unread)),
             Some(1) => {
-                Box::new(ruzstd::decoding::StreamingDecoder::new(&packed[..]).map_err(|_| cut(FORMAT))?)
+                Box::new(ruzstd::decoding::StreamingDecoder::new(&mut unread).map_err(|_| cut(FORMAT))?)
             }
             _ => return Err(damaged(FORMAT, "its compression method is not known")),
         };
-        // The buffer grows with what really comes out, not with the stated size.
+        // The buffer grows with what really comes out, not with the stated size. Asking for one byte
+        // more makes the decoder read its trailer.
         let mut bundle: Vec<u8> = Vec::new();
-        if decoder.take(size).read_to_end(&mut bundle).ok() != Some(size as usize) {
-            return Err(cut(FORMAT));
+        match decoder.take(size + 1).read_to_end(&mut bundle) {
+            Ok(length) if length as u64 == size => {}
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => return Err(damaged(FORMAT, error)),
+            _ => return Err(cut(FORMAT)),
         }
         self.visit(&place.inner(b""), bundle.into());
-        Ok(header as usize + packed.len())
+        // Version 1 does not state its length, so it ends where its stream does.
+        let following: usize = if number::<2>(data, 4) == Some(1) { unread.len() } else { 0 };
+        Ok(header as usize + packed.len() - following)
     }
 }
 

@@ -195,7 +195,7 @@ impl<'m> Walk<'_, 'm> {
 
     fn callee(&mut self, callee: Option<&'m Value>) -> Callee {
         let Some(value) = callee else {
-            self.builder.body.assembly.push(Box::default());
+            self.builder.body.assembly.push("".into());
             return Callee::Assembly(AssemblyId(self.builder.body.assembly.len() as u32 - 1));
         };
         let Some(symbol) = value.as_constant().and_then(|constant| self.converter.symbol_of(constant)) else {

@@ -1,6 +1,7 @@
 //! What is kept of a function's body: its control flow, its calls and its stack frame.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{AttributeListId, LocationId, SymbolId, TypeId};
 
@@ -36,8 +37,8 @@ pub struct Body {
     pub parameter_branches: Vec<u32>,
     pub(crate) successors: Vec<BlockId>,
     pub(crate) arguments: Vec<Argument>,
-    pub(crate) assembly: Vec<Box<str>>,
-    pub(crate) bundles: Vec<(u32, Box<str>)>,
+    pub(crate) assembly: Vec<Arc<str>>,
+    pub(crate) bundles: Vec<(u32, Arc<str>)>,
 }
 
 impl Body {

@@ -80,7 +80,7 @@ impl Parser<'_> {
         let template: Box<str> = self.string()?;
         self.expect(b',')?;
         self.take(Kind::String, "the constraints")?;
-        self.builder.body.assembly.push(template);
+        self.builder.body.assembly.push(template.into());
         Ok(Callee::Assembly(AssemblyId(self.builder.body.assembly.len() as u32 - 1)))
     }
 
@@ -121,7 +121,7 @@ impl Parser<'_> {
                 }
                 self.value(ty)?;
             }
-            self.builder.body.bundles.push((call as u32, tag));
+            self.builder.body.bundles.push((call as u32, tag.into()));
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use super::body::spell;
 use super::lexer::{self, Name};
 use super::metadata::TextMetadata;
 use super::parser::{Definition, Fault, Parsed, Parser, Part};
-use crate::metadata::{DebugInfo, NodeId};
+use crate::metadata::{DebugInfo, NodeCache, NodeId, distinct};
 use crate::tables::{AttributeTable, RawType, TypeTable, lossy, map_parts};
 use crate::{
     Attribute, AttributeListId, AttributeSetId, AttributeValue, Attributes, Body, Callee, Encoding, Function,
@@ -40,7 +40,7 @@ pub(super) fn link(text: &Bytes, mut parts: Vec<Part<'_>>) -> Parsed<Module> {
     let metadata: TextMetadata = link_metadata(text, &mut parts, &definitions)?;
     let named = |name: &'static str| {
         let nodes = parts.iter().flat_map(|part| &part.named_nodes);
-        nodes.filter(move |(key, _)| *key == name.as_bytes()).map(|&(_, node)| node)
+        distinct(nodes.filter(move |(key, _)| *key == name.as_bytes()).map(|&(_, node)| node))
     };
     let flags: Vec<(String, u64)> = named("llvm.module.flags").filter_map(|id| metadata.flag(id)).collect();
     let idents: Vec<String> = named("llvm.ident").filter_map(|id| metadata.ident(id)).collect();
@@ -327,7 +327,8 @@ fn link_metadata(
     nodes.sort_unstable();
     let subprograms: Vec<Option<NodeId>> =
         definitions.iter().map(|definition| definition.subprogram).collect();
-    let metadata: TextMetadata = TextMetadata { text: text.clone(), nodes, subprograms };
+    let metadata: TextMetadata =
+        TextMetadata { text: text.clone(), nodes, subprograms, cache: NodeCache::default() };
     match parts.iter().filter_map(|part| part.last_attached).max() {
         Some(last) if metadata.offset(NodeId(last)).is_none() => {
             Err(Fault::new(text.len(), format!("expected the definition of `!{last}`")))

@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::keywords;
 use super::lexer::{self, Kind, Lexer, Name, Token};
-use crate::metadata::{Location, Node, NodeId, Source};
+use crate::metadata::{Location, Node, NodeCache, NodeId, Source};
 use crate::tables::lossy;
 use crate::{LocationId, SymbolId};
 
@@ -57,6 +57,7 @@ pub(super) struct TextMetadata {
     pub(super) nodes: Vec<(u32, u32)>,
     /// By symbol.
     pub(super) subprograms: Vec<Option<NodeId>>,
+    pub(super) cache: NodeCache,
 }
 
 impl TextMetadata {
@@ -78,6 +79,26 @@ impl TextMetadata {
         let mut lexer: Lexer<'_> = Lexer::new(&self.text, self.offset(id)?);
         let token: Token<'_> = lexer.next();
         Some((if token.word() == b"distinct" { lexer.next() } else { token }, lexer))
+    }
+
+    fn decode(&self, id: NodeId) -> Option<Node> {
+        let (head, lexer): (Token<'_>, Lexer<'_>) = self.open(id)?;
+        let fields: Fields = Fields::parse(lexer)?;
+        let Fields { line, column, scope, inlined_at, file, name, linkage_name, unit, artificial, .. } =
+            fields;
+        Some(match head.text {
+            b"DILocation" => Node::Location(Location { line, column, scope, inlined_at }),
+            b"DILexicalBlock" | b"DILexicalBlockFile" => Node::Block { scope, file },
+            b"DISubprogram" => Node::Subprogram { name, linkage_name, file, line, artificial, unit },
+            b"DIFile" => Node::File { name, directory: fields.directory },
+            b"DICompileUnit" => Node::Unit {
+                language: fields.language,
+                file,
+                producer: fields.producer,
+                optimized: fields.optimized,
+            },
+            _ => return None,
+        })
     }
 
     /// The first tokens of a tuple, after its `!{`.
@@ -165,7 +186,7 @@ impl Fields {
 
 impl Source for TextMetadata {
     fn location(&self, _function: SymbolId, id: LocationId) -> Option<Location> {
-        let Node::Location(location) = self.node(None, NodeId(id.0))? else { return None };
+        let Node::Location(location) = self.decode(NodeId(id.0))? else { return None };
         Some(location)
     }
 
@@ -174,23 +195,7 @@ impl Source for TextMetadata {
     }
 
     fn node(&self, _function: Option<SymbolId>, id: NodeId) -> Option<Node> {
-        let (head, lexer): (Token<'_>, Lexer<'_>) = self.open(id)?;
-        let fields: Fields = Fields::parse(lexer)?;
-        let Fields { line, column, scope, inlined_at, file, name, linkage_name, unit, artificial, .. } =
-            fields;
-        Some(match head.text {
-            b"DILocation" => Node::Location(Location { line, column, scope, inlined_at }),
-            b"DILexicalBlock" | b"DILexicalBlockFile" => Node::Block { scope, file },
-            b"DISubprogram" => Node::Subprogram { name, linkage_name, file, line, artificial, unit },
-            b"DIFile" => Node::File { name, directory: fields.directory },
-            b"DICompileUnit" => Node::Unit {
-                language: fields.language,
-                file,
-                producer: fields.producer,
-                optimized: fields.optimized,
-            },
-            _ => return None,
-        })
+        self.cache.get(id, || self.decode(id))
     }
 
     fn string(&self, _function: Option<SymbolId>, id: NodeId) -> Option<Cow<'_, [u8]>> {

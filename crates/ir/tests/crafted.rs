@@ -1,0 +1,109 @@
+//! Small files that name one large thing very often. Each would take gigabytes if it were copied.
+
+use inlinewhy_ir::{Error, read};
+
+/// Writes a bitstream without abbreviations.
+#[derive(Default)]
+struct Bits(Vec<bool>);
+
+impl Bits {
+    fn fixed(&mut self, value: u64, width: u32) {
+        self.0.extend((0..width).map(|bit| value >> bit & 1 == 1));
+    }
+
+    fn variable(&mut self, mut value: u64, width: u32) {
+        while value >> (width - 1) != 0 {
+            self.fixed(value | 1 << (width - 1), width);
+            value >>= width - 1;
+        }
+        self.fixed(value, width);
+    }
+
+    fn align(&mut self) {
+        self.0.resize(self.0.len().next_multiple_of(32), false);
+    }
+
+    fn record(&mut self, code: u64, operands: &[u64]) {
+        self.fixed(3, 2);
+        [code, operands.len() as u64].iter().chain(operands).for_each(|&value| self.variable(value, 6));
+    }
+
+    fn block(&mut self, id: u64, fill: impl FnOnce(&mut Bits)) {
+        let mut inner = Bits::default();
+        fill(&mut inner);
+        inner.fixed(0, 2);
+        inner.align();
+        self.fixed(1, 2);
+        self.variable(id, 8);
+        self.variable(2, 4);
+        self.align();
+        self.fixed(inner.0.len() as u64 / 32, 32);
+        self.0.extend(inner.0);
+    }
+}
+
+/// A module whose type 0 is `i32` and whose type 1 is a function with this many parameters.
+fn module(parameters: usize, fill: impl FnOnce(&mut Bits)) -> Vec<u8> {
+    let mut file = Bits::default();
+    file.fixed(0xDEC0_4342, 32);
+    file.block(8, |module| {
+        module.record(1, &[2]);
+        module.block(17, |types| {
+            types.record(7, &[32]);
+            types.record(21, &vec![0; 2 + parameters]);
+        });
+        fill(module);
+    });
+    file.block(23, |_| {});
+    file.0.chunks(8).map(|bits| bits.iter().rev().fold(0, |byte, &bit| byte << 1 | u8::from(bit))).collect()
+}
+
+#[test]
+fn what_is_shared_cannot_expand_without_bound() {
+    let constant = |count: usize| {
+        module(0, |module| {
+            (0..count).for_each(|_| module.record(7, &[0, 0, 0, 0, count as u64 + 1, 0]));
+            module.block(11, |constants| constants.record(7, &vec![0; 20_000]));
+        })
+    };
+    let collector = |count: usize| {
+        module(0, |module| {
+            module.record(11, &vec![7; 20_000]);
+            (0..count).for_each(|_| module.record(8, &[0, 0, 1, 0, 1, 0, 0, 0, 0, 0, 1]));
+        })
+    };
+    let parameters = |count: usize| {
+        module(20_000, |module| {
+            (0..count).for_each(|_| module.record(8, &[0, 0, 1, 0, 0, 0]));
+            for _ in 0..count {
+                module.block(12, |body| {
+                    [(1, &[1][..]), (15, &[])].iter().for_each(|it| body.record(it.0, it.1))
+                });
+            }
+        })
+    };
+    for make in [&constant as &dyn Fn(usize) -> Vec<u8>, &collector, &parameters] {
+        assert_eq!(read(make(10)).unwrap()[0].symbols().len(), 10);
+        assert!(matches!(read(make(2000)), Err(Error::Limit { .. })));
+    }
+}
+
+#[test]
+fn a_location_with_too_much_text_is_left_out() {
+    let frames = |depth: usize| {
+        let mut text = "define void @f() { call void @f(), !dbg !1 ret void }\n".to_owned();
+        text += &format!("!0 = distinct !DISubprogram(name: \"{}\")\n", "f".repeat(1 << 20));
+        text.extend((1..depth).map(|n| format!("!{n} = !DILocation(scope: !0, inlinedAt: !{})\n", n + 1)));
+        text += &format!("!{depth} = !DILocation(scope: !0)\n");
+        let module = read(text.into()).unwrap().remove(0);
+        let (id, _, function) = module.functions().next().unwrap();
+        module.frames(id, function.body.as_ref().unwrap().calls[0].location.unwrap()).len()
+    };
+    assert_eq!([frames(3), frames(5000)], [3, 0]);
+}
+
+#[test]
+fn a_repeated_node_counts_once() {
+    let text = format!("!llvm.ident = !{{{}!0}}\n!0 = !{{!\"clang version 19\"}}\n", "!0, ".repeat(1000));
+    assert_eq!(read(text.into()).unwrap()[0].producer.idents.len(), 1);
+}
