@@ -9,6 +9,8 @@ use inlinewhy_report::InputError;
 
 /// Less input than this is done before a second thread would have started.
 const BYTES_WORTH_THREADS: u64 = 128 << 10;
+/// As much as the main thread has. Unoptimised, the demanglers need more than the default for a deep symbol.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Sets up the threads for about this much input. Only the first call counts.
 pub fn start(jobs: Option<NonZeroUsize>, input_bytes: u64) {
@@ -18,7 +20,11 @@ pub fn start(jobs: Option<NonZeroUsize>, input_bytes: u64) {
         None => std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
     };
     // The main thread is one of the workers, so a pool of one starts no thread at all.
-    let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global();
+    let _ = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK_BYTES)
+        .use_current_thread()
+        .build_global();
 }
 
 /// Maps `items` in parallel and keeps their order.

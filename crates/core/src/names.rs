@@ -8,6 +8,8 @@ const MAX_MANGLED: usize = 16 * 1024;
 const MAX_DEMANGLED: usize = 64 * 1024;
 /// The MSVC demangler recurses once for each level of nesting, without a limit of its own.
 const MAX_MANGLED_MSVC: usize = 1024;
+/// It also copies what each back-reference names, so a short symbol can fill all memory.
+const MAX_EXPANDED_MSVC: usize = 1 << 22;
 
 impl Name {
     /// The name of the function with this symbol.
@@ -115,7 +117,7 @@ enum Detail {
 }
 
 fn cpp(symbol: &str, detail: Detail) -> Option<String> {
-    if symbol.starts_with('?') && symbol.len() <= MAX_MANGLED_MSVC {
+    if symbol.starts_with('?') && symbol.len() <= MAX_MANGLED_MSVC && expansion(symbol) <= MAX_EXPANDED_MSVC {
         let flags: msvc_demangler::DemangleFlags = match detail {
             Detail::Full => msvc_demangler::DemangleFlags::llvm(),
             Detail::NameOnly => msvc_demangler::DemangleFlags::NAME_ONLY,
@@ -133,6 +135,22 @@ fn cpp(symbol: &str, detail: Detail) -> Option<String> {
     let mut name: Bounded = Bounded(String::new());
     cpp_demangle::Symbol::new(mangled).ok()?.structured_demangle(&mut name, &options).ok()?;
     Some(name.0 + suffix)
+}
+
+/// The most that an MSVC symbol can grow to. A digit may repeat any part that has ended, and every part
+/// that can hold such a digit ends in `@` or `Z`.
+fn expansion(symbol: &str) -> usize {
+    let (mut total, mut ended): (usize, usize) = (0, 0);
+    let mut previous: u8 = 0;
+    for byte in symbol.bytes() {
+        // `$0` starts a number.
+        total = total.saturating_add(if byte.is_ascii_digit() && previous != b'$' { ended } else { 1 });
+        if matches!(byte, b'@' | b'Z') {
+            ended = total;
+        }
+        previous = byte;
+    }
+    total
 }
 
 /// A string that refuses to grow past [`MAX_DEMANGLED`].
@@ -157,7 +175,8 @@ fn offload_kernel(symbol: &str) -> Option<(&str, &str, &str)> {
     let after: &str = &tail[at + 2..];
     let (line, rest): (&str, &str) =
         after.split_at(after.find(|c: char| !c.is_ascii_digit()).unwrap_or(after.len()));
-    (!tail.starts_with("__omp_offloading_")).then_some((&tail[..at], line, rest))
+    // The parent is demangled in turn, so it must not be a kernel too.
+    (!tail[..at].contains("__omp_offloading_")).then_some((&tail[..at], line, rest))
 }
 
 fn shorten_rust(path: &str) -> String {
@@ -241,6 +260,14 @@ mod tests {
         assert_eq!(demangle("_Z3foov.internalized"), "foo().internalized");
         assert_eq!(demangle("?area@Circle@@QEAAHXZ"), "public: int __cdecl Circle::area(void)");
         assert_eq!(demangle("_Znot a name"), "_Znot a name");
+    }
+
+    #[test]
+    fn an_msvc_symbol_with_ordinary_back_references_is_demangled() {
+        let symbol = "?push_back@?$vector@V?$basic_string@DU?$char_traits@D@std@@V?$allocator@D@2@@std@@V?$\
+                      allocator@V?$basic_string@DU?$char_traits@D@std@@V?$allocator@D@2@@std@@@2@@std@@QEAAX\
+                      AEBV?$basic_string@DU?$char_traits@D@std@@V?$allocator@D@2@@2@@Z";
+        assert_eq!(short(symbol), "std::vector::push_back");
     }
 
     #[test]

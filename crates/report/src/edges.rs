@@ -50,7 +50,7 @@ impl<'a> From<&'a inlinewhy_core::Edge<'_>> for Edge<'a> {
 /// Writes one JSON object a line.
 pub fn write_json<'a>(edges: impl Iterator<Item = Edge<'a>>, out: &mut impl Write) -> io::Result<()> {
     for edge in edges {
-        serde_json::to_writer(&mut *out, &edge)?;
+        serde_json::to_writer(crate::text::InertJson(&mut *out), &edge)?;
         writeln!(out)?;
     }
     Ok(())

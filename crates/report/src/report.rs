@@ -125,7 +125,7 @@ impl Report {
 
     /// Writes the report as one JSON document.
     pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
-        serde_json::to_writer_pretty(&mut *out, self)?;
+        serde_json::to_writer_pretty(crate::text::InertJson(&mut *out), self)?;
         writeln!(out)
     }
 

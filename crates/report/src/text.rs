@@ -1,24 +1,76 @@
 //! Makes text from users' files safe and short enough for a terminal.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// Spells out every character that could drive a terminal, start a line or reorder text.
+/// GitHub's runner obeys a line that starts with `::` and one of these, and `##[` anywhere in a line.
+#[rustfmt::skip]
+const WORKFLOW_COMMANDS: [&str; 12] = [
+    "error", "warning", "notice", "debug", "group", "endgroup", "echo", "add-", "remove-", "save-", "set-", "stop-",
+];
+
+/// Spells out every character that could drive a terminal or a CI runner, start a line or reorder text.
 #[must_use]
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
+    let is_spelled = |(at, character): (usize, char)| match character {
+        '[' => text[..at].ends_with("##"),
+        ':' => starts_command(text, at),
+        _ => is_unprintable(character),
+    };
+    if !text.char_indices().any(is_spelled) {
         return Cow::Borrowed(text);
     }
     let mut safe: String = String::with_capacity(text.len() + 8);
-    for character in text.chars() {
-        if is_unprintable(character) {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
+    for (at, character) in text.char_indices() {
+        match character {
+            _ if !is_spelled((at, character)) => safe.push(character),
+            '[' | ':' => safe.extend(character.escape_unicode()),
+            _ => safe.extend(character.escape_default()),
         }
     }
     Cow::Owned(safe)
+}
+
+/// Wrapping can bring any word to the start of a line. A path such as `::error::Kind` counts too.
+fn starts_command(text: &str, at: usize) -> bool {
+    let names = |rest: &str, command: &str| {
+        let Some((name, after)) = rest.split_at_checked(command.len()) else { return false };
+        name.eq_ignore_ascii_case(command)
+            && (command.ends_with('-') || after.is_empty() || after.starts_with([':', ' ']))
+    };
+    text[..at].chars().next_back().is_none_or(char::is_whitespace)
+        && text[at..]
+            .strip_prefix("::")
+            .is_some_and(|rest| WORKFLOW_COMMANDS.iter().any(|it| names(rest, it)))
+}
+
+/// Takes serde_json's output, and escapes what that leaves for a terminal or a CI runner to obey. Such
+/// bytes occur only in strings, and each run of a string's plain characters comes in one write.
+pub(crate) struct InertJson<W>(pub(crate) W);
+
+impl<W: Write> Write for InertJson<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut start: usize = 0;
+        for (at, &byte) in bytes.iter().enumerate() {
+            let first: usize = match byte {
+                0x7F => at,
+                0x80..=0x9F if bytes[..at].ends_with(&[0xC2]) => at - 1,
+                b'[' if bytes[..at].ends_with(b"##") => at,
+                _ => continue,
+            };
+            self.0.write_all(&bytes[start..first])?;
+            write!(self.0, "\\u{byte:04x}")?;
+            start = at + 1;
+        }
+        self.0.write_all(&bytes[start..])?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 fn is_unprintable(character: char) -> bool {
@@ -141,6 +193,21 @@ mod tests {
     #[test]
     fn control_characters_are_spelled_out() {
         assert_eq!(printable("a\x1b[2J\n\u{9b}\u{202e}é"), r"a\u{1b}[2J\n\u{9b}\u{202e}é");
+    }
+
+    #[test]
+    fn workflow_commands_are_spelled_out_and_paths_are_not() {
+        assert_eq!(printable("a ::Error::b ##[c]"), r"a \u{3a}:Error::b ##\u{5b}c]");
+        let code = "#[inline] std::error::Error ::errors::f ::core::f";
+        assert_eq!(printable(code), code);
+    }
+
+    #[test]
+    fn inert_json_has_the_same_value() {
+        let (text, mut json) = ("##[a] \u{7f}\u{9b}ě", Vec::new());
+        serde_json::to_writer(InertJson(&mut json), text).unwrap();
+        assert_eq!(str::from_utf8(&json).unwrap(), r###""##\u005ba] \u007f\u009bě""###);
+        assert_eq!(serde_json::from_slice::<String>(&json).unwrap(), text);
     }
 
     #[test]

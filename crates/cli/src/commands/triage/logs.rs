@@ -52,6 +52,9 @@ impl Logs {
     }
 
     fn add(&mut self, file: &InputFile) -> Result<(), Error> {
+        if file.bytes > MAX_BITSTREAM && is_bitstream(&file.path)? {
+            return Err(Error::TooLarge(format!("larger than the limit of {} GiB", MAX_BITSTREAM >> 30)));
+        }
         let input: Box<dyn Read> = if file.path == Path::new("-") {
             Box::new(io::stdin().lock())
         } else {
@@ -72,6 +75,12 @@ impl Logs {
             _ => {}
         })
     }
+}
+
+fn is_bitstream(path: &Path) -> io::Result<bool> {
+    let mut magic: [u8; 4] = [0; 4];
+    File::open(path)?.read_exact(&mut magic)?;
+    Ok(&magic == b"RMRK")
 }
 
 fn may_be_log(path: &Path) -> bool {
