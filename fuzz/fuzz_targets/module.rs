@@ -1,7 +1,7 @@
 //! Bitcode, from its records to the findings.
 #![no_main]
 
-use libfuzzer_sys::{Corpus, fuzz_mutate, fuzz_mutator, fuzz_target};
+use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target, fuzzer_mutate};
 
 fuzz_target!(|bytes: &[u8]| -> Corpus {
     if !bytes.starts_with(b"BC\xC0\xDE") {
@@ -15,9 +15,9 @@ fuzz_target!(|bytes: &[u8]| -> Corpus {
 fuzz_mutator!(|bytes: &mut [u8], size: usize, max_size: usize, seed: u32| {
     const WINDOW: usize = 8;
     if seed % 8 == 0 || size <= WINDOW {
-        return fuzz_mutate(bytes, size, max_size);
+        return fuzzer_mutate(bytes, size, max_size);
     }
     let start: usize = seed as usize / 8 % (size - WINDOW);
-    fuzz_mutate(&mut bytes[start..start + WINDOW], WINDOW, WINDOW);
+    fuzzer_mutate(&mut bytes[start..start + WINDOW], WINDOW, WINDOW);
     size
 });
