@@ -99,6 +99,9 @@ pub enum Format {
     #[default]
     Human,
     Json,
+    Sarif,
+    Github,
+    Html,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 use inlinewhy_core::Options;
-use inlinewhy_report::{Baseline, Report, Severity, Sources, human};
+use inlinewhy_report::{Baseline, Report, Severity, Sources, github, html, human, sarif, text};
 
 use crate::args::{FailOn, Format, RankingArgs, ReportArgs};
 use crate::settings::Settings;
@@ -116,6 +116,19 @@ impl<'a> Emitter<'a> {
     pub fn write(&self, report: &Report, inputs: &[PathBuf], grouped: bool) -> Result<Status> {
         let written: Result<()> = self.args.output.write(|out| match self.args.format {
             Format::Json => report.write_json(out),
+            Format::Html => html::write(report, &mut self.sources(report, inputs), out),
+            Format::Sarif => sarif::write(report, &mut self.sources(report, inputs), out).map(|left_out| {
+                if left_out > 0 {
+                    let findings: String = text::count(left_out as u64, "finding");
+                    output::print_status(&format!(
+                        "note: left out {findings}, past GitHub's limits on SARIF"
+                    ));
+                }
+            }),
+            Format::Github if self.args.quiet && report.findings.is_empty() && report.errors.is_empty() => {
+                Ok(())
+            }
+            Format::Github => github::write(report, &mut self.sources(report, inputs), out),
             Format::Human if self.args.quiet && report.findings.is_empty() => Ok(()),
             Format::Human => {
                 let mut options: human::Options = human::Options::default();

@@ -19,6 +19,9 @@ const PROJECT_MARKERS: [&str; 5] =
 pub fn sources(args: &ReportArgs, inputs: &[PathBuf]) -> Sources {
     let current: PathBuf = env::current_dir().unwrap_or_default();
     let mut sources: Sources = Sources::new(&current);
+    if let Some(top) = current.ancestors().find(|folder| holds(folder, &CHECKOUT_MARKERS)) {
+        sources.set_repository(top);
+    }
     for root in &args.source_root {
         sources.search(root);
     }
@@ -51,9 +54,12 @@ fn project_around(folder: &Path) -> Option<&Path> {
     let home: Option<PathBuf> = env::home_dir();
     let above =
         || folder.ancestors().take_while(|path| path.parent().is_some() && Some(*path) != home.as_deref());
-    let holds = |path: &Path, markers: &[&str]| markers.iter().any(|marker| path.join(marker).exists());
     (above().find(|path| holds(path, &CHECKOUT_MARKERS)))
         .or_else(|| above().filter(|path| holds(path, &PROJECT_MARKERS)).last())
+}
+
+fn holds(folder: &Path, markers: &[&str]) -> bool {
+    markers.iter().any(|marker| folder.join(marker).exists())
 }
 
 /// Applies `--remap-path-prefix` to every location.

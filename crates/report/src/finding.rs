@@ -151,6 +151,13 @@ impl Finding {
         file_of(&self.module)
     }
 
+    /// The title, the notes and the fixes.
+    pub(crate) fn paragraphs(&self) -> Vec<String> {
+        let fixes = (self.fixes.iter())
+            .map(|fix| format!("{}: {}", if fix.safe { "Help" } else { "Help (unsafe)" }, fix.message));
+        [self.headline().to_owned()].into_iter().chain(self.notes.iter().cloned()).chain(fixes).collect()
+    }
+
     /// The title, or the whole message in a stored report that has none.
     pub(crate) fn headline(&self) -> &str {
         if self.title.is_empty() { &self.message } else { &self.title }

@@ -1,7 +1,7 @@
 //! The report for people: one picture for each root cause.
 
 mod drawing;
-mod excerpt;
+pub(crate) mod excerpt;
 mod others;
 mod ranking;
 mod remarks;
@@ -222,7 +222,7 @@ fn short_words(text: &str) -> String {
     text.split(' ').map(|word| elide(word, MAX_WORD)).collect::<Vec<_>>().join(" ")
 }
 
-fn totals(report: &Report, groups: &[Group<'_>]) -> String {
+pub(crate) fn totals(report: &Report, groups: &[Group<'_>]) -> String {
     let new: &str = if report.summary.known.is_some() { "new " } else { "" };
     let counts: Vec<String> = [Severity::Error, Severity::Warning, Severity::Note]
         .into_iter()

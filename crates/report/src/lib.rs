@@ -2,7 +2,8 @@
 //!
 //! A [`Report`] holds all that a renderer needs and survives a round trip through JSON, so a stored
 //! report can be shown, merged or compared without the IR that it came from. [`human`] draws one
-//! for a terminal, quoting the files that [`Sources`] lets it read.
+//! for a terminal, quoting the files that [`Sources`] lets it read. [`html`], [`sarif`] and [`github`]
+//! write the other formats.
 //!
 //! ```
 //! use inlinewhy_report::{Report, Severity, Sources, human};
@@ -25,11 +26,15 @@
 mod baseline;
 pub mod edges;
 mod finding;
+pub mod github;
 mod group;
+pub mod html;
 pub mod human;
 mod merge;
+mod place;
 mod remarks;
 mod report;
+pub mod sarif;
 mod sources;
 pub mod text;
 

@@ -17,6 +17,7 @@ const MAX_SOURCE_BYTES: u64 = 64 << 20;
 #[derive(Debug, Default)]
 pub struct Sources {
     current_folder: PathBuf,
+    repository: Option<PathBuf>,
     roots: Vec<PathBuf>,
     /// Places where a tree that was built elsewhere may now be.
     moved_trees: Vec<PathBuf>,
@@ -52,6 +53,23 @@ impl Sources {
     pub fn search(&mut self, root: &Path) {
         self.allow(root);
         self.moved_trees.push(self.current_folder.join(root));
+    }
+
+    /// Makes SARIF and annotations name files from `top`, rather than from the current folder.
+    pub fn set_repository(&mut self, top: &Path) {
+        self.repository = fs::canonicalize(self.current_folder.join(top)).ok();
+    }
+
+    /// The path from the top of the repository, or an absolute one for a file outside it.
+    pub(crate) fn in_repository(&self, path: &Path) -> PathBuf {
+        let mut whole: PathBuf = PathBuf::new();
+        for part in self.current_folder.join(path).components() {
+            if part != Component::ParentDir || !whole.pop() {
+                whole.push(part);
+            }
+        }
+        let top: &Path = self.repository.as_ref().unwrap_or(&self.current_folder);
+        whole.strip_prefix(top).unwrap_or(&whole).to_path_buf()
     }
 
     /// The file of a location in the input named `module`.

@@ -10,20 +10,20 @@ use crate::{Finding, Label, Location, SourceFile, Sources};
 const NAME_SEARCH_LINES: u32 = 6;
 
 /// The labelled lines of one file.
-pub(super) struct Excerpt {
+pub(crate) struct Excerpt {
     pub heading: String,
     pub lines: Vec<Line>,
 }
 
 /// A line as the file has it, not yet printable.
-pub(super) struct Line {
+pub(crate) struct Line {
     /// `None` for IR.
     pub number: Option<u32>,
     pub text: String,
     pub marks: Vec<Mark>,
 }
 
-pub(super) struct Mark {
+pub(crate) struct Mark {
     /// Bytes of the line, on character boundaries.
     pub span: Range<usize>,
     pub message: String,
@@ -32,7 +32,7 @@ pub(super) struct Mark {
 }
 
 /// At least one excerpt; the one with the call comes first.
-pub(super) fn of(finding: &Finding, sources: &mut Sources) -> Vec<Excerpt> {
+pub(crate) fn of(finding: &Finding, sources: &mut Sources) -> Vec<Excerpt> {
     let mut excerpts: Vec<(Option<Rc<SourceFile>>, Excerpt)> = Vec::new();
     for (index, label) in finding.labels.iter().enumerate() {
         let in_source: Option<(Rc<SourceFile>, u32, Range<usize>)> = label.location.as_ref().and_then(|at| {
@@ -113,7 +113,7 @@ fn locate(file: &SourceFile, at: &Location, word: Option<&str>) -> Option<(u32, 
 }
 
 /// Many projects have a `src/lib.rs`, so a file that was guessed must hold a function that the labels name.
-fn is_plausible(file: &SourceFile, at: &Location, finding: &Finding) -> bool {
+pub(crate) fn is_plausible(file: &SourceFile, at: &Location, finding: &Finding) -> bool {
     let mut names = (finding.labels.iter())
         .filter_map(|label| label.location.as_ref().zip(label.word.as_deref()))
         .filter(|(other, _)| other.file == at.file && other.column == 0)

@@ -1,0 +1,127 @@
+//! One page that needs no other file. Its script draws only what is on screen, from data that holds
+//! each string once, so it stays quick with tens of thousands of findings.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use crate::human::excerpt::{self, Excerpt, Line};
+use crate::text::{elide, printable};
+use crate::{Finding, Group, Name, Report, Sources, human};
+
+const PAGE: &str = include_str!("html/page.html");
+const STYLE: &str = include_str!("html/page.css");
+const SCRIPT: &str = include_str!("html/page.js");
+/// Longer text loses its middle.
+const MAX_TEXT: usize = 2000;
+/// The most bytes of a line that are kept on each side of a mark.
+const MAX_BESIDE_MARK: usize = 160;
+const MAX_LOCATIONS: usize = 20;
+
+/// Writes a sorted report.
+pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io::Result<()> {
+    let (head, tail): (&str, &str) = PAGE.split_once("/* data */").unwrap_or((PAGE, ""));
+    out.write_all(head.replace("/* style */", STYLE).as_bytes())?;
+    let groups: Vec<Group<'_>> = report.groups().collect();
+    let mut strings: Strings = Strings::default();
+    out.write_all(b"{\"findings\":[")?;
+    let findings =
+        groups.iter().enumerate().flat_map(|(at, group)| group.findings().iter().map(move |it| (at, it)));
+    for (index, (group, finding)) in findings.enumerate() {
+        write!(out, "{}{}", if index == 0 { "" } else { ",\n" }, row(finding, group, &mut strings, sources))?;
+    }
+    let errors = report.errors.iter().map(|error| format!("{}: {}", error.path, error.message));
+    let fixed =
+        report.fixed.iter().map(|fixed| format!("{} ({}, in {})", fixed.title, fixed.rule, fixed.module));
+    let run: Value = json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "summary": report.summary,
+        "totals": human::totals(report, &groups),
+        "errors": errors.map(|text| strings.id(&text)).collect::<Vec<usize>>(),
+        "fixed": fixed.map(|text| strings.id(&text)).collect::<Vec<usize>>(),
+        "notices": report.notices.iter().map(|text| strings.id(text)).collect::<Vec<usize>>(),
+    });
+    write!(out, "],\n\"run\":{},\n\"strings\":{}}}", inert(&run), inert(&strings.list.into()))?;
+    out.write_all(tail.replace("/* script */", SCRIPT).as_bytes())
+}
+
+/// JSON that cannot end its script element, or open a comment in it.
+fn inert(value: &Value) -> String {
+    value.to_string().replace('<', "\\u003c")
+}
+
+/// Numbers only. `findingOf` in the script names the columns.
+fn row(finding: &Finding, group: usize, strings: &mut Strings, sources: &mut Sources) -> Value {
+    let mut name = |name: &Name| strings.id(&name.name);
+    let chain: Vec<usize> =
+        finding.caller.iter().chain(&finding.via).chain([&finding.callee]).map(&mut name).collect();
+    let excerpts: Vec<Excerpt> = excerpt::of(finding, sources);
+    let excerpts: Vec<Value> = (excerpts.iter().filter(|excerpt| !excerpt.lines.is_empty()))
+        .map(|excerpt| {
+            let lines: Vec<Value> = excerpt.lines.iter().flat_map(|line| marks(line, strings)).collect();
+            json!([strings.id(&excerpt.heading), lines])
+        })
+        .collect();
+    let locations = finding.locations.iter().take(MAX_LOCATIONS);
+    json!([
+        group,
+        finding.severity as u8,
+        strings.id(&finding.rule),
+        strings.id(finding.headline()),
+        strings.id(&finding.module),
+        finding.sites,
+        finding.outcome as u8,
+        chain,
+        locations.map(|at| strings.id(&at.to_string())).collect::<Vec<usize>>(),
+        finding.notes.iter().map(|note| strings.id(note)).collect::<Vec<usize>>(),
+        finding
+            .fixes
+            .iter()
+            .map(|fix| [strings.id(&fix.message), fix.safe.into()])
+            .collect::<Vec<[usize; 2]>>(),
+        excerpts,
+    ])
+}
+
+/// For each mark: the line's number, the text before, in and after the mark, its message, and whether it is the call.
+fn marks(line: &Line, strings: &mut Strings) -> Vec<Value> {
+    let text: &str = &line.text;
+    (line.marks.iter())
+        .map(|mark| {
+            let (before, after): (&str, &str) = (&text[..mark.span.start], &text[mark.span.end..]);
+            let first: usize = (before.len().saturating_sub(MAX_BESIDE_MARK)..before.len())
+                .find(|&at| before.is_char_boundary(at))
+                .unwrap_or(0);
+            let last: usize =
+                (0..=after.len().min(MAX_BESIDE_MARK)).rfind(|&at| after.is_char_boundary(at)).unwrap_or(0);
+            let dots = |is_cut: bool| if is_cut { "…" } else { "" };
+            let mut id = |text: &str| strings.id(&text.replace('\t', "    "));
+            json!([
+                line.number.unwrap_or(0),
+                id(&[dots(first > 0), &before[first..]].concat()),
+                id(&text[mark.span.clone()]),
+                id(&[&after[..last], dots(last < after.len())].concat()),
+                id(&mark.message),
+                u8::from(mark.is_primary),
+            ])
+        })
+        .collect()
+}
+
+#[derive(Default)]
+struct Strings {
+    ids: HashMap<String, usize>,
+    list: Vec<String>,
+}
+
+impl Strings {
+    fn id(&mut self, text: &str) -> usize {
+        if let Some(&id) = self.ids.get(text) {
+            return id;
+        }
+        self.ids.insert(text.to_owned(), self.list.len());
+        self.list.push(elide(&printable(text), MAX_TEXT).into_owned());
+        self.list.len() - 1
+    }
+}

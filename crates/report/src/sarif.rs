@@ -1,0 +1,150 @@
+//! SARIF 2.1.0, within the limits of GitHub's code scanning.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::{self, Write};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use inlinewhy_core::rules::{self, Manual};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use crate::place::Place;
+use crate::text::{count, elide, printable};
+use crate::{Finding, Report, Sources};
+
+const SCHEMA_URI: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const MAX_RESULTS: usize = 25_000;
+/// GitHub takes 10 MB after gzip. The rest is room for the rules and the notifications.
+const MAX_PACKED_RESULTS: usize = 9_000_000;
+/// GitHub keeps this many of a result's locations.
+const MAX_LOCATIONS: usize = 100;
+const MAX_NOTIFICATIONS: usize = 100;
+const MAX_MESSAGE: usize = 4000;
+const ESCAPED_IN_PATHS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+/// Writes a sorted report as one run, and returns how many findings did not fit. The first finding of
+/// every root cause has its turn before any second one.
+pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io::Result<usize> {
+    let ids: Vec<&str> = report
+        .findings
+        .iter()
+        .map(|finding| &*finding.rule)
+        .collect::<BTreeSet<&str>>()
+        .into_iter()
+        .collect();
+    let driver: Value = json!({
+        "name": "inlinewhy",
+        "semanticVersion": env!("CARGO_PKG_VERSION"),
+        "rules": ids.iter().map(|id| rule(id)).collect::<Vec<Value>>(),
+    });
+    write!(out, r#"{{"$schema":"{SCHEMA_URI}","version":"2.1.0","runs":[{{"tool":{{"driver":{driver}}},"#)?;
+    write!(out, r#""columnKind":"utf16CodeUnits","results":["#)?;
+
+    let leads = report.groups().map(|group| group.lead());
+    let others = report.groups().flat_map(|group| &group.findings()[1..]);
+    let mut packed: GzEncoder<Vec<u8>> = GzEncoder::new(Vec::new(), Compression::fast());
+    let mut repeats: HashMap<&str, u32> = HashMap::new();
+    let mut written: usize = 0;
+    for finding in leads.chain(others).take(MAX_RESULTS) {
+        let repeat: u32 = *repeats.entry(&finding.fingerprint).and_modify(|repeat| *repeat += 1).or_insert(1);
+        let mut result: Value = result(finding, repeat, sources);
+        result["ruleIndex"] = ids.partition_point(|id| **id < *finding.rule).into();
+        if report.summary.known.is_some() {
+            result["baselineState"] = "new".into();
+        }
+        let text: String = format!("{}\n{result}", if written == 0 { "" } else { "," });
+        packed.write_all(text.as_bytes())?;
+        if packed.get_ref().len() > MAX_PACKED_RESULTS {
+            break;
+        }
+        out.write_all(text.as_bytes())?;
+        written += 1;
+    }
+    let left_out: usize = report.findings.len() - written;
+    writeln!(out, "\n],\"invocations\":[{}]}}]}}", invocation(report, left_out))?;
+    Ok(left_out)
+}
+
+/// A stored report may have a rule that this version lacks.
+fn rule(id: &str) -> Value {
+    let Some(rule) = rules::find(id) else { return json!({ "id": id }) };
+    let manual: &Manual = &rule.manual;
+    json!({
+        "id": id,
+        "shortDescription": message(manual.summary),
+        "fullDescription": message(&elide(manual.what, 1000)),
+        "help": message(&[manual.what, manual.why, manual.fix].join("\n\n")),
+        "properties": { "tags": ["performance"] },
+    })
+}
+
+fn result(finding: &Finding, repeat: u32, sources: &mut Sources) -> Value {
+    let mut primary: Value = location(&Place::of_finding(finding, sources));
+    let holder: &str = &finding.caller.as_ref().unwrap_or(&finding.callee).name;
+    primary["logicalLocations"] = json!([{ "kind": "function", "fullyQualifiedName": elide(holder, 1000) }]);
+    let labels =
+        finding.labels.iter().skip(1).filter_map(|label| Some((label.location.as_ref()?, &*label.text)));
+    let sites = finding.locations.iter().skip(1).map(|at| (at, "another call site"));
+    let related: Vec<Value> = (labels.chain(sites).take(MAX_LOCATIONS - 1).zip(1..))
+        .map(|((at, text), id): (_, u32)| {
+            let mut related: Value = location(&Place::of(at, finding, sources));
+            (related["id"], related["message"]) = (id.into(), users_message(&[text.to_owned()]));
+            related
+        })
+        .collect();
+    json!({
+        "ruleId": finding.rule,
+        "level": finding.severity.as_str(),
+        "message": users_message(&finding.paragraphs()),
+        "locations": [primary],
+        "relatedLocations": related,
+        // GitHub matches alerts on this key alone.
+        "partialFingerprints": { "primaryLocationLineHash": format!("{}:{repeat}", finding.fingerprint) },
+        "properties": { "group": finding.group, "module": finding.module, "outcome": finding.outcome },
+    })
+}
+
+fn location(place: &Place) -> Value {
+    let encode = |path: &str| utf8_percent_encode(path, ESCAPED_IN_PATHS).to_string();
+    let artifact: Value = match place.path.as_bytes() {
+        [b'/', ..] => json!({ "uri": format!("file://{}", encode(&place.path)) }),
+        [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => {
+            json!({ "uri": format!("file:///{}{}", &place.path[..2], encode(&place.path[2..])) })
+        }
+        _ => json!({ "uri": encode(&place.path), "uriBaseId": "%SRCROOT%" }),
+    };
+    let mut region: Value = json!({ "startLine": place.line });
+    if let Some(column) = place.column {
+        region["startColumn"] = column.into();
+    }
+    json!({ "physicalLocation": { "artifactLocation": artifact, "region": region } })
+}
+
+fn invocation(report: &Report, left_out: usize) -> Value {
+    let cut: Option<String> = (left_out > 0)
+        .then(|| format!("Left out {}, past GitHub's limits.", count(left_out as u64, "finding")));
+    let notifications: Vec<Value> = (cut.into_iter().map(|text| ("warning", text)))
+        .chain(report.errors.iter().map(|error| ("error", format!("{}: {}", error.path, error.message))))
+        .chain(report.notices.iter().map(|notice| ("note", notice.clone())))
+        .take(MAX_NOTIFICATIONS)
+        .map(|(level, text)| json!({ "level": level, "message": users_message(&[text]) }))
+        .collect();
+    json!({ "executionSuccessful": report.errors.is_empty(), "toolExecutionNotifications": notifications })
+}
+
+fn users_message(paragraphs: &[String]) -> Value {
+    let paragraphs: Vec<_> = paragraphs.iter().map(|paragraph| printable(paragraph)).collect();
+    message(&elide(&paragraphs.join("\n"), MAX_MESSAGE))
+}
+
+/// Even in SARIF's plain text, `{0}` is a placeholder and `[a](b)` is a link.
+fn message(text: &str) -> Value {
+    let mut text: String = text.replace('{', "{{").replace('}', "}}");
+    if text.contains("](") {
+        text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
+    }
+    json!({ "text": text })
+}
