@@ -7,12 +7,14 @@ mod corpus;
 mod diff;
 mod docs;
 mod drivers;
+mod nightly;
 mod oracle;
 mod precision;
 mod reader;
 mod real_modules;
 mod record;
 mod samples;
+mod scan;
 mod tables;
 mod toolchain;
 mod triage;
@@ -53,6 +55,10 @@ enum Task {
     OracleWorker(oracle::worker::Args),
     /// Check the IR reader against llvm-dis, and on every container format
     Reader(reader::Args),
+    /// Check scan on real builds, its formats against their schemas, and its page in Chromium
+    Scan(scan::Args),
+    /// Scan corpus/ and the pinned crates against the committed baseline
+    Nightly(nightly::Args),
     /// Measure the processor and feature tables
     Tables(tables::Args),
     /// Compare our verdicts with the real inliner's on random pairs of functions
@@ -79,6 +85,8 @@ fn main() -> Result<()> {
         Task::Opt(args) => oracle::opt(args),
         Task::OracleWorker(args) => oracle::worker::serve(args),
         Task::Reader(args) => reader::run(&args),
+        Task::Scan(args) => scan::run(&args),
+        Task::Nightly(args) => nightly::run(&args),
         Task::Tables(args) => tables::run(args),
         Task::Conformance(args) => conformance::run(args),
         Task::Record(args) => record::run(args),

@@ -1,6 +1,6 @@
 //! Compares the outcomes predicted on IR before inlining with what the compilers really did.
 
-mod build;
+pub mod build;
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;

@@ -1,7 +1,7 @@
 //! Checks the reader against real LLVM.
 
 mod calls;
-mod containers;
+pub mod containers;
 mod fixtures;
 
 use std::fs;

@@ -9,9 +9,6 @@ use serde_json::Value;
 
 use crate::toolchain;
 
-/// The crate whose copy of `sqlite3.c` is the C sample.
-const SQLITE_DEPENDENCY: &str = r#"libsqlite3-sys = "=0.30.1""#;
-
 /// Makes every sample and prints where it is.
 pub fn run() -> Result<()> {
     for path in [libstd_bitcode()?, sqlite_bitcode()?, sqlite_text()?] {
@@ -51,10 +48,15 @@ pub fn libstd_bitcode() -> Result<PathBuf> {
 
 /// SQLite's amalgamation, fetched through cargo.
 pub fn sqlite_source() -> Result<PathBuf> {
-    cached("sqlite3.c", |scratch, made| {
+    crate_file("libsqlite3-sys", "0.30.1", "sqlite3/sqlite3.c", "sqlite3.c")
+}
+
+/// The file at `path` in a published crate, kept as the sample `name`.
+pub fn crate_file(package: &str, version: &str, path: &str, name: &str) -> Result<PathBuf> {
+    cached(name, |scratch, made| {
         let manifest: String = format!(
             "[package]\nname = \"sample\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n\
-             [dependencies]\n{SQLITE_DEPENDENCY}\n[workspace]\n"
+             [dependencies]\n{package} = \"={version}\"\n[workspace]\n"
         );
         fs::write(scratch.join("Cargo.toml"), manifest)?;
         fs::write(scratch.join("lib.rs"), "")?;
@@ -62,10 +64,10 @@ pub fn sqlite_source() -> Result<PathBuf> {
             Command::new(env!("CARGO")).args(["metadata", "--format-version=1"]).current_dir(scratch),
         )?)?;
         let manifest_path: &str = (metadata["packages"].as_array().into_iter().flatten())
-            .find(|package| package["name"] == "libsqlite3-sys")
+            .find(|found| found["name"] == package)
             .and_then(|package| package["manifest_path"].as_str())
-            .context("cargo did not fetch libsqlite3-sys")?;
-        fs::copy(Path::new(manifest_path).with_file_name("sqlite3/sqlite3.c"), made)?;
+            .with_context(|| format!("cargo did not fetch {package}"))?;
+        fs::copy(Path::new(manifest_path).with_file_name(path), made)?;
         Ok(())
     })
 }

@@ -87,14 +87,23 @@ impl Corpus {
 
     /// The modules are taken out of their archive, so that `opt` can read the same files.
     fn add_rlib(&mut self, rlib: &Path, folder: &Path) -> Result<()> {
-        let members: Vec<inlinewhy_ir::Member> = match inlinewhy_ir::find(fs::read(rlib)?) {
+        /// The magic number and the first block's header, which a member's bytes leave out.
+        const HEADER_BYTES: usize = 12;
+        let archive: Vec<u8> = fs::read(rlib)?;
+        let copy: Vec<u8> = archive.clone();
+        let base: usize = copy.as_ptr().addr();
+        let members: Vec<inlinewhy_ir::Member> = match inlinewhy_ir::find(copy) {
             Err(error) if error.is_foreign() => return Ok(()),
             contents => contents?.members,
         };
         for (index, member) in members.iter().enumerate() {
             let module: &[u8] = member.bytes().with_context(|| format!("{} is damaged", rlib.display()))?;
             let name: String = format!("{}-{index}.bc", rlib.file_stem().unwrap_or_default().display());
-            self.add(folder.join(name), &[b"BC\xC0\xDE", module].concat())?;
+            let file: &[u8] = (module.as_ptr().addr().checked_sub(base + HEADER_BYTES))
+                .and_then(|start| archive.get(start..start + HEADER_BYTES + module.len()))
+                .filter(|file| file.starts_with(b"BC\xC0\xDE"))
+                .with_context(|| format!("{name} is not a plain bitcode file in its archive"))?;
+            self.add(folder.join(name), file)?;
         }
         Ok(())
     }

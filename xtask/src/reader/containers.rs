@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::toolchain;
 
-const SOURCE: &str = r#"
+pub const SOURCE: &str = r#"
 #ifdef __HIP__
 #define DEVICE __attribute__((device))
 #else
@@ -32,7 +32,7 @@ const DEVICE: &str = "--offload-device-only --no-gpu-bundle-output";
 
 /// The file, the compiler, the flags for the container, and those for the bare module.
 #[rustfmt::skip]
-const COMPILED: [(&str, &str, &str, &str); 19] = [
+pub const COMPILED: [(&str, &str, &str, &str); 19] = [
     ("lto.o", HOST, "-flto", ""),
     ("thin.o", HOST, "-flto=thin", ""),
     ("fat.o", HOST, "-flto -ffat-lto-objects", ""),
@@ -55,7 +55,7 @@ const COMPILED: [(&str, &str, &str, &str); 19] = [
 ];
 
 /// The file, the command that makes it, and the files whose modules it must hold.
-const JOINED: [(&str, &str, &[&str]); 4] = [
+pub const JOINED: [(&str, &str, &[&str]); 4] = [
     ("gnu.a", "llvm-ar-22 rc gnu.a lto.o a.c elf.o hip.o", &["lto.o", "elf.o", "hip.o"]),
     ("darwin.a", "llvm-ar-22 --format=darwin rc darwin.a wrapper.o macho.o", &["wrapper.o", "macho.o"]),
     ("linked.o", "ld.lld-22 -r -z muldefs elf.o elf.o -o linked.o", &["elf.o", "elf.o"]),

@@ -49,6 +49,8 @@ const plural = (/** @type {number} */ number, /** @type {string} */ noun) => nou
 const count = (/** @type {number} */ number, /** @type {string} */ noun) => `${digits(number)} ${plural(number, noun)}`;
 const sitesOf = (/** @type {Finding[]} */ list) => list.reduce((sum, finding) => sum + finding.sites, 0);
 const placeOf = (/** @type {Finding} */ finding) => strings[finding.locations[0]] ?? finding.module;
+const placeInModule = (/** @type {Finding} */ finding) =>
+  (finding.locations.length ? `${placeOf(finding)} in ` : "") + finding.module;
 const prose = (/** @type {string} */ text) => text.split("`").map((piece, at) => (at % 2 ? make("code", piece) : piece));
 
 /** One line that shows whole on hover. The end of a path or a name says most, so the middle goes. */
@@ -137,7 +139,7 @@ function chart(/** @type {string} */ key, /** @type {Finding[]} */ list) {
       element.style.width = `${(100 * sitesOf(part)) / Math.max(bars[0].sites, 1)}%`;
       return element;
     });
-    return toggle(".bar", key, name, clipped("span", name, 36), make("span.dim", digits(sites)), make("span.track", ...parts));
+    return toggle(".bar", key, name, clipped("span", name, 64), make("span.dim", digits(sites)), make("span.track", ...parts));
   });
 }
 
@@ -165,7 +167,7 @@ function body(/** @type {Finding[]} */ members) {
     const row = button(".row", () => {
       for (const other of list.querySelectorAll(".row")) other.setAttribute("aria-pressed", other === row);
       detail.replaceChildren(...details(finding));
-    }, make("span.clip", ...prose(finding.title)), clipped("span.dim", placeOf(finding), 56));
+    }, make("span.clip", ...prose(finding.title)), clipped("span.dim", placeInModule(finding), 56));
     row.setAttribute("aria-pressed", index === 0);
     return row;
   });

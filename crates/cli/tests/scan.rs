@@ -1,0 +1,254 @@
+//! `scan`, `merge`, the cache, baselines and the formats for CI, run as a user runs them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// A folder whose `build/` has twelve modules with one warning each, copies of four, and a text file.
+struct Tree(TempDir);
+
+fn module(caller: &str) -> String {
+    format!(
+        "source_filename = \"a.c\"\ntarget triple = \"x86_64-unknown-linux-gnu\"\n\
+         define void @helper() \"target-features\"=\"+fma\" {{ ret void }}\n\
+         define void @\"{caller}\"() {{\n  call void @helper()\n  ret void\n}}\n"
+    )
+}
+
+fn project_file(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+impl Tree {
+    fn new() -> Tree {
+        let tree = Tree(tempfile::tempdir().unwrap());
+        (0..12).for_each(|n| tree.write(&format!("build/{n}.ll"), module(&format!("f{n}"))));
+        (0..4).for_each(|n| tree.write(&format!("build/copy/{n}.data"), module(&format!("f{n}"))));
+        tree.write("build/notes.txt", "Nothing here.");
+        tree
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// The exit status, and standard output followed by standard error.
+    fn run(&self, arguments: &str) -> (i32, String) {
+        let output = self.output(arguments);
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
+    fn output(&self, arguments: &str) -> Output {
+        (Command::new(env!("CARGO_BIN_EXE_inlinewhy")).args(arguments.split(' ')).current_dir(self.0.path()))
+            .env("INLINEWHY_CACHE_DIR", self.path("cache"))
+            .output()
+            .unwrap()
+    }
+
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_slice(&self.output(&format!("{arguments} --format json")).stdout).unwrap()
+    }
+
+    fn shards(&self, flags: &str) {
+        for n in 1..=3 {
+            let (status, text) =
+                self.run(&format!("scan build --shard {n}/3 {flags} --format json -o {n}.json"));
+            assert!(status < 2, "{text}");
+        }
+    }
+}
+
+fn count(list: &Value) -> usize {
+    list.as_array().unwrap().len()
+}
+
+#[test]
+fn files_are_found_by_content_counted_and_ranked() {
+    let tree = Tree::new();
+    tree.write("build/other.ll", module("g").replace("helper", "other"));
+    let (status, text) = tree.run("scan build --no-cache");
+    assert_eq!(status, 1);
+    for part in
+        ["By rule", "By callee", "By module", "Passed over 1 file without bitcode, 4 duplicate modules."]
+    {
+        assert!(text.contains(part), "{text}");
+    }
+    assert!(!tree.path("cache").exists());
+    tree.write("empty/notes.txt", "Nothing here.");
+    let (status, text) = tree.run("scan empty --no-cache");
+    assert!(status == 2 && text.contains("-emit-llvm"), "{text}");
+}
+
+#[test]
+fn a_cut_file_is_one_error_among_the_findings() {
+    let tree = Tree::new();
+    tree.write("build/cut.o", &fs::read(project_file("corpus/delta-features/full.bc")).unwrap()[..1000]);
+    let report = tree.json("scan build --no-cache");
+    assert_eq!((count(&report["findings"]), count(&report["errors"])), (12, 1));
+    assert_eq!(report["errors"][0]["path"], "build/cut.o");
+    assert_eq!(tree.run("scan build --no-cache").0, 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn loops_end_and_a_thin_archive_reads_only_regular_files() {
+    let tree = Tree::new();
+    std::os::unix::fs::symlink("..", tree.path("build/copy/up")).unwrap();
+    assert!(Command::new("mkfifo").arg(tree.path("pipe")).status().unwrap().success());
+    tree.write("outside", module("g"));
+    let header = |name: &str| format!("{name:<16}{:<12}{:<6}{:<6}{:<8}{:<10}`\n", 0, 0, 0, 644, 0);
+    tree.write("thin.a", format!("!<thin>\n{}{}", header("pipe/"), header("outside/")));
+    let report = tree.json("check build thin.a");
+    assert_eq!(count(&report["findings"]), 13);
+    assert_eq!(report["errors"], json!([{"path": "thin.a", "message": "member pipe: not a regular file"}]));
+}
+
+#[test]
+fn merged_shards_equal_the_unsharded_report() {
+    let tree = Tree::new();
+    tree.write("inlinewhy.toml", "[[allow]]\ncaller = \"f1*\"\nreason = \"known\"\n");
+    tree.run("scan build --no-cache --format json -o old.json");
+    fs::remove_file(tree.path("build/7.ll")).unwrap();
+    tree.write("build/new.ll", module("g"));
+    for flags in ["--no-cache", "--no-cache --link", "--no-cache --baseline old.json"] {
+        tree.shards(flags);
+        assert_eq!(
+            tree.json("merge 3.json 1.json 2.json"),
+            tree.json(&format!("scan build {flags}")),
+            "{flags}"
+        );
+    }
+    let summary = &tree.json("merge 1.json 2.json 3.json")["summary"];
+    assert_eq!([&summary["known"], &summary["fixed"], &summary["allowed"]], [8, 1, 3]);
+}
+
+#[test]
+fn merge_notices_a_missing_repeated_or_foreign_shard() {
+    let tree = Tree::new();
+    tree.shards("--no-cache");
+    tree.run("scan build --no-cache --shard 3/3 --llvm 19 --format json -o other.json");
+    for (reports, words) in [
+        ("1.json 3.json", "shard 2/3: missing"),
+        ("1.json 2.json 3.json 2.json", "shard 2/3 is repeated"),
+        ("1.json 2.json other.json", "other files or options"),
+    ] {
+        let (status, text) = tree.run(&format!("merge {reports}"));
+        assert!(status == 2 && text.contains(words), "{text}");
+    }
+    tree.run("merge 1.json 2.json 3.json --format json -o all.json");
+    assert_eq!(tree.json("merge 1.json --baseline all.json")["summary"]["fixed"], Value::Null);
+}
+
+#[test]
+fn the_cache_never_changes_the_report() {
+    let tree = Tree::new();
+    let agrees =
+        |arguments: &str| assert_eq!(tree.json(arguments), tree.json(&format!("{arguments} --no-cache")));
+    std::thread::scope(|scope| {
+        [(); 2].map(|()| scope.spawn(|| agrees("scan build"))).map(|scan| scan.join().unwrap())
+    });
+    let entries: Vec<PathBuf> = fs::read_dir(tree.path("cache/inlinewhy-scans"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    assert!(entries.len() >= 12);
+
+    // The same size and the same time, but other contents.
+    let modified = fs::metadata(tree.path("build/5.ll")).unwrap().modified().unwrap();
+    tree.write("build/5.ll", module("g5"));
+    fs::File::open(tree.path("build/5.ll")).unwrap().set_modified(modified).unwrap();
+    agrees("scan build");
+    agrees("scan build --llvm 15");
+    agrees("scan build --link");
+    fs::rename(tree.path("build"), tree.path("moved")).unwrap();
+    agrees("scan moved");
+    for entry in &entries {
+        let damaged = String::from_utf8_lossy(&fs::read(entry).unwrap()).replace("helper", "broken");
+        fs::write(entry, damaged).unwrap();
+    }
+    agrees("scan moved");
+    let is_damaged = |entry: &PathBuf| String::from_utf8_lossy(&fs::read(entry).unwrap()).contains("broken");
+    assert_eq!(
+        entries.iter().filter(|entry| is_damaged(entry)).count(),
+        1,
+        "only that of the old 5.ll is left"
+    );
+}
+
+#[test]
+fn a_stored_report_of_schema_1_opens_whole_and_a_newer_one_is_refused() {
+    // Every key and value must survive. Never regenerate the file: users have reports like it.
+    fn holds(new: &Value, old: &Value) -> bool {
+        match old {
+            Value::Object(keys) => keys.iter().all(|(key, value)| holds(&new[key], value)),
+            Value::Array(items) => {
+                count(new) == items.len() && (0..items.len()).all(|at| holds(&new[at], &old[at]))
+            }
+            _ => new == old,
+        }
+    }
+    let tree = Tree::new();
+    let text = fs::read_to_string(project_file("crates/cli/tests/reports/schema-1.json")).unwrap();
+    tree.write("old.json", &text);
+    assert!(holds(&tree.json("merge old.json"), &serde_json::from_str(&text).unwrap()));
+    // Its fingerprints still match, so an upgrade does not make old findings new.
+    tree.write("rust.ll", fs::read(project_file("corpus/rust-intrinsic-in-plain-fn/input.ll")).unwrap());
+    assert_eq!(tree.json("check build/0.ll rust.ll --baseline old.json")["summary"]["known"], 2);
+
+    tree.write("new.json", r#"{"schema": 2, "findings": {}}"#);
+    let (status, text) = tree.run("check build --baseline new.json");
+    assert!(status == 2 && text.contains("new.json: the report has schema 2"), "{text}");
+}
+
+#[test]
+fn annotations_are_escaped_and_within_the_limit() {
+    let tree = Tree::new();
+    (0..12).for_each(|n| tree.write(&format!("odd/a,{n}.ll"), module(&format!("%\\0A::stop{n}"))));
+    let (_, text) = tree.run("check odd --format github");
+    let lines: Vec<&str> = text.lines().collect();
+    assert!(
+        lines[..10]
+            .iter()
+            .all(|line| line.starts_with("::warning file=odd/a%2C") && line.contains("%25\\n::stop"))
+    );
+    assert!(lines[10].starts_with("Left out 2 more annotations") && lines.len() == 12, "{text}");
+}
+
+#[test]
+fn sarif_names_files_from_the_top_of_the_checkout() {
+    let tree = Tree::new();
+    tree.write(".git/HEAD", "");
+    for name in ["input.ll", "lib.rs"] {
+        tree.write(
+            &format!("my crate/{name}"),
+            fs::read(project_file("corpus/rust-intrinsic-in-plain-fn").join(name)).unwrap(),
+        );
+    }
+    let mut command = Command::new(env!("CARGO_BIN_EXE_inlinewhy"));
+    command.args(["check", ".", "../build/0.ll", "--format=sarif"]).current_dir(tree.path("my crate"));
+    let sarif: Value = serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
+    let mut uris: Vec<&str> = (sarif["runs"][0]["results"].as_array().unwrap().iter())
+        .map(|result| result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].as_str().unwrap())
+        .collect();
+    uris.sort();
+    assert_eq!(uris, ["build/0.ll", "my%20crate/lib.rs"]);
+}
+
+#[test]
+fn sarif_stops_at_the_limit_and_says_so() {
+    let tree = Tree::new();
+    let finding = r#"{"rule":"r","severity":"warning","outcome":"stays","callee":{"symbol":"f","name":"f"},
+                      "message":"[a](b) {0}","group":"g","fingerprint":"p"}"#;
+    tree.write("many.json", format!(r#"{{"schema":1,"findings":[{}]}}"#, vec![finding; 25_002].join(",")));
+    let (_, text) = tree.run("merge many.json --format sarif");
+    assert_eq!(text.matches(r#""text":"\\[a\\](b) {{0}}""#).count(), 25_000);
+    assert!(text.ends_with("note: left out 2 findings, past GitHub's limits on SARIF\n"));
+}

@@ -1,0 +1,68 @@
+//! Each container, made by a real tool, gives the findings of the bare module.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::{Folder, findings};
+use crate::reader::containers::{COMPILED, JOINED, SOURCE};
+
+const LIBRARY: &str = "#![no_std]\n#[inline(never)] pub fn callee(x: &mut u32) { *x *= 3 }\n\
+                       pub fn caller(x: &mut u32) { callee(x); *x += 1 }\n";
+const OPENMP: &str = "a.c -O1 -c -fopenmp -nogpulib -nogpuinc --offload-arch=gfx90a";
+
+pub fn check(folder: &Folder) -> Result<()> {
+    folder.write("a.c", SOURCE)?;
+    folder.shell("clang-22 -O1 -c -emit-llvm a.c -o host.bc")?;
+    COMPILED.par_iter().try_for_each(|(file, compiler, flags, bare_flags)| {
+        folder.shell(&format!(
+            "{compiler} {flags} -O1 -c -o {file}; {compiler} {bare_flags} -O1 -c -emit-llvm -o {file}.bc"
+        ))?;
+        same(folder, file, &format!("{file}.bc"))
+    })?;
+    for (file, command, parts) in JOINED {
+        folder.shell(command)?;
+        same(folder, file, &format!("{}.bc", parts[0]))?;
+    }
+    // Clang 23 writes offload binaries of version 2. The padding makes files that are read in parts.
+    folder.write("lib.rs", LIBRARY)?;
+    folder.shell(&format!(
+        "clang-23 {OPENMP} -o openmp-2.o; clang-23 {OPENMP} --offload-device-only -emit-llvm -o openmp-2.bc
+         rustc --crate-type=lib -O --emit=link=lib.rlib,llvm-bc=lib.bc lib.rs
+         llvm-ar-22 rc --thin thin.a lto.o
+         head -c 9000000 /dev/zero >padding
+         llvm-ar-22 rc large.a padding elf.o
+         llvm-objcopy-22 --add-section=.padding=padding elf.o large.o"
+    ))?;
+    for (file, bare) in [
+        ("openmp-2.o", "openmp-2.bc"),
+        ("lib.rlib", "lib.bc"),
+        ("thin.a", "lto.o.bc"),
+        ("large.a", "elf.o.bc"),
+        ("large.o", "elf.o.bc"),
+    ] {
+        same(folder, file, bare)?;
+    }
+    let summary: Value = folder.report("scan elf.o large.a large.o linked.o")?["summary"].take();
+    ensure!(summary["modules"] == 1 && summary["duplicate_modules"] == 4, "copies were checked: {summary}");
+    Ok(())
+}
+
+/// A container may hold the host's module beside the device's.
+fn same(folder: &Folder, file: &str, bare: &str) -> Result<()> {
+    let outline = |name: &str| -> Result<BTreeSet<String>> {
+        let report: Value = folder.report(&format!("scan --all {name}"))?;
+        let keys = |it: &Value| {
+            ["rule", "severity", "title", "fingerprint"].map(|key| it[key].to_string()).join(" ")
+        };
+        Ok(findings(&report).iter().map(keys).collect())
+    };
+    let (found, expected): (BTreeSet<String>, BTreeSet<String>) = (outline(file)?, outline(bare)?);
+    let with_host: BTreeSet<String> = &expected | &outline("host.bc")?;
+    let is_same: bool = found == expected || file.starts_with("openmp") && found == with_host;
+    let is_call = |line: &String| line.contains("noinline-callee");
+    ensure!(expected.iter().any(is_call) && is_same, "{file} gives {found:?}, not {expected:?}");
+    Ok(())
+}
