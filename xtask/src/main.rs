@@ -7,6 +7,7 @@ mod corpus;
 mod diff;
 mod docs;
 mod drivers;
+mod manual;
 mod nightly;
 mod oracle;
 mod precision;
@@ -43,6 +44,8 @@ enum Task {
     Drivers(drivers::Args),
     /// Check `diff` on real pass dumps, saved stages, round trips and SQLite
     Diff,
+    /// Run the commands that the README and the docs show
+    Manual,
     /// Generate docs/rules.md
     Docs(docs::Args),
     /// Make the large real modules under target/samples
@@ -79,6 +82,7 @@ fn main() -> Result<()> {
         Task::Precision(args) => precision::run(&args),
         Task::Drivers(args) => drivers::run(&args),
         Task::Diff => diff::run(),
+        Task::Manual => manual::run(),
         Task::Docs(args) => docs::run(&args),
         Task::Samples => samples::run(),
         Task::Toolchains => toolchain::list(),

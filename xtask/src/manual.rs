@@ -1,0 +1,101 @@
+//! Runs the commands that the README and the docs show, on the small project in `xtask/manual`.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+
+use crate::toolchain;
+
+/// Commands that are not run here, by a part of their text, and where they are covered or why not.
+const NOT_RUN: [(&str, &str); 9] = [
+    ("cargo test", "`.ci/run` runs it"),
+    ("cargo xtask", "`.ci/run` runs it, or it is a measurement"),
+    ("cargo install", "`cargo xtask drivers` installs both ways"),
+    ("apt-get", "`.ci/toolchains` installs it"),
+    ("--loader llvm-ir", "the `loaders` test runs it"),
+    ("-fopenmp --offload-arch", "`cargo xtask drivers` runs it with Debian's device runtime"),
+    ("hipcc", "it needs ROCm"),
+    ("--target aarch64", "it needs that target's standard library"),
+    ("sbatch", "it needs Slurm"),
+];
+
+/// Findings give status 1, and only a higher one is a failure, also inside a pipeline.
+const PRELUDE: &str = r#"set -o pipefail
+trap 'status=$?; [ $status -le 1 ] || [ $status = 123 ] || { echo "status $status: $BASH_COMMAND" >&2; exit 2; }' ERR
+"#;
+
+pub fn run() -> Result<()> {
+    let inlinewhy: PathBuf = toolchain::inlinewhy()?;
+    let mut pages: Vec<PathBuf> =
+        fs::read_dir(toolchain::root().join("docs"))?.flatten().map(|entry| entry.path()).collect();
+    pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
+    pages.push(toolchain::root().join("README.md"));
+    let counts: Vec<usize> =
+        pages.par_iter().map(|page| run_page(page, &inlinewhy)).collect::<Result<_>>()?;
+    println!("{} commands of the manual ran", counts.iter().sum::<usize>());
+    Ok(())
+}
+
+fn run_page(page: &Path, inlinewhy: &Path) -> Result<usize> {
+    let mut commands: Vec<String> = commands(&fs::read_to_string(page)?);
+    commands.retain(|command| {
+        let reason: Option<&str> =
+            NOT_RUN.iter().find(|(part, _)| command.contains(part)).map(|&(_, reason)| reason);
+        reason.inspect(|reason| println!("not run, since {reason}: {command}")).is_none()
+    });
+    if commands.is_empty() {
+        return Ok(0);
+    }
+    let scratch: tempfile::TempDir = tempfile::tempdir()?;
+    let prepare: &str = r#"set -e
+cp -r "$ROOT/xtask/manual/." . && cp -r "$ROOT/corpus" . && mkdir -p .home/bin
+for tool in clang clang++ opt; do ln -s "$(command -v $tool-22)" .home/bin/$tool; done
+mkdir -p .home/.local/share/bash-completion/completions
+. ./setup.sh"#;
+    bash(prepare, scratch.path(), inlinewhy, page)?;
+    // What `cargo run` builds is the binary at hand.
+    let script: String = commands.join("\n").replace("cargo run --release --", "inlinewhy");
+    bash(&format!("{PRELUDE}{script}\nexit 0"), scratch.path(), inlinewhy, page)?;
+    Ok(commands.len())
+}
+
+fn bash(script: &str, folder: &Path, inlinewhy: &Path, page: &Path) -> Result<()> {
+    let own: [PathBuf; 2] = [folder.join(".home/bin"), inlinewhy.with_file_name("")];
+    let path =
+        env::join_paths(own.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())))?;
+    let mut command: Command = Command::new("bash");
+    command.args(["-c", &script.replace("~/", "./.home/")]).current_dir(folder);
+    let output: Output =
+        command.env("PATH", path).env("ROOT", toolchain::root()).env_remove("CARGO_TARGET_DIR").output()?;
+    ensure!(output.status.success(), "{}:\n{}", page.display(), String::from_utf8_lossy(&output.stderr));
+    Ok(())
+}
+
+/// The commands in a page's `sh` blocks, and those that fill a table cell.
+fn commands(page: &str) -> Vec<String> {
+    let mut commands: Vec<String> = Vec::new();
+    let (mut in_block, mut continues): (bool, bool) = (false, false);
+    for line in page.lines() {
+        if line.starts_with("```") {
+            in_block = line == "```sh";
+        } else if in_block && !line.is_empty() && !line.starts_with('#') {
+            match commands.last_mut().filter(|_| continues) {
+                Some(command) => command.push_str(&format!("\n{line}")),
+                None => commands.push(line.to_owned()),
+            }
+            continues = line.ends_with(['|', '\\']);
+        } else if let Some(cell) = line.strip_suffix("` |").and_then(|row| row.rsplit("| `").next()) {
+            let has_placeholder: bool = cell
+                .split(' ')
+                .any(|word| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase()));
+            if (cell.starts_with("inlinewhy ") || cell.starts_with("cargo inlinewhy")) && !has_placeholder {
+                commands.push(cell.to_owned());
+            }
+        }
+    }
+    commands
+}
