@@ -192,6 +192,12 @@ impl Search {
         self.budget += length as u64 * u64::from(MAX_CONTAINER_DEPTH + 2);
     }
 
+    fn spend(&mut self, data: &[u8]) -> Result<(), Error> {
+        self.budget =
+            self.budget.checked_sub(data.len() as u64).ok_or_else(|| damaged("file", "its parts overlap"))?;
+        Ok(())
+    }
+
     fn add(&mut self, name: &str, source: Source) {
         self.contents.members.push(Member { name: name.to_owned(), source });
     }
@@ -210,8 +216,7 @@ impl Search {
                 limit: MAX_CONTAINER_DEPTH.into(),
             });
         }
-        self.budget =
-            self.budget.checked_sub(data.len() as u64).ok_or_else(|| damaged("file", "its parts overlap"))?;
+        self.spend(&data)?;
         let mut modules: usize = 0;
         while let Some(format) = Format::of(&data) {
             let length: usize = match format {

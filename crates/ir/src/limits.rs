@@ -12,8 +12,10 @@ pub const MAX_CONTAINER_DEPTH: u32 = 8;
 pub const MAX_TYPE_DEPTH: u32 = 200;
 /// The most parameters of a function, or arguments of a call, that may have attributes.
 pub const MAX_PARAMETERS: u32 = 1 << 16;
-/// How many steps for each byte of bitcode may go to what is stored once and used in many places.
+/// How many steps for each byte of a module may go to what is stored once and used in many places.
 pub const MAX_EXPANSION: u64 = 16;
+/// How many such steps any module may take, however small.
+pub(crate) const MIN_EXPANSION: u64 = 1 << 24;
 /// The most bytes of names and paths in one debug location. One with more is left out.
 pub const MAX_LOCATION_TEXT: usize = 16 << 20;
 /// The most scopes and `inlinedAt` steps of one debug location. A longer chain gives no location.

@@ -90,12 +90,18 @@ pub(crate) fn starts_like_ir(text: &[u8]) -> Option<bool> {
     (is_ir || lexer.next().kind != Kind::End).then_some(is_ir)
 }
 
-/// The bytes as UTF-8 without a byte order mark.
+/// The bytes as UTF-8 without a byte order mark, and without colours if they start with some.
 pub(crate) fn to_utf8(bytes: Bytes) -> Bytes {
-    match encoding(&bytes) {
+    let text: Bytes = match encoding(&bytes) {
         (encoding, mark) if encoding == UTF_8 => bytes.slice(mark..),
         _ => decode_text(&bytes).into_owned().into(),
-    }
+    };
+    if starts_like_ir(&text) == Some(true) { text } else { without_colours(&text).unwrap_or(text) }
+}
+
+/// `None` if there are none. LLVM prints no escape character, but a highlighter does.
+fn without_colours(text: &[u8]) -> Option<Bytes> {
+    memchr::memmem::find(text, b"\x1B[").map(|_| anstream::adapter::strip_bytes(text).into_vec().into())
 }
 
 /// The strings of `@llvm.embedded.object` and its numbered twins, which LLVM prints before any function.
@@ -108,7 +114,13 @@ pub(crate) fn embedded_objects(text: &[u8]) -> impl Iterator<Item = Vec<u8>> {
 }
 
 pub(crate) fn read(text: &Bytes) -> Result<Module, Error> {
-    parse(text, PART_SIZE).and_then(|parts| link::link(text, parts)).map_err(|fault| fault.into_error(text))
+    let read = |text: &Bytes| {
+        parse(text, PART_SIZE)
+            .and_then(|parts| link::link(text, parts))
+            .map_err(|fault| fault.into_error(text))
+    };
+    // Only a failure pays for the search.
+    read(text).or_else(|error| without_colours(text).map_or(Err(error), |plain| read(&plain)))
 }
 
 fn parse(text: &[u8], part_size: usize) -> Result<Vec<Part<'_>>, Fault> {

@@ -50,14 +50,16 @@ fn an_offload_binary_of_version_2_holds_several_images() {
 
 #[test]
 fn textual_host_ir_holds_its_device_code() {
-    let length = BITCODE.len() as u64;
-    let words = [1 << 32 | 0xAD10_FF10, 72 + length, 32, 40, 2, 72, 0, 72, length].map(u64::to_le_bytes);
-    let string: String =
-        words.as_flattened().iter().chain(BITCODE).map(|byte| format!("\\{byte:02X}")).collect();
-    let global = format!("@llvm.embedded.object = private constant [{} x i8] c\"{string}\"", 72 + length);
-    let host = HOST.replace("define", &format!("{global}, section \".llvm.offloading\"\ndefine"));
-    let modules = read(host.into()).unwrap();
-    assert!(modules.len() == 2 && is_the_program(&modules[1]));
+    for image in [BITCODE, TEXT.as_bytes()] {
+        let length = image.len() as u64;
+        let words = [1 << 32 | 0xAD10_FF10, 72 + length, 32, 40, 2, 72, 0, 72, length].map(u64::to_le_bytes);
+        let string: String =
+            words.as_flattened().iter().chain(image).map(|byte| format!("\\{byte:02X}")).collect();
+        let global = format!("@llvm.embedded.object = private constant [{} x i8] c\"{string}\"", 72 + length);
+        let host = HOST.replace("define", &format!("{global}, section \".llvm.offloading\"\ndefine"));
+        let modules = read(host.into()).unwrap();
+        assert!(modules.len() == 2 && is_the_program(&modules[1]));
+    }
 }
 
 #[test]

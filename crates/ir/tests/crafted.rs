@@ -89,6 +89,16 @@ fn what_is_shared_cannot_expand_without_bound() {
 }
 
 #[test]
+fn an_attribute_group_cannot_be_copied_without_bound() {
+    let text = |count: usize| {
+        let uses: String = (0..count).map(|n| format!("declare void @f{n}() \"{n}\" #0\n")).collect();
+        format!("{uses}attributes #0 = {{ \"a\"=\"{}\" }}\n", "b".repeat(100_000))
+    };
+    assert_eq!(read(text(10).into()).unwrap()[0].symbols().len(), 10);
+    assert!(read(text(1000).into()).unwrap_err().to_string().contains("over the limit"));
+}
+
+#[test]
 fn a_location_with_too_much_text_is_left_out() {
     let frames = |depth: usize| {
         let mut text = "define void @f() { call void @f(), !dbg !1 ret void }\n".to_owned();

@@ -110,6 +110,14 @@ fn line_ends_and_encodings_do_not_matter() {
 }
 
 #[test]
+fn colour_codes_do_not_matter() {
+    let text = String::from_utf8(fixture("program-19.ll")).unwrap();
+    for word in ["define", "; ModuleID"] {
+        assert_eq!(dump(text.replace(word, &format!("\x1b[1;32m{word}\x1b[0m"))), dump(text.clone()));
+    }
+}
+
+#[test]
 fn a_long_opening_comment_hides_no_ir() {
     for length in inlinewhy_ir::SNIFF_LENGTH - 40..inlinewhy_ir::SNIFF_LENGTH + 5 {
         let text = format!("{}\ndefine void @f() {{ ret void }}", ";".repeat(length));
@@ -132,6 +140,7 @@ fn foreign_files_are_told_from_damaged_ones() {
         ),
         ("define void @f() {\n  br label %x\n}", "invalid IR on line 2: there is no block `%x`"),
         ("define void @f() {\n  ret void\n", "the file is cut short: expected an instruction on line 2"),
+        ("define void @f() {\n  é\n}", "invalid IR on line 2: expected an instruction, found `é`"),
         ("%a = type { %a }\n", "invalid IR on line 1: a named type here or below contains itself"),
     ] {
         assert_eq!(error(text).to_string(), message);

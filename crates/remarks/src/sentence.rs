@@ -84,8 +84,10 @@ fn parse(line: &str) -> Option<Remark<'_>> {
 }
 
 fn unquoted(name: &str) -> &str {
-    let name: &str = name.strip_prefix('\'').unwrap_or(name);
-    name.strip_suffix('\'').unwrap_or(name)
+    // An editor or a chat may have curled them.
+    const QUOTES: [char; 3] = ['\'', '‘', '’'];
+    let name: &str = name.strip_prefix(QUOTES).unwrap_or(name);
+    name.strip_suffix(QUOTES).unwrap_or(name)
 }
 
 /// Takes off the flag that clang names, and the hotness, which some versions print twice.

@@ -240,3 +240,14 @@ fn damaged_input_never_panics_and_reads_the_same_in_pieces() {
         }
     }
 }
+
+#[test]
+fn curled_quotes_are_no_part_of_a_name() {
+    assert_eq!(read(LOG.replace(" '", " ‘").replace('\'', "’")), read(LOG));
+}
+
+#[test]
+fn every_escape_that_llvm_writes_in_yaml_is_read() {
+    let yaml = YAML.replace("File: misses.c", r#"File: "a\_\e\L\xE9.c""#);
+    assert!(read(yaml)[0].starts_with("a\u{A0}\x1B\u{2028}é.c:"));
+}

@@ -9,7 +9,7 @@ use super::codes::constant;
 use super::stream::{Decoded, Entry, Reader, Record, signed, text};
 use super::types::FileTypes;
 use crate::builder::integer_operand;
-use crate::limits::MAX_EXPANSION;
+use crate::limits::{MAX_EXPANSION, MIN_EXPANSION};
 use crate::{Error, Operand, Pad, SymbolId, Type, TypeId};
 
 /// Real code has two pointer casts at most; damaged code may have a cycle of them.
@@ -64,8 +64,7 @@ pub(super) struct Budget {
 
 impl Budget {
     pub(super) fn for_bytes(bytes: u64) -> Self {
-        const AT_LEAST: u64 = 1 << 24;
-        Self { limit: AT_LEAST + bytes * MAX_EXPANSION, spent: AtomicU64::new(0) }
+        Self { limit: MIN_EXPANSION + bytes * MAX_EXPANSION, spent: AtomicU64::new(0) }
     }
 
     pub(super) fn spend(&self, steps: usize) {

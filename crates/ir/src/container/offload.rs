@@ -27,7 +27,7 @@ impl Search {
         let entries: Bytes = part(&binary, number::<8>(&binary, 16)?, count.checked_mul(ENTRY_SIZE)?)?;
         for entry in entries.chunks_exact(ENTRY_SIZE as usize) {
             let name: Vec<u8> = target_name(&binary, entry, version_2).unwrap_or_default();
-            self.visit(&place.inner(&name), part(&binary, number::<8>(entry, 24)?, number::<8>(entry, 32)?)?);
+            self.image(&place.inner(&name), part(&binary, number::<8>(entry, 24)?, number::<8>(entry, 32)?)?);
         }
         Some(binary.len())
     }

@@ -30,6 +30,17 @@ impl Search {
         }
     }
 
+    /// The image of an offload binary, which is text when the host is.
+    pub(super) fn image(&mut self, place: &Place, data: Bytes) {
+        if !data.starts_with(b"; ModuleID = ") {
+            return self.visit(place, data);
+        }
+        match self.spend(&data) {
+            Ok(()) => self.text_module(place, data),
+            Err(error) => self.add(&place.name, Source::Damaged(error)),
+        }
+    }
+
     fn text_module(&mut self, place: &Place, data: Bytes) {
         self.add(&place.name, Source::Text(data.clone()));
         let embedded = |search: &mut Self| -> Result<(), Error> {

@@ -10,6 +10,7 @@ use super::body::spell;
 use super::lexer::{self, Name};
 use super::metadata::TextMetadata;
 use super::parser::{Definition, Fault, Parsed, Parser, Part};
+use crate::limits::{MAX_EXPANSION, MIN_EXPANSION};
 use crate::metadata::{DebugInfo, NodeCache, NodeId, distinct};
 use crate::tables::{AttributeTable, RawType, TypeTable, lossy, map_parts};
 use crate::{
@@ -121,6 +122,9 @@ fn link_attributes(
     }
     // LLVM ignores a group that is never defined, but it never prints one: such a file was cut.
     let printed: bool = text.starts_with(b"; ModuleID = ");
+    let last_group: Option<u64> = groups.keys().copied().max();
+    // A set copies the groups that it names. LLVM prints a group alone, and those sets are few.
+    let mut budget: u64 = MIN_EXPANSION + text.len() as u64 * MAX_EXPANSION;
     let mut lists: Vec<Vec<AttributeListId>> = Vec::new();
     for attributes in &tables {
         let mut sets: Vec<AttributeSetId> = Vec::new();
@@ -130,11 +134,18 @@ fn link_attributes(
             for number in set.iter().filter_map(group_number) {
                 match groups.get(&number) {
                     Some(group) => members.extend_from_slice(group),
-                    None if printed && groups.keys().all(|&defined| defined < number) => {
+                    None if printed && last_group < Some(number) => {
                         return Err(Fault::new(text.len(), format!("expected `attributes #{number}`")));
                     }
                     None => {}
                 }
+            }
+            if set.len() > 1 {
+                let message =
+                    || format!("attribute groups expand over the limit of {MAX_EXPANSION} times the file");
+                budget = budget
+                    .checked_sub(members.iter().map(bytes_of).sum())
+                    .ok_or_else(|| Fault::new(0, message()))?;
             }
             sets.push(table.set(members));
         }
@@ -146,6 +157,11 @@ fn link_attributes(
         lists.push(renumbered.collect());
     }
     Ok(lists)
+}
+
+fn bytes_of(attribute: &Attribute) -> u64 {
+    let value: usize = if let AttributeValue::Text(text) = &attribute.value { text.len() } else { 0 };
+    (attribute.name.len() + value) as u64 + 1
 }
 
 fn group_number(attribute: &Attribute) -> Option<u64> {

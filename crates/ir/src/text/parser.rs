@@ -186,7 +186,9 @@ impl<'a> Parser<'a> {
         if self.lexer.position == text.len() {
             return Fault::new(text.len(), format!("expected {what}"));
         }
-        let found: String = excerpt(&text[self.token.start..self.lexer.position], EXCERPT_LENGTH);
+        // A token ends after the first byte of a letter that is not ASCII.
+        let rest: usize = text[self.lexer.position..].iter().take_while(|&&byte| byte >> 6 == 0b10).count();
+        let found: String = excerpt(&text[self.token.start..self.lexer.position + rest], EXCERPT_LENGTH);
         Fault::new(self.token.start, format!("expected {what}, found `{found}`"))
     }
 
