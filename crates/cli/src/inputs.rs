@@ -1,6 +1,6 @@
 //! From the paths on the command line to files, and from files to modules.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::corpus::Corpus;
 use crate::survey::Cache;
 
-const IR_EXTENSIONS: [&str; 2] = ["bc", "ll"];
+pub const IR_EXTENSIONS: [&str; 2] = ["bc", "ll"];
 /// What is assumed of a pipe, whose size is not known before it is read.
 const STREAM_BYTES: u64 = 1 << 20;
 
@@ -67,9 +67,10 @@ impl Inputs {
         }
         if inputs.files.len() > 1 {
             let mut seen: HashSet<PathBuf> = HashSet::new();
+            let mut folders: HashMap<PathBuf, Option<PathBuf>> = HashMap::new();
             inputs
                 .files
-                .retain(|file| seen.insert(fs::canonicalize(&file.path).unwrap_or(file.path.clone())));
+                .retain(|file| seen.insert(real_path(&file.path, &mut folders).unwrap_or(file.path.clone())));
         }
         inputs
     }
@@ -153,6 +154,16 @@ impl InputFile {
         }
         if bytes.len() as u64 > MAX_FILE_SIZE { Err(too_large()) } else { Ok(bytes) }
     }
+}
+
+/// Resolves each of the `folders` once, since that takes a system call for every step of a path.
+fn real_path(file: &Path, folders: &mut HashMap<PathBuf, Option<PathBuf>>) -> Option<PathBuf> {
+    if file.is_symlink() {
+        return fs::canonicalize(file).ok();
+    }
+    let folder: &Option<PathBuf> =
+        folders.entry(file.with_file_name(".")).or_insert_with_key(|folder| fs::canonicalize(folder).ok());
+    Some(folder.as_ref()?.join(file.file_name()?))
 }
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {

@@ -12,8 +12,8 @@ use inlinewhy_ir::Module;
 use inlinewhy_report::{Report, ShardModule};
 use xxhash_rust::xxh3::xxh3_128;
 
+use self::cache::Stamp;
 pub use self::cache::{Cache, CacheArgs};
-use self::cache::{Listing, Stamp};
 pub use self::shard::ShardArgs;
 use crate::args::JudgeArgs;
 use crate::corpus::{self, Claims, Corpus, Digest, Piece};
@@ -37,6 +37,13 @@ pub struct Survey<'a> {
 
 /// A module's name and its report.
 type Checked = (String, Box<Report>);
+/// A module's label, its digest, and its report unless it was a copy.
+type Stored<R> = (String, Digest, Option<R>);
+/// The label and the digest of each module in a piece.
+type Listing = Vec<(String, Digest)>;
+
+/// A smaller file is checked as quickly as a second entry for it, under its content, is written and found.
+const BYTES_WORTH_AN_ENTRY: u64 = 16 << 10;
 
 impl Survey<'_> {
     pub fn run(&self) -> Report {
@@ -81,7 +88,7 @@ impl Survey<'_> {
         let visits: Vec<Vec<Visit<Checked>>> = parallel::map(pieces, |piece| {
             let visits: Vec<Visit<Checked>> = match &self.cache {
                 Some(cache) => self.through_cache(piece, cache, key, &claims),
-                None => self.check(piece, pieces.len() == 1 && report.shard.is_none(), key, &claims),
+                None => self.check(piece, pieces.len() == 1 && report.shard.is_none(), None, &claims),
             };
             progress.inc(piece.bytes());
             visits
@@ -110,11 +117,17 @@ impl Survey<'_> {
         is_used
     }
 
-    fn check(&self, piece: &Piece, is_only: bool, key: u128, claims: &Claims) -> Vec<Visit<Checked>> {
+    fn check(
+        &self,
+        piece: &Piece,
+        is_only: bool,
+        cache: Option<(&Cache, u128)>,
+        claims: &Claims,
+    ) -> Vec<Visit<Checked>> {
         programs::visit(piece, is_only, claims, |found, digest, is_only| {
             let name: String = piece.name(&found.label);
-            let cache: Option<(&Cache, Digest)> = self.cache.as_ref().zip(digest);
-            if let Some(report) = cache.and_then(|(cache, digest)| cache.report(key, digest, &name)) {
+            let entry: Option<((&Cache, u128), Digest)> = cache.zip(digest);
+            if let Some(report) = entry.and_then(|((cache, key), digest)| cache.report(key, digest, &name)) {
                 return Ok((name, Box::new(report)));
             }
             let module: Module = piece.load(found)?;
@@ -122,33 +135,38 @@ impl Survey<'_> {
             let is_anonymous: bool = module.source_filename.is_empty();
             let options: Options = programs::options_for(found, self.options);
             let report: Report = programs::alone(&name, module, is_only, &options, check);
-            if let Some((cache, digest)) = cache {
+            if let Some(((cache, key), digest)) = entry {
                 cache.store_report(key, digest, &name, is_anonymous, &report);
             }
             Ok((name, Box::new(report)))
         })
     }
 
-    /// A file that has not been touched is not even read.
+    /// A file that has not been touched is not even read: one entry has the reports on all its modules.
     fn through_cache(&self, piece: &Piece, cache: &Cache, key: u128, claims: &Claims) -> Vec<Visit<Checked>> {
-        let from_listing = |listing: Listing| -> Option<Vec<Visit<Checked>>> {
-            let visits = listing.into_iter().enumerate().map(|(index, (label, digest))| {
-                if !claims.is_first(digest, (piece.index, index)) {
-                    return Some(Visit { label, digest: Some(digest), result: None });
-                }
-                let name: String = piece.name(&label);
-                let report: Report = cache.report(key, digest, &name)?;
-                Some(Visit { label, digest: Some(digest), result: Some(Ok((name, Box::new(report)))) })
-            });
-            visits.collect()
+        let revisit = |(index, (label, digest, report)): (usize, Stored<Box<Report>>)| {
+            let is_first: bool = claims.is_first(digest, (piece.index, index));
+            let result = if is_first { Some(Ok((piece.name(&label), report?))) } else { None };
+            Some(Visit { label, digest: Some(digest), result })
         };
         let stamp: Option<Stamp> = Stamp::of(piece);
-        if let Some(visits) = stamp.as_ref().and_then(|stamp| cache.listing(stamp)).and_then(from_listing) {
+        let stored: Option<Vec<Stored<Box<Report>>>> =
+            stamp.as_ref().and_then(|stamp| cache.by_stamp(key, stamp));
+        if let Some(visits) = stored.and_then(|stored| stored.into_iter().enumerate().map(revisit).collect())
+        {
             return visits;
         }
-        let visits: Vec<Visit<Checked>> = self.check(piece, false, key, claims);
-        if let Some((stamp, listing)) = stamp.zip(listing_of(&visits)) {
-            cache.store_listing(&stamp, &listing);
+        let by_content: Option<(&Cache, u128)> =
+            (stamp.is_none() || piece.bytes() >= BYTES_WORTH_AN_ENTRY).then_some((cache, key));
+        let visits: Vec<Visit<Checked>> = self.check(piece, false, by_content, claims);
+        let stored: Option<Vec<Stored<&Report>>> = (visits.iter())
+            .map(|visit| {
+                let checked: Option<&Checked> = visit.result.as_ref().map(Result::as_ref).transpose().ok()?;
+                Some((visit.label.clone(), visit.digest?, checked.map(|(_, report)| &**report)))
+            })
+            .collect();
+        if let Some((stamp, stored)) = stamp.zip(stored) {
+            cache.store_by_stamp(key, &stamp, &stored);
         }
         visits
     }
@@ -156,7 +174,7 @@ impl Survey<'_> {
     fn linked(&self, pieces: &[Piece], key: u128, report: &mut Report) -> Vec<bool> {
         let progress: ProgressBar = self.progress(pieces);
         let listings: Option<Vec<Listing>> = self.cache.as_ref().and_then(|cache| {
-            let listed = |piece: &Piece| list(piece, cache).inspect(|_| progress.inc(piece.bytes()));
+            let listed = |piece: &Piece| list(piece, cache, key).inspect(|_| progress.inc(piece.bytes()));
             parallel::map(pieces, listed).into_iter().collect()
         });
         let cache: Option<(&Cache, Digest)> = self.cache.as_ref().zip(listings.as_deref().map(|listings| {
@@ -210,9 +228,9 @@ fn listing_of<R>(visits: &[Visit<R>]) -> Option<Listing> {
 }
 
 /// `None` for a stream, which can be read only once, and when a module is damaged.
-fn list(piece: &Piece, cache: &Cache) -> Option<Listing> {
+fn list(piece: &Piece, cache: &Cache, key: u128) -> Option<Listing> {
     let stamp: Option<Stamp> = Stamp::of(piece);
-    if let Some(listing) = stamp.as_ref().and_then(|stamp| cache.listing(stamp)) {
+    if let Some(listing) = stamp.as_ref().and_then(|stamp| cache.by_stamp(key, stamp)) {
         return Some(listing);
     }
     if piece.file.is_stream() {
@@ -220,7 +238,7 @@ fn list(piece: &Piece, cache: &Cache) -> Option<Listing> {
     }
     let listing: Listing = listing_of(&programs::visit(piece, false, &Claims::default(), |_, _, _| Ok(())))?;
     if let Some(stamp) = stamp {
-        cache.store_listing(&stamp, &listing);
+        cache.store_by_stamp(key, &stamp, &listing);
     }
     Some(listing)
 }

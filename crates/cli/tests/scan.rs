@@ -150,16 +150,17 @@ fn merge_notices_a_missing_repeated_or_foreign_shard() {
 #[test]
 fn the_cache_never_changes_the_report() {
     let tree = Tree::new();
+    // Large enough to be found by its content after a move.
+    tree.write("build/large.ll", module("large") + &"; padding\n".repeat(2000));
     let agrees =
         |arguments: &str| assert_eq!(tree.json(arguments), tree.json(&format!("{arguments} --no-cache")));
     std::thread::scope(|scope| {
         [(); 2].map(|()| scope.spawn(|| agrees("scan build"))).map(|scan| scan.join().unwrap())
     });
-    let entries: Vec<PathBuf> = fs::read_dir(tree.path("cache/inlinewhy-scans"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
-    assert!(entries.len() >= 12);
+    let entries = || -> Vec<PathBuf> {
+        fs::read_dir(tree.path("cache/inlinewhy-scans")).unwrap().map(|entry| entry.unwrap().path()).collect()
+    };
+    assert!(entries().len() >= 12);
 
     // The same size and the same time, but other contents.
     let modified = fs::metadata(tree.path("build/5.ll")).unwrap().modified().unwrap();
@@ -170,17 +171,23 @@ fn the_cache_never_changes_the_report() {
     agrees("scan build --link");
     fs::rename(tree.path("build"), tree.path("moved")).unwrap();
     agrees("scan moved");
-    for entry in &entries {
-        let damaged = String::from_utf8_lossy(&fs::read(entry).unwrap()).replace("helper", "broken");
-        fs::write(entry, damaged).unwrap();
+
+    fs::remove_dir_all(tree.path("cache")).unwrap();
+    // Files that have only just changed are cached in another way.
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    agrees("scan moved -j1");
+    let text = |entry: &PathBuf| String::from_utf8_lossy(&fs::read(entry).unwrap()).into_owned();
+    let damaged = || entries().iter().filter(|entry| text(entry).contains("broken")).count();
+    for entry in entries() {
+        let mut bytes = fs::read(&entry).unwrap();
+        if let Some(at) = bytes.windows(6).position(|word| word == b"helper") {
+            bytes[at..at + 6].copy_from_slice(b"broken");
+        }
+        fs::write(entry, bytes).unwrap();
     }
+    assert!(damaged() >= 12);
     agrees("scan moved");
-    let is_damaged = |entry: &PathBuf| String::from_utf8_lossy(&fs::read(entry).unwrap()).contains("broken");
-    assert_eq!(
-        entries.iter().filter(|entry| is_damaged(entry)).count(),
-        1,
-        "only that of the old 5.ll is left"
-    );
+    assert_eq!(damaged(), 0);
 }
 
 #[test]

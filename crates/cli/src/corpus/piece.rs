@@ -11,7 +11,7 @@ use inlinewhy_ir::{Contents, Member, Module, Part, SNIFF_LENGTH};
 use inlinewhy_report::InputError;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
-use crate::inputs::{HOW_TO_BUILD, InputFile, describe, has_extension};
+use crate::inputs::{HOW_TO_BUILD, IR_EXTENSIONS, InputFile, describe, has_extension};
 use crate::loader::{self, Loader};
 
 const SOURCE_EXTENSIONS: [&str; 8] = ["c", "cc", "cpp", "cxx", "cl", "cu", "hip", "rs"];
@@ -36,7 +36,7 @@ pub(super) enum Shape {
 impl Shape {
     pub(super) fn of(file: &InputFile) -> Result<Shape, InputError> {
         let failure = |error: io::Error| InputError::new(&file.name, describe(&error));
-        if file.is_stream() {
+        if file.bytes <= MAX_WHOLE_BYTES && has_extension(&file.path, &IR_EXTENSIONS) || file.is_stream() {
             return Ok(Shape::Whole);
         }
         if file.is_optional && file.bytes == 0 {

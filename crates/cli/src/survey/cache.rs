@@ -63,9 +63,6 @@ pub struct Cache {
     failure: OnceLock<String>,
 }
 
-/// The label and the digest of each module in a piece.
-pub type Listing = Vec<(String, Digest)>;
-
 /// Shows that a piece is as it was, without reading it.
 #[derive(Debug)]
 pub struct Stamp {
@@ -79,8 +76,10 @@ impl Stamp {
     pub fn of(piece: &Piece) -> Option<Stamp> {
         use std::os::unix::fs::MetadataExt;
 
-        let metadata: fs::Metadata =
-            fs::metadata(&piece.file.path).ok().filter(|_| !piece.file.is_stream())?;
+        let metadata: fs::Metadata = fs::metadata(&piece.file.path).ok()?;
+        if !metadata.is_file() || piece.file.path == Path::new("-") {
+            return None;
+        }
         let changed: SystemTime = SystemTime::UNIX_EPOCH
             .checked_add(Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec() as u32))?;
         // A file may change again within one tick of its file system's clock.
@@ -88,8 +87,9 @@ impl Stamp {
         changed.elapsed().ok().filter(|age| *age > tick)?;
         let path: PathBuf = std::path::absolute(&piece.file.path).ok()?;
         Some(Stamp {
-            place: xxh3_128(format!("{path:?} {:?} {}", piece.part, piece.file.is_optional).as_bytes())
-                ^ *TOOL,
+            place: xxh3_128(
+                format!("{:?}", (path, &piece.file.name, &piece.part, piece.file.is_optional)).as_bytes(),
+            ),
             state: format!(
                 "{} {} {changed:?} {:?}",
                 metadata.ino(),
@@ -144,13 +144,14 @@ impl Cache {
         self.put(key ^ digest, report);
     }
 
-    pub fn listing(&self, stamp: &Stamp) -> Option<Listing> {
-        let (state, listing): (String, Listing) = self.get(stamp.place)?;
-        (state == stamp.state).then_some(listing)
+    /// What was stored for a piece under `key`, if it has not been touched since.
+    pub fn by_stamp<T: DeserializeOwned>(&self, key: u128, stamp: &Stamp) -> Option<T> {
+        let (state, value): (String, T) = self.get(key ^ stamp.place)?;
+        (state == stamp.state).then_some(value)
     }
 
-    pub fn store_listing(&self, stamp: &Stamp, listing: &Listing) {
-        self.put(stamp.place, &(&stamp.state, listing));
+    pub fn store_by_stamp(&self, key: u128, stamp: &Stamp, value: &impl Serialize) {
+        self.put(key ^ stamp.place, &(&stamp.state, value));
     }
 
     /// Says if the cache could not be written, and once a day removes what has long been unused.
