@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use crate::human::excerpt::{self, Excerpt, Line};
-use crate::text::{elide, printable};
+use crate::text::{InertJson, elide, printable};
 use crate::{Finding, Group, Name, Report, Sources, human};
 
 const PAGE: &str = include_str!("html/page.html");
@@ -42,7 +42,12 @@ pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io:
         "fixed": fixed.map(|text| strings.id(&text)).collect::<Vec<usize>>(),
         "notices": report.notices.iter().map(|text| strings.id(text)).collect::<Vec<usize>>(),
     });
-    write!(out, "],\n\"run\":{},\n\"strings\":{}}}", inert(&run), inert(&strings.list.into()))?;
+    write!(
+        InertJson(&mut *out),
+        "],\n\"run\":{},\n\"strings\":{}}}",
+        inert(&run),
+        inert(&strings.list.into())
+    )?;
     out.write_all(tail.replace("/* script */", SCRIPT).as_bytes())
 }
 

@@ -10,7 +10,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::place::Place;
-use crate::text::{count, elide, printable};
+use crate::text::{InertJson, count, elide, printable};
 use crate::{Finding, Report, Sources};
 
 const SCHEMA_URI: &str =
@@ -28,6 +28,7 @@ const ESCAPED_IN_PATHS: &AsciiSet =
 /// Writes a sorted report as one run, and returns how many findings did not fit. The first finding of
 /// every root cause has its turn before any second one.
 pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io::Result<usize> {
+    let mut out: InertJson<&mut dyn Write> = InertJson(out);
     let ids: Vec<&str> = report
         .findings
         .iter()

@@ -49,7 +49,15 @@ fn a_full_disk_is_an_error_and_spares_the_earlier_report() {
     folder.write("a.ll", refusal("f", "g", "a.c"));
     folder.write("a.log", fixture("crates/remarks/tests/data/misses.log"));
     folder.write("out/report", "earlier");
-    for command in ["check a.ll --all", "check a.ll --format json", "edges a.ll", "triage a.log", "rules"] {
+    for command in [
+        "check a.ll --all",
+        "scan a.ll --no-cache --format html",
+        "check a.ll --format sarif",
+        "check a.ll --format json",
+        "edges a.ll",
+        "triage a.log",
+        "rules",
+    ] {
         let run = folder.run(&format!("{command} > /dev/full"));
         assert_eq!(
             (run.status, &*run.stderr),
@@ -90,7 +98,8 @@ fn a_path_in_debug_information_reaches_nothing_outside_the_roots() {
     folder.shell("cd project; mkdir .git; mkfifo pipe.c; ln -s ../outside.c link.c; ln -s /dev/zero zero.c");
     let is_quoted = |file: &str| {
         folder.write("project/a.ll", refusal("f", "g", file));
-        folder.shell("cd project; inlinewhy check a.ll --all").stdout.contains("the source line")
+        let both = "cd project; inlinewhy check a.ll --all; inlinewhy check a.ll --all --format html";
+        folder.shell(both).stdout.contains("the source line")
     };
     assert!(is_quoted("inside.c"));
     let absolute = folder.path("outside.c").display().to_string();

@@ -2,7 +2,7 @@
 
 use crate::{Folder, fixture, refusal};
 
-const FORMATS: [&str; 2] = ["human", "json"];
+const FORMATS: [&str; 5] = ["human", "json", "sarif", "github", "html"];
 
 #[test]
 fn no_name_can_drive_the_terminal_or_forge_an_annotation() {
@@ -26,8 +26,15 @@ fn no_name_can_drive_the_terminal_or_forge_an_annotation() {
         "a.log",
         format!("{remark} [-Rpass-missed=inline]\n{line} not inlined into [-Rpass-missed=inline]\n"),
     );
-    let reports =
-        ["check in --all", "scan in --all", "explain in", "diff clean.ll in --all", "triage a.log --all"];
+    folder.run("check in --all --format json --output stored.json");
+    let reports = [
+        "check in --all",
+        "scan in --all",
+        "merge stored.json",
+        "explain in",
+        "diff clean.ll in --all",
+        "triage a.log --all",
+    ];
     let commands =
         reports.iter().flat_map(|command| FORMATS.map(|format| format!("{command} --format {format}")));
     for command in
@@ -37,7 +44,10 @@ fn no_name_can_drive_the_terminal_or_forge_an_annotation() {
         assert!(run.stdout.contains("forged"), "{command}: {run:?}");
         for line in run.stdout.split('\n').chain(run.stderr.split('\n')) {
             let is_command = line.trim_start().starts_with("::error::forged") || line.contains("##[");
-            assert!(!is_command && !line.contains(char::is_control), "{command}: {line:?}");
+            assert!(
+                !is_command && !line.contains(|c: char| c.is_control() && c != '\t'),
+                "{command}: {line:?}"
+            );
         }
     }
 }
