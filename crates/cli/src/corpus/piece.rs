@@ -157,6 +157,9 @@ impl Piece {
         let mut bytes: Vec<u8> = Vec::new();
         bytes.try_reserve_exact(self.bytes() as usize)?;
         file.take(self.bytes()).read_to_end(&mut bytes)?;
+        if (bytes.len() as u64) < self.bytes() {
+            return Err(io::Error::other("the file was cut short while it was being read"));
+        }
         Ok(bytes)
     }
 }
@@ -192,6 +195,19 @@ fn gpu(target: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_part_that_is_gone_by_its_turn_is_an_error() {
+        let archive = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&archive, format!("!<arch>\n{:<48}{:<10}`\ntext", "a.o/", 4)).unwrap();
+        let part = inlinewhy_ir::parts(archive.as_file()).unwrap().pop();
+        let file =
+            InputFile { path: archive.path().into(), name: "a.a".into(), bytes: 72, is_optional: true };
+        let piece = Piece::new(&file, part, 0);
+        assert!(piece.find().unwrap().is_empty());
+        archive.as_file().set_len(0).unwrap();
+        assert_eq!(piece.find().unwrap_err().message, "a.o: the file was cut short while it was being read");
+    }
 
     #[test]
     fn the_gpu_is_taken_from_targets_only() {
