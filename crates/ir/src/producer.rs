@@ -19,7 +19,7 @@ const RUSTC_RELEASES: [(u32, u32); 12] = [
     (95, 22),
 ];
 /// The last minor version whose LLVM is known.
-const NEWEST_RUSTC: u32 = 95;
+const NEWEST_RUSTC: u32 = 96;
 
 pub(crate) fn producer(identification: Option<String>, idents: Vec<String>, debug: &DebugInfo) -> Producer {
     let llvm: Option<u32> = identification
@@ -66,7 +66,8 @@ mod tests {
             ("clang LLVM (rustc version 1.68.2 (9eb3afe9e 2023-03-27))", Some(15)),
             ("rustc version 1.94.1", Some(21)),
             ("rustc version 1.95.0 (59807616e 2026-04-14)", Some(22)),
-            ("rustc version 1.96.0", None),
+            ("rustc version 1.96.0", Some(22)),
+            ("rustc version 1.97.0", None),
             ("GCC: (GNU) 12.2.0", None),
         ] {
             assert_eq!(llvm_of_compiler(name), llvm, "{name}");
