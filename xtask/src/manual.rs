@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::toolchain;
 
 /// Commands that are not run here, by a part of their text, and where they are covered or why not.
-const NOT_RUN: [(&str, &str); 9] = [
+const NOT_RUN: [(&str, &str); 10] = [
     ("cargo test", "`.ci/run` runs it"),
     ("cargo xtask", "`.ci/run` runs it, or it is a measurement"),
     ("cargo install", "`cargo xtask drivers` installs both ways"),
@@ -20,6 +20,7 @@ const NOT_RUN: [(&str, &str); 9] = [
     ("-fopenmp --offload-arch", "`cargo xtask drivers` runs it with Debian's device runtime"),
     ("hipcc", "it needs ROCm"),
     ("--target aarch64", "it needs that target's standard library"),
+    ("cargo fuzz", "it takes ten minutes"),
     ("sbatch", "it needs Slurm"),
 ];
 
