@@ -57,7 +57,8 @@ fn same(folder: &Folder, file: &str, bare: &str) -> Result<()> {
         let keys = |it: &Value| {
             ["rule", "severity", "title", "fingerprint"].map(|key| it[key].to_string()).join(" ")
         };
-        Ok(findings(&report).iter().map(keys).collect())
+        // Only calls: a note on a module names its GPU, and a bundle may be for several.
+        Ok(findings(&report).iter().filter(|it| !it["caller"].is_null()).map(keys).collect())
     };
     let (found, expected): (BTreeSet<String>, BTreeSet<String>) = (outline(file)?, outline(bare)?);
     let with_host: BTreeSet<String> = &expected | &outline("host.bc")?;
