@@ -24,7 +24,7 @@ pub fn check(folder: &Folder) -> Result<()> {
     })?;
     for (file, command, parts) in JOINED {
         folder.shell(command)?;
-        same(folder, file, &format!("{}.bc", parts[0]))?;
+        same(folder, file, &(parts.join(".bc ") + ".bc"))?;
     }
     // Clang 23 writes offload binaries of version 2. The padding makes files that are read in parts.
     folder.write("lib.rs", LIBRARY)?;
