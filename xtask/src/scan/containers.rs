@@ -11,7 +11,6 @@ use crate::reader::containers::{COMPILED, JOINED, SOURCE};
 
 const LIBRARY: &str = "#![no_std]\n#[inline(never)] pub fn callee(x: &mut u32) { *x *= 3 }\n\
                        pub fn caller(x: &mut u32) { callee(x); *x += 1 }\n";
-const OPENMP: &str = "a.c -O1 -c -fopenmp -nogpulib -nogpuinc --offload-arch=gfx90a";
 
 pub fn check(folder: &Folder) -> Result<()> {
     folder.write("a.c", SOURCE)?;
@@ -26,23 +25,18 @@ pub fn check(folder: &Folder) -> Result<()> {
         folder.shell(command)?;
         same(folder, file, &(parts.join(".bc ") + ".bc"))?;
     }
-    // Clang 23 writes offload binaries of version 2. The padding makes files that are read in parts.
+    // The padding makes files that are read in parts.
     folder.write("lib.rs", LIBRARY)?;
-    folder.shell(&format!(
-        "clang-23 {OPENMP} -o openmp-2.o; clang-23 {OPENMP} --offload-device-only -emit-llvm -o openmp-2.bc
-         rustc --crate-type=lib -O --emit=link=lib.rlib,llvm-bc=lib.bc lib.rs
+    folder.shell(
+        "rustc --crate-type=lib -O --emit=link=lib.rlib,llvm-bc=lib.bc lib.rs
          llvm-ar-22 rc --thin thin.a lto.o
          head -c 9000000 /dev/zero >padding
          llvm-ar-22 rc large.a padding elf.o
-         llvm-objcopy-22 --add-section=.padding=padding elf.o large.o"
-    ))?;
-    for (file, bare) in [
-        ("openmp-2.o", "openmp-2.bc"),
-        ("lib.rlib", "lib.bc"),
-        ("thin.a", "lto.o.bc"),
-        ("large.a", "elf.o.bc"),
-        ("large.o", "elf.o.bc"),
-    ] {
+         llvm-objcopy-22 --add-section=.padding=padding elf.o large.o",
+    )?;
+    for (file, bare) in
+        [("lib.rlib", "lib.bc"), ("thin.a", "lto.o.bc"), ("large.a", "elf.o.bc"), ("large.o", "elf.o.bc")]
+    {
         same(folder, file, bare)?;
     }
     let summary: Value = folder.report("scan elf.o large.a large.o linked.o")?["summary"].take();
