@@ -23,6 +23,7 @@ use bytes::Bytes;
 use self::codes::{block, block_name, constant};
 use self::module::Outline;
 use self::stream::{BlockInfo, Cursor, Decoded, Reader, Record, Span};
+use crate::limits::MAX_MODULES_PER_TABLE;
 use crate::{Error, Module};
 
 pub(crate) const MAGIC: &[u8] = b"BC\xC0\xDE";
@@ -61,6 +62,10 @@ pub(crate) fn split(data: &Bytes) -> Result<(Vec<Unit>, usize), Error> {
         end = (span.end / 8) as usize;
         match span.id {
             block::IDENTIFICATION => identification = Some(span),
+            block::MODULE if waiting.len() as u64 == MAX_MODULES_PER_TABLE => {
+                let what: &str = "the number of modules with one string table";
+                return Err(Error::Limit { what, limit: MAX_MODULES_PER_TABLE });
+            }
             block::MODULE => waiting.push((identification.take(), span)),
             block::STRING_TABLE => {
                 let names: Range<usize> = string_table(data, span).map_err(|error| *error)?;

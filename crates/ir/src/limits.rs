@@ -8,6 +8,10 @@ pub const MAX_MODULE_SIZE: u64 = (2 << 30) - 1;
 pub const MAX_DECOMPRESSED_SIZE: u64 = 1 << 30;
 /// How deeply containers may nest, as an offload binary in an object in an archive does.
 pub const MAX_CONTAINER_DEPTH: u32 = 8;
+/// The longest name of an archive's member, in bytes.
+pub const MAX_MEMBER_NAME: u64 = 4096;
+/// The most modules that may share one string table. A split LTO unit has two.
+pub const MAX_MODULES_PER_TABLE: u64 = 1000;
 /// How deeply one type may nest in textual IR. Named types do not count.
 pub const MAX_TYPE_DEPTH: u32 = 200;
 /// The most parameters of a function, or arguments of a call, that may have attributes.

@@ -1,6 +1,6 @@
 //! Small files that name one large thing very often. Each would take gigabytes if it were copied.
 
-use inlinewhy_ir::{Error, read};
+use inlinewhy_ir::{Error, find, read};
 
 /// Writes a bitstream without abbreviations.
 #[derive(Default)]
@@ -96,6 +96,22 @@ fn an_attribute_group_cannot_be_copied_without_bound() {
     };
     assert_eq!(read(text(10).into()).unwrap()[0].symbols().len(), 10);
     assert!(read(text(1000).into()).unwrap_err().to_string().contains("over the limit"));
+}
+
+#[test]
+fn a_table_of_names_cannot_be_shared_without_bound() {
+    let empty = module(0, |_| {});
+    let (block, table) = empty[4..].split_at(empty.len() - 16);
+    let modules = |count: usize| [&empty[..4], &block.repeat(count), table].concat();
+    assert_eq!(read(modules(1000)).unwrap().len(), 1000);
+    assert!(matches!(read(modules(1001)), Err(Error::Limit { .. })));
+
+    let thin = |length: usize| {
+        let name = format!("{}/\n", "a".repeat(length));
+        find(format!("!<thin>\n{:<48}{:<10}`\n{name}{:<48}{:<10}`\n", "//", name.len(), "/0", 8).into())
+    };
+    assert_eq!(thin(4096).unwrap().paths.len(), 1);
+    assert!(matches!(thin(4098), Err(Error::Limit { .. })));
 }
 
 #[test]

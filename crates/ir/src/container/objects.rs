@@ -9,6 +9,7 @@ use object::{FileKind, Object, ObjectSection};
 
 use super::{Format, Place, Search, Source, cut, damaged, number, offload, part};
 use crate::Error;
+use crate::limits::MAX_MEMBER_NAME;
 
 pub(super) fn format(data: &[u8]) -> Option<Format> {
     match FileKind::parse(data).ok()? {
@@ -52,6 +53,10 @@ impl Search {
             ArchiveFile::parse(&data[..]).map_err(|error| damaged("archive", error))?;
         for member in archive.members() {
             let member: ArchiveMember<'_> = member.map_err(|error| damaged("archive", error))?;
+            // Many members may share one entry of the table of long names.
+            if member.name().len() as u64 > MAX_MEMBER_NAME {
+                return Err(Error::Limit { what: "the length of a member's name", limit: MAX_MEMBER_NAME });
+            }
             if member.is_thin() {
                 self.contents.paths.push(path(member.name()));
                 continue;
