@@ -145,6 +145,10 @@ impl InputFile {
         if self.bytes > MAX_FILE_SIZE {
             return Err(too_large());
         }
+        #[cfg(unix)]
+        if let Some(bytes) = self.read_in_parallel() {
+            return Ok(bytes);
+        }
         let mut bytes: Vec<u8> = Vec::new();
         bytes.try_reserve_exact(self.bytes as usize)?;
         if self.path == Path::new("-") {
@@ -153,6 +157,28 @@ impl InputFile {
             File::open(&self.path)?.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
         }
         if bytes.len() as u64 > MAX_FILE_SIZE { Err(too_large()) } else { Ok(bytes) }
+    }
+
+    /// Most of the time to read a cached file goes into fresh pages, which threads can share out.
+    /// `None` when that does not pay, or fails, or the size has changed.
+    #[cfg(unix)]
+    fn read_in_parallel(&self) -> Option<Vec<u8>> {
+        use std::os::unix::fs::FileExt;
+
+        use rayon::prelude::*;
+
+        const CHUNK: usize = 512 << 10;
+        if self.is_stream()
+            || !(2 << 20..=256 << 20).contains(&self.bytes)
+            || rayon::current_num_threads() < 2
+        {
+            return None;
+        }
+        let file: File = File::open(&self.path).ok()?;
+        let mut bytes: Vec<u8> = vec![0; self.bytes as usize];
+        let fill = |(index, chunk): (usize, &mut [u8])| file.read_exact_at(chunk, (index * CHUNK) as u64);
+        bytes.par_chunks_mut(CHUNK).enumerate().try_for_each(fill).ok()?;
+        (file.read_at(&mut [0], self.bytes).ok()? == 0).then_some(bytes)
     }
 }
 
