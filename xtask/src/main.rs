@@ -14,6 +14,7 @@ mod precision;
 mod reader;
 mod real_modules;
 mod record;
+mod reproducers;
 mod samples;
 mod scan;
 mod tables;
@@ -46,6 +47,8 @@ enum Task {
     Diff,
     /// Run the commands that the README and the docs show
     Manual,
+    /// Check the output of `explain --reproducer` against the real inliner
+    Reproducers,
     /// Generate docs/rules.md
     Docs(docs::Args),
     /// Make the large real modules under target/samples
@@ -83,6 +86,7 @@ fn main() -> Result<()> {
         Task::Drivers(args) => drivers::run(&args),
         Task::Diff => diff::run(),
         Task::Manual => manual::run(),
+        Task::Reproducers => reproducers::run(),
         Task::Docs(args) => docs::run(&args),
         Task::Samples => samples::run(),
         Task::Toolchains => toolchain::list(),

@@ -20,7 +20,7 @@ const NOT_RUN: [(&str, &str); 10] = [
     ("-fopenmp --offload-arch", "`cargo xtask drivers` runs it with Debian's device runtime"),
     ("hipcc", "it needs ROCm"),
     ("--target aarch64", "it needs that target's standard library"),
-    ("cargo fuzz", "it takes ten minutes"),
+    ("fuzz", "it takes ten minutes"),
     ("sbatch", "it needs Slurm"),
 ];
 

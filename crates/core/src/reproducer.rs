@@ -11,6 +11,8 @@ use crate::profile::Flags;
 use crate::program::{Program, Site};
 use crate::rules::{self, Kind, Rule};
 
+const SIGNING: &str = "sign-return-address";
+
 impl Program<'_> {
     /// A minimal module that shows the first refusal among the matching calls, with the command that
     /// shows it in a comment. `None` when none of them is refused. Names match as in
@@ -73,7 +75,9 @@ fn holds_by_attributes(pair: &Pair<'_>, rule: &Rule) -> bool {
 
 /// The manual's example, forced or not as the real call is, since that changes LLVM's words.
 fn example(pair: &Pair<'_>, rule: &Rule) -> String {
-    let example: &str = rule.manual.example;
+    let funnel: bool = Judgement::of(pair).reason().is_some_and(|reason| reason.contains("branch.funnel"));
+    let example: &str =
+        if funnel { rules::uninlinable_intrinsic::FORCED_FUNNEL } else { rule.manual.example };
     let force = |line: &str| match line.strip_suffix(" {") {
         Some(head) if head.contains(" @callee(") && !head.contains("alwaysinline") && head.ends_with(')') => {
             format!("{head} alwaysinline {{\n")
@@ -97,7 +101,9 @@ fn module(pair: &Pair<'_>, rule: &'static Rule) -> String {
         (1..count).fold(String::new(), |text, block| text + &format!("  br label %b{block}\nb{block}:\n"))
     };
     let convention = |side: &Side<'_>| match side.function().map(|function| function.calling_convention) {
-        Some(number) if rule.id == rules::amdgpu_mode::RULE.id && number != 0 => format!("cc {number} "),
+        Some(number) if number != 0 && (rule.id == rules::amdgpu_mode::RULE.id || inner.is_some()) => {
+            format!("cc {number} ")
+        }
         _ => String::new(),
     };
     let mut text: String = if module.triple.is_empty() {
@@ -113,17 +119,23 @@ fn module(pair: &Pair<'_>, rule: &'static Rule) -> String {
     let forced: &str = if pair.call_flags.contains(Flags::ALWAYS_INLINE) { " alwaysinline" } else { "" };
     let _ = write!(
         text,
-        "\ndefine void @callee(ptr %p){} {{\n{body}{}  ret void\n}}\n",
+        "\ndefine {}void @callee(ptr %p){} {{\n{body}{}  ret void\n}}\n",
+        convention(&pair.callee),
         kept[1],
         blocks(&pair.callee)
     );
     let _ = write!(
         text,
-        "\ndefine {}void @caller(){} {{\n  call void @callee(ptr null){forced}\n{}  ret void\n}}\n",
+        "\ndefine {}void @caller(){} {{\n  call {}void @callee(ptr null){forced}\n{}  ret void\n}}\n",
         convention(&pair.caller),
         kept[0],
+        convention(&pair.callee),
         blocks(&pair.caller)
     );
+    if let Some(value) = module.flag(SIGNING).filter(|_| rule.id == rules::return_address_signing::RULE.id) {
+        let _ =
+            write!(text, "\n!llvm.module.flags = !{{!0}}\n!0 = !{{i32 8, !\"{SIGNING}\", i32 {value}}}\n");
+    }
     text
 }
 
@@ -135,7 +147,9 @@ fn least_attributes(pair: &Pair<'_>, rule: &Rule, sides: &[Side<'_>]) -> Vec<Str
         let tried: Vec<Edit> = [edits.clone(), more].concat();
         let same: bool = pair.edited(&tried, |pair| {
             let judgement: Judgement = Judgement::of(pair);
-            judgement.reason() == reason
+            is_valid(&pair.caller)
+                && is_valid(&pair.callee)
+                && judgement.reason() == reason
                 && judgement.blockers.first().is_some_and(|first| first.rule.id == rule.id)
         });
         if same {
@@ -174,6 +188,14 @@ fn least_attributes(pair: &Pair<'_>, rule: &Rule, sides: &[Side<'_>]) -> Vec<Str
         }
     }
     pair.edited(&edits, |pair| sides.iter().map(|side| spell(&pair.model.side(side.id))).collect())
+}
+
+/// Whether LLVM would take these attributes together.
+fn is_valid(side: &Side<'_>) -> bool {
+    let has = |name: &str| side.profile.attribute(name).is_some();
+    let lacks_sme: bool = side.has(Flags::SME) && !side.profile.has_feature("sme");
+    let had_sme: bool = side.program.profile(side.id).has_feature("sme");
+    !(lacks_sme && had_sme) && (has(SIGNING) || !has("sign-return-address-key"))
 }
 
 fn spell(side: &Side<'_>) -> String {

@@ -36,6 +36,19 @@ define void @caller() {
     hazard: harmless,
 };
 
+/// The example for the one reason that the manual's does not give.
+pub(crate) const FORCED_FUNNEL: &str = r#"target triple = "x86_64-unknown-linux-gnu"
+declare void @llvm.icall.branch.funnel(...)
+define void @callee(ptr %p, ...) alwaysinline {
+  musttail call void (...) @llvm.icall.branch.funnel(ptr %p, ...)
+  ret void
+}
+define void @caller(ptr %p) {
+  call void (ptr, ...) @callee(ptr %p)
+  ret void
+}
+"#;
+
 fn is_mine(construct: Construct) -> bool {
     matches!(construct, Construct::LocalEscape | Construct::BranchFunnel)
 }
