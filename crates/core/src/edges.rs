@@ -51,9 +51,11 @@ impl<'m> Program<'m> {
     /// what is shown.
     #[must_use]
     pub fn location(&self, edge: &Edge<'m>) -> Option<Location> {
-        let body = self.graph.node_weight(edge.site.function)?.body?;
-        body.calls.get(edge.site.call as usize)?;
-        place::frames(self, edge.site).first().map(place::of_frame)
+        let function = self.graph.node_weight(edge.site.function)?;
+        let location: inlinewhy_ir::LocationId =
+            function.body?.calls.get(edge.site.call as usize)?.location?;
+        let module: &inlinewhy_ir::Module = self.unit(edge.site.function).module;
+        module.innermost_frame(function.id, location).as_ref().map(place::of_frame)
     }
 }
 

@@ -93,6 +93,11 @@ impl DebugInfo {
         self.source.location(function, id).and_then(|location| view.frames(location)).unwrap_or_default()
     }
 
+    pub(crate) fn innermost_frame(&self, function: SymbolId, id: LocationId) -> Option<Frame> {
+        let view: View<'_> = View { source: &*self.source, function: Some(function) };
+        view.frames(Location { inlined_at: None, ..self.source.location(function, id)? })?.pop()
+    }
+
     pub(crate) fn subprogram(&self, function: SymbolId) -> Option<Subprogram> {
         let view: View<'_> = View { source: &*self.source, function: Some(function) };
         view.subprogram(view.node(self.source.subprogram(function))?)

@@ -123,7 +123,9 @@ fn a_location_with_too_much_text_is_left_out() {
         text += &format!("!{depth} = !DILocation(scope: !0)\n");
         let module = read(text.into()).unwrap().remove(0);
         let (id, _, function) = module.functions().next().unwrap();
-        module.frames(id, function.body.as_ref().unwrap().calls[0].location.unwrap()).len()
+        let location = function.body.as_ref().unwrap().calls[0].location.unwrap();
+        assert_eq!(module.innermost_frame(id, location).unwrap().function.name.len(), 1 << 20);
+        module.frames(id, location).len()
     };
     assert_eq!([frames(3), frames(5000)], [3, 0]);
 }

@@ -52,6 +52,15 @@ pub(crate) struct InertJson<W>(pub(crate) W);
 
 impl<W: Write> Write for InertJson<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.write_all(bytes).map(|()| bytes.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        // Without an early exit, this becomes vector code.
+        if !bytes.iter().fold(false, |found, &byte| found | (byte >= 0x7F) | (byte == b'#')) {
+            return self.0.write_all(bytes);
+        }
         let mut start: usize = 0;
         for (at, &byte) in bytes.iter().enumerate() {
             let first: usize = match byte {
@@ -64,8 +73,7 @@ impl<W: Write> Write for InertJson<W> {
             write!(self.0, "\\u{byte:04x}")?;
             start = at + 1;
         }
-        self.0.write_all(&bytes[start..])?;
-        Ok(bytes.len())
+        self.0.write_all(&bytes[start..])
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -92,6 +92,12 @@ impl Module {
         self.debug.frames(function, location)
     }
 
+    /// The first of [`Module::frames`], without decoding the others.
+    #[must_use]
+    pub fn innermost_frame(&self, function: SymbolId, location: LocationId) -> Option<Frame> {
+        self.debug.innermost_frame(function, location)
+    }
+
     /// The debug description of a defined function. Decoded on demand.
     #[must_use]
     pub fn subprogram(&self, function: SymbolId) -> Option<Subprogram> {
