@@ -48,6 +48,8 @@ pub(crate) fn short(symbol: &str) -> String {
         // The angle brackets of `operator<` are not those of a template.
         Some(name) if name.contains("operator<") || name.contains("operator>") => name,
         Some(name) => without_generics(&name),
+        // A function without a name goes by its number.
+        None if symbol.bytes().all(|byte| byte.is_ascii_digit()) => format!("@{symbol}"),
         None => symbol.to_owned(),
     }
 }

@@ -113,7 +113,9 @@ fn module(pair: &Pair<'_>, rule: &'static Rule) -> String {
     };
     let mut body: String =
         inner.map(|site| inner_call(pair, site, kept.get(2), &mut text)).unwrap_or_default();
-    if rule.id == rules::sme_state::RULE.id && pair.callee.facts().low_level_call.is_some() {
+    // Inline assembly stands for anything that may be illegal in the other mode.
+    let risky = || pair.callee.facts().low_level_call.is_some() || rules::sme_state::calls_routine(pair);
+    if rule.id == rules::sme_state::RULE.id && risky() {
         body.push_str("  call void asm sideeffect \"\", \"\"()\n");
     }
     let forced: &str = if pair.call_flags.contains(Flags::ALWAYS_INLINE) { " alwaysinline" } else { "" };

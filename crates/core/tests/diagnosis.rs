@@ -249,3 +249,17 @@ fn a_reproducer_keeps_only_what_the_refusal_needs() {
         "{reproducer}"
     );
 }
+
+#[test]
+fn a_device_library_is_judged_only_for_a_gpu() {
+    let text = r#"target triple = "amdgcn-amd-amdhsa"
+        define internal void @half() "target-features"="+gfx10-insts" { ret void }
+        define void @library() { call void @half() ret void }"#;
+    let modules = inlinewhy_ir::read(text.into()).unwrap();
+    let warnings = |cpu: Option<&str>| {
+        let mut options = Options::default();
+        options.cpu = cpu.map(str::to_owned);
+        Program::new(Input { name: "library.ll", module: &modules[0] }, &options).check().len()
+    };
+    assert_eq!([warnings(None), warnings(Some("gfx900")), warnings(Some("gfx1030"))], [0, 1, 0]);
+}

@@ -86,7 +86,7 @@ fn excerpt(text: String, before: String, subject: &str, after: &str) -> Label {
 }
 
 fn name_in_ir(symbol: &str) -> String {
-    format!("@{}", names::short(symbol))
+    format!("@{}", names::short(symbol).trim_start_matches('@'))
 }
 
 /// What to underline on the line where a function starts.

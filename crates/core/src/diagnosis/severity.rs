@@ -1,13 +1,14 @@
 //! Decides whether anyone should act: tells a wrapper that was meant to vanish from a deliberate boundary.
 
 use inlinewhy_ir::{SymbolKind, Type};
+use inlinewhy_targets::Arch;
 
 use super::cases::{Case, Story, worst_hazard};
 use crate::difference::Difference;
 use crate::dispatch::{asks_processor, tests_features};
 use crate::flow::Frequency;
 use crate::judge::Judgement;
-use crate::model::Pair;
+use crate::model::{Pair, Side};
 use crate::outcome::cost::Size;
 use crate::outcome::lift::End;
 use crate::outcome::settle::Forecast;
@@ -153,6 +154,13 @@ fn meant_to_vanish(
     }
     if !needs_features {
         return Ok(());
+    }
+    let names_no_gpu =
+        |side: Side<'_>| side.profile.text("target-cpu").is_none() && side.profile.machine.cpu.is_none();
+    if pair.arch() == Arch::Amdgpu && names_no_gpu(pair.caller) && names_no_gpu(pair.callee) {
+        return Err(
+            "Neither function names a GPU, as in a device library that gets one when it is linked. Pass --cpu to judge it for one.",
+        );
     }
     if asks_processor(program, pair.callee.id) && !in_loop {
         return Err("The callee is part of detecting the processor's features, which is done once.");

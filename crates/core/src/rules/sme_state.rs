@@ -125,7 +125,7 @@ fn change(pair: &Pair<'_>) -> Option<Change> {
     (pair.llvm <= 17 || pair.callee.facts().low_level_call.is_some() || calls_routine(pair)).then_some(change)
 }
 
-fn calls_routine(pair: &Pair<'_>) -> bool {
+pub(crate) fn calls_routine(pair: &Pair<'_>) -> bool {
     // From 22 the names come from the target's runtime library, which has none of them on Arm64EC.
     if pair.llvm >= 22 && pair.callee.unit.module.triple.starts_with("arm64ec") {
         return false;
