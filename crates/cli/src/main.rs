@@ -33,6 +33,10 @@ struct Cli {
     loader: loader::Loader,
 }
 
+/// It keeps freed pages for the next file, where the system's allocator would fault them in again.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const AFTER_HELP: &str =
     "Exit status: 0 clean, 1 findings at or above --fail-on, 2 something could not be checked.";
 
