@@ -167,7 +167,7 @@ fn start_up(inlinewhy: &Path) -> Result<Vec<Row>> {
 
 /// Prints a Markdown table. A missed target is shown and fails nothing, since timings depend on the machine.
 pub fn run(args: &Args) -> Result<()> {
-    let inlinewhy: PathBuf = toolchain::inlinewhy()?;
+    let inlinewhy: PathBuf = toolchain::optimized_inlinewhy()?;
     let cores: usize = std::thread::available_parallelism()?.get();
     println!("Medians of at least {} interleaved runs, on {cores} cores.\n", args.runs);
     println!("| Work | Time | Memory | Peer | Its time | Its memory | Speed-up | Target |");

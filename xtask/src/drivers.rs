@@ -37,7 +37,7 @@ pub struct Args {
     /// Run only these checks [default: all]
     #[arg(value_parser = CHECKS.map(|check| check.0))]
     checks: Vec<String>,
-    /// Run this inlinewhy [default: a release build]
+    /// Run this inlinewhy [default: a debug build]
     #[arg(long, value_name = "PATH")]
     inlinewhy: Option<PathBuf>,
 }

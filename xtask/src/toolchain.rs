@@ -88,11 +88,20 @@ fn show(command: &Command) -> String {
     format!("`{}`", words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" "))
 }
 
-/// Builds the release `inlinewhy` and returns its path.
+/// Builds `inlinewhy` for a check and returns its path. It is unoptimised, which saves minutes of building.
 pub fn inlinewhy() -> Result<PathBuf> {
+    build("dev", "debug")
+}
+
+/// Builds `inlinewhy` for a benchmark and returns its path.
+pub fn optimized_inlinewhy() -> Result<PathBuf> {
+    build("release", "release")
+}
+
+fn build(profile: &str, folder: &str) -> Result<PathBuf> {
     let cargo: OsString = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-    run(Command::new(cargo).current_dir(root()).args(["build", "--release", "--package", "inlinewhy"]))?;
-    Ok(target_dir().join("release").join(format!("inlinewhy{}", env::consts::EXE_SUFFIX)))
+    run(Command::new(cargo).current_dir(root()).args(["build", "--profile", profile, "--package", "inlinewhy"]))?;
+    Ok(target_dir().join(folder).join(format!("inlinewhy{}", env::consts::EXE_SUFFIX)))
 }
 
 /// Fails, naming them, if any LLVM releases are missing.
