@@ -59,7 +59,8 @@ mkdir -p .home/.local/share/bash-completion/completions
 . ./setup.sh"#;
     bash(prepare, scratch.path(), inlinewhy, page)?;
     // What `cargo run` builds is the binary at hand, and a hook goes on past the findings that would end it.
-    let script: String = commands.join("\n").replace("cargo run --release --", "inlinewhy").replace(" || exit 1", "");
+    let script: String =
+        commands.join("\n").replace("cargo run --release --", "inlinewhy").replace(" || exit 1", "");
     bash(&format!("{PRELUDE}{script}\nexit 0"), scratch.path(), inlinewhy, page)?;
     Ok(commands.len())
 }

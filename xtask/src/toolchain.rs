@@ -100,7 +100,13 @@ pub fn optimized_inlinewhy() -> Result<PathBuf> {
 
 fn build(profile: &str, folder: &str) -> Result<PathBuf> {
     let cargo: OsString = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-    run(Command::new(cargo).current_dir(root()).args(["build", "--profile", profile, "--package", "inlinewhy"]))?;
+    run(Command::new(cargo).current_dir(root()).args([
+        "build",
+        "--profile",
+        profile,
+        "--package",
+        "inlinewhy",
+    ]))?;
     Ok(target_dir().join(folder).join(format!("inlinewhy{}", env::consts::EXE_SUFFIX)))
 }
 
