@@ -27,6 +27,11 @@ use crate::{Finding, names};
 #[must_use]
 pub fn diff(old: &[Program<'_>], new: &[Program<'_>]) -> Vec<Finding> {
     let mut pairing: Pairing = Pairing::new(old.len(), new.len());
+    let with_cpu = |program: &'_ Program<'_>| program.options.cpu.clone();
+    pairing.by(
+        |one| Some((origin(&old[one]), with_cpu(&old[one]))),
+        |other| Some((origin(&new[other]), with_cpu(&new[other]))),
+    );
     pairing.by(|one| Some(origin(&old[one])), |other| Some(origin(&new[other])));
     pairing.by(|one| Some(origin(&old[one]).0), |other| Some(origin(&new[other]).0));
     if let ([_], [_]) = (old, new) {

@@ -43,6 +43,10 @@ pub struct Finding {
     pub harm: u32,
     /// The name of the input that holds the call.
     pub module: String,
+    /// Whether it is a note of [`diff`](crate::diff) that is of little interest.
+    pub is_minor: bool,
+    /// LLVM's words from a log, when the IR is needed to explain them. We may not know them at all.
+    pub unknown_reason: Option<String>,
 }
 
 impl Finding {

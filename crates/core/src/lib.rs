@@ -28,6 +28,7 @@
 //!
 //! The crate touches no file, process or terminal.
 
+mod build;
 mod device;
 mod diagnosis;
 mod dialect;
@@ -53,11 +54,13 @@ mod summary;
 pub mod triage;
 mod x86_registers;
 
+pub use build::{Build, Linking};
 pub use diff::diff;
 pub use edges::Edge;
 pub use finding::{Evidence, Finding, Fix, Label, Location, Name, Outcome, Severity};
 pub use judge::Verdict;
 pub use names::demangle;
 pub use options::{CallFilter, Options};
-pub use program::{Input, Program};
+pub use program::stage::Stage;
+pub use program::{Input, Program, Unit};
 pub use summary::Summary;

@@ -5,7 +5,7 @@ use inlinewhy_targets::{Arch, Target};
 
 use crate::profile::{self, Flags, Machine, Profile};
 use crate::program::facts::{Facts, InnerCall};
-use crate::program::{EdgeId, FunctionId, Node, Program, Site, Unit};
+use crate::program::{EdgeId, FunctionId, Node, Program, ProgramModule, Site};
 
 /// LLVM's default for `-amdgpu-inline-max-bb`.
 pub(crate) const DEFAULT_MAX_BLOCKS: u32 = 1100;
@@ -80,7 +80,7 @@ pub(crate) struct Pair<'a> {
 pub(crate) struct Side<'a> {
     pub id: FunctionId,
     pub node: &'a Node<'a>,
-    pub unit: &'a Unit<'a>,
+    pub unit: &'a ProgramModule<'a>,
     pub profile: &'a Profile,
     pub program: &'a Program<'a>,
 }

@@ -1,7 +1,9 @@
 //! A program: one module, or several linked as LTO would, as a call graph.
 
 pub(crate) mod facts;
+mod input;
 mod link;
+mod liveness;
 pub(crate) mod stage;
 pub(crate) mod version;
 
@@ -16,6 +18,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::facts::Facts;
+pub use self::input::{Input, Unit};
 use self::stage::Stage;
 use self::version::Version;
 use crate::Options;
@@ -32,21 +35,12 @@ pub(crate) type EdgeId = EdgeIndex;
 /// Below this many items, starting threads costs more than it saves.
 const PARALLEL_FROM: usize = 4096;
 
-/// A module, and the name that reports call it by.
-#[derive(Debug, Clone, Copy)]
-pub struct Input<'m> {
-    /// Usually the path of its file.
-    pub name: &'m str,
-    /// The module.
-    pub module: &'m Module,
-}
-
 /// The call graph of one module, or of several that are linked into one program.
 #[derive(Debug)]
 pub struct Program<'m> {
     pub(crate) options: Options,
     pub(crate) version: Version,
-    pub(crate) units: Vec<Unit<'m>>,
+    pub(crate) units: Vec<ProgramModule<'m>>,
     pub(crate) profiles: Vec<Profile>,
     /// An edge's weight is its index among the calls of its source.
     pub(crate) graph: DiGraph<Node<'m>, u32>,
@@ -57,7 +51,7 @@ pub struct Program<'m> {
 
 /// One module of a program.
 #[derive(Debug)]
-pub(crate) struct Unit<'m> {
+pub(crate) struct ProgramModule<'m> {
     pub name: &'m str,
     pub module: &'m Module,
     pub stage: Stage,
@@ -100,20 +94,30 @@ impl<'m> Program<'m> {
     /// One module on its own: calls to other modules find no definition.
     #[must_use]
     pub fn new(input: Input<'m>, options: &Options) -> Self {
-        Self::build(&[input], options, Version::of(&[input], options))
+        Self::of_unit(input.into(), options)
+    }
+
+    pub(crate) fn of_unit(unit: Unit<'m>, options: &Options) -> Self {
+        Self::build(&[unit.input], &options.completed_by(&[unit]), Version::of(&[unit.input], options))
     }
 
     /// Resolves calls across modules as LTO would. Gives one program for each target among the
     /// inputs, so that host and device code never mix.
     #[must_use]
     pub fn link(inputs: &[Input<'m>], options: &Options) -> Vec<Self> {
-        link::by_target(inputs)
-            .iter()
-            .map(|group| Self {
-                linked_with: inputs.to_vec(),
-                ..Self::build(group, options, Version::of(group, options))
-            })
-            .collect()
+        Self::link_units(&inputs.iter().copied().map(Unit::from).collect::<Vec<Unit<'m>>>(), options)
+    }
+
+    pub(crate) fn link_units(units: &[Unit<'m>], options: &Options) -> Vec<Self> {
+        let link = |(gpu, group): (Option<&str>, Vec<Unit<'m>>)| {
+            let inputs: Vec<Input<'m>> = group.iter().map(|unit| unit.input).collect();
+            let beside = units.iter().filter(|unit| link::gpu(unit).is_none_or(|own| Some(own) == gpu));
+            Self {
+                linked_with: beside.map(|unit| unit.input).collect(),
+                ..Self::build(&inputs, &options.completed_by(&group), Version::of(&inputs, options))
+            }
+        };
+        link::by_target(units).into_iter().map(link).collect()
     }
 
     /// The same program under the rules of another LLVM.
@@ -176,10 +180,10 @@ impl<'m> Program<'m> {
                 frequencies: OnceLock::new(),
             });
         }
-        self.units.push(Unit {
+        self.units.push(ProgramModule {
             name: input.name,
             module,
-            stage: Stage::of(module, &flags),
+            stage: Stage::with_flags(module, &flags),
             flags,
             semantic_interposition: module.flag("SemanticInterposition").is_some_and(|value| value != 0),
             language: OnceLock::new(),
@@ -212,7 +216,7 @@ impl<'m> Program<'m> {
         self.unit(user).resolved[symbol.index()]
     }
 
-    pub(crate) fn unit(&self, function: FunctionId) -> &Unit<'m> {
+    pub(crate) fn unit(&self, function: FunctionId) -> &ProgramModule<'m> {
         &self.units[self.unit_index(function)]
     }
 
@@ -295,7 +299,7 @@ impl<'m> Program<'m> {
 
     /// The flags on the call instruction itself.
     pub(crate) fn call_flags(&self, site: Site) -> Flags {
-        let unit: &Unit<'m> = self.unit(site.function);
+        let unit: &ProgramModule<'m> = self.unit(site.function);
         unit.flags[unit.module.attributes.list(self.call(site).attributes).function.index()]
     }
 

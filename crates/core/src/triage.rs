@@ -29,13 +29,11 @@ mod symbols;
 mod tally;
 mod told;
 
-use rayon::prelude::*;
-
 use self::course::Course;
 use self::join::Join;
 pub use self::log::Log;
 pub use self::tally::{Cause, Example};
-use crate::{Finding, Input, Options, Program, Severity, Summary};
+use crate::{Build, Finding, Input, Linking, Options, Program, Severity, Summary, Unit};
 
 /// What a log comes to.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -65,22 +63,22 @@ pub struct Triage {
 /// linked only for the remarks that no single one can account for.
 #[must_use]
 pub fn triage(log: &Log, inputs: &[Input<'_>], link: bool, options: &Options) -> Triage {
-    let mut programs: Vec<Program<'_>> = match link {
-        true => Program::link(inputs, options),
-        false => inputs.par_iter().map(|&input| Program::new(input, options)).collect(),
-    };
-    let mut triage: Triage = Triage { inlined: log.inlined, ..Triage::default() };
-    for part in programs.iter().map(Program::summary) {
-        triage.summary.modules += part.modules;
-        triage.summary.functions += part.functions;
-        triage.summary.calls += part.calls;
-        triage.summary.unoptimized_modules += part.unoptimized_modules;
-        triage.summary.notices.extend(part.notices);
-    }
+    let units: Vec<Unit<'_>> = inputs.iter().copied().map(Unit::from).collect();
+    triage_build(log, &Build::new(&units, if link { Linking::Program } else { Linking::Separate }, options))
+}
+
+/// The same as [`triage`], from the latest IR of a build.
+#[must_use]
+pub fn triage_build(log: &Log, build: &Build<'_>) -> Triage {
+    let options: &Options = &build.options;
+    let mut triage: Triage = Triage { inlined: log.inlined, summary: build.summary(), ..Triage::default() };
+    let mut programs: Vec<&Program<'_>> = build.programs().iter().collect();
     let given: usize = programs.len();
-    if !link && given > 1 && join::spans_programs(log, &programs) {
-        programs.extend(Program::link(inputs, options));
-    }
+    let needs_link: bool =
+        build.linking != Linking::Program && given > 1 && join::spans_programs(log, &programs);
+    let linked: Vec<Program<'_>> =
+        if needs_link { Program::link_units(&build.latest, options) } else { Vec::new() };
+    programs.extend(&linked);
     let course: Course<'_> = Course::new(log);
     let join: Join<'_> = Join::new(&course, &programs, given);
     let answers: answer::Answers = answer::all(&join, options);

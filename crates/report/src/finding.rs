@@ -214,7 +214,7 @@ impl From<core::Finding> for Finding {
                 core::Outcome::Stays => Outcome::Stays,
                 core::Outcome::Forced => Outcome::Forced,
             },
-            llvm_reason: finding.llvm_reason.map(str::to_owned),
+            llvm_reason: finding.llvm_reason.map(str::to_owned).or(finding.unknown_reason),
             caller: finding.caller.map(Name::from),
             callee: finding.callee.into(),
             via: finding.via.into_iter().map(Name::from).collect(),

@@ -97,6 +97,8 @@ pub(super) fn finding(forecast: &Forecast<'_>, case: &Case, grade: &Grade) -> Fi
         fingerprint: digest(&[rule, &identity(&pair.caller), &identity(&pair.callee)]),
         harm: grade.in_loops.saturating_mul(LOOP_WEIGHT - 1).saturating_add(sites),
         module: pair.caller.unit.name.to_owned(),
+        is_minor: false,
+        unknown_reason: None,
     }
 }
 

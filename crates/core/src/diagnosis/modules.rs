@@ -91,5 +91,7 @@ pub(crate) fn about(side: &Side<'_>, rule: &'static Rule, title: String, mark: &
         fingerprint: digest(&[rule.id, &identity(side)]),
         harm: 0,
         module: side.unit.name.to_owned(),
+        is_minor: false,
+        unknown_reason: None,
     }
 }

@@ -137,6 +137,7 @@ fn finding(side: &Side<'_>, change: &Change) -> Finding {
     }
     finding.group = digest(&[RULE.id, &what]);
     finding.fingerprint = digest(&[&finding.fingerprint, &what]);
+    finding.is_minor = is_minor;
     finding.evidence.extend([
         ("change", "attribute".into()),
         ("features", change.features.clone().into()),

@@ -146,6 +146,7 @@ fn finding(comparison: &Comparison<'_>, matches: &[Match]) -> Option<Finding> {
         fingerprint: digest(&[RULE.id, &identity(&caller), &names::stable(callee), &kinds]),
         ..modules::about(&caller, &RULE, title, "")
     };
+    finding.is_minor = is_minor;
     finding.evidence.extend([
         ("change", "attribute".into()),
         ("lost", written.into()),

@@ -104,6 +104,7 @@ fn amend(finding: &mut Finding, old: &Pair<'_>, new: &Pair<'_>) {
     let is_minor: bool =
         !has_bodies || has_doubt || only_code && old.caller.unit.stage != new.caller.unit.stage;
     finding.group = digest(&[&finding.group, finding.severity.as_str(), before]);
+    finding.is_minor = is_minor;
     finding.evidence.extend([
         ("change", "verdict".into()),
         ("verdict_before", before.into()),

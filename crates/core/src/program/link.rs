@@ -1,22 +1,32 @@
 //! Resolves symbols across modules, by linkage and for each target.
 
+use indexmap::IndexSet;
 use inlinewhy_ir::{Linkage, Symbol, SymbolKind};
 use inlinewhy_targets::Arch;
 use rustc_hash::FxHashMap;
 
-use super::{FunctionId, Input};
+use super::{FunctionId, Input, Unit};
 
-/// Splits the inputs into those that could be linked together, in order of first appearance.
-pub(super) fn by_target<'m>(inputs: &[Input<'m>]) -> Vec<Vec<Input<'m>>> {
-    let mut groups: Vec<((Arch, &str), Vec<Input<'m>>)> = Vec::new();
-    for &input in inputs {
-        let key: (Arch, &str) = target_key(&input.module.triple);
-        match groups.iter_mut().find(|(other, _)| *other == key) {
-            Some((_, group)) => group.push(input),
-            None => groups.push((key, vec![input])),
-        }
-    }
-    groups.into_iter().map(|(_, group)| group).collect()
+/// Splits the units into those that could be linked together, each group with its GPU if one is named.
+/// Those without come first, and otherwise they are in order of first appearance.
+pub(super) fn by_target<'m>(units: &[Unit<'m>]) -> Vec<(Option<&'m str>, Vec<Unit<'m>>)> {
+    let target = |unit: &Unit<'m>| target_key(&unit.input.module.triple);
+    let mut keys: IndexSet<(Option<&str>, (Arch, &str))> =
+        units.iter().map(|unit| (gpu(unit), target(unit))).collect();
+    // A device library names no GPU, and is linked into the program of each.
+    let with_gpu: Vec<(Arch, &str)> = keys.iter().filter_map(|&(gpu, key)| gpu.and(Some(key))).collect();
+    keys.retain(|(gpu, key)| gpu.is_some() || !with_gpu.contains(key));
+    keys.sort_by(|one, other| one.0.cmp(&other.0));
+    let group = |(wanted, key): (Option<&'m str>, (Arch, &str))| {
+        let belongs = |unit: &Unit<'m>| target(unit) == key && (gpu(unit).is_none() || gpu(unit) == wanted);
+        (wanted, units.iter().copied().filter(belongs).collect())
+    };
+    keys.into_iter().map(group).collect()
+}
+
+/// Code for two GPUs is never linked, while code for two other processors can be.
+pub(super) fn gpu<'m>(unit: &Unit<'m>) -> Option<&'m str> {
+    unit.cpu.filter(|_| matches!(Arch::of_triple(&unit.input.module.triple), Arch::Amdgpu | Arch::Nvptx))
 }
 
 /// Vendors and versions differ between the compilers of one program; the instruction set does not.

@@ -8,8 +8,10 @@ use crate::profile::Flags;
 
 const FAST_CALLING_CONVENTION: u32 = 8;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Stage {
+/// How far down the pipeline a module was taken.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stage {
     /// Built at `-O0` or `opt-level=0`, so the inliner will never look at it.
     Unoptimized,
     /// Built for optimisation, which has yet to run.
@@ -19,8 +21,12 @@ pub(crate) enum Stage {
 }
 
 impl Stage {
+    pub(crate) fn of(module: &Module) -> Self {
+        Self::with_flags(module, &module.attributes.sets().map(Flags::of).collect::<Vec<Flags>>())
+    }
+
     /// `flags` are those of the module's attribute sets.
-    pub(super) fn of(module: &Module, flags: &[Flags]) -> Self {
+    pub(super) fn with_flags(module: &Module, flags: &[Flags]) -> Self {
         let mut census: Census = Census::default();
         for (id, symbol, function) in module.functions() {
             let Some(body) = &function.body else { continue };

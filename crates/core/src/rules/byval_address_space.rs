@@ -46,7 +46,7 @@ fn check(pair: &Pair<'_>) -> Option<Objection> {
 
 /// The position and the address space of the first such argument.
 fn offender(pair: &Pair<'_>) -> Option<(usize, u32)> {
-    let unit: &crate::program::Unit<'_> = pair.program.unit(pair.site.function);
+    let unit: &crate::program::ProgramModule<'_> = pair.program.unit(pair.site.function);
     let on_call = &unit.module.attributes.list(pair.call.attributes).parameters;
     let on_callee = &pair.callee.unit.module.attributes.list(pair.callee.function()?.attributes).parameters;
     pair.program.arguments(pair.site).iter().enumerate().find_map(|(index, argument)| {

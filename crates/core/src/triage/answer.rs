@@ -60,7 +60,7 @@ struct Answering<'a> {
 
 pub(super) fn all(join: &Join<'_>, options: &Options) -> Answers {
     let misses = || join.log.misses.values();
-    let models: Vec<Model<'_>> = join.programs.iter().map(Model::new).collect();
+    let models: Vec<Model<'_>> = join.programs.iter().copied().map(Model::new).collect();
     let mut conflicts: FxHashMap<Word, u64> = FxHashMap::default();
     for miss in
         misses().filter(|miss| Reason::find(join.log.text(miss.reason)).is_none_or(Reason::is_conflict))

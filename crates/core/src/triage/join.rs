@@ -22,7 +22,7 @@ const MAX_SEARCHED: usize = 512;
 pub(super) struct Join<'a> {
     pub log: &'a Log,
     pub course: &'a Course<'a>,
-    pub programs: &'a [Program<'a>],
+    pub programs: &'a [&'a Program<'a>],
     /// How many of the programs are as the user gave them. The rest are those linked together.
     given: usize,
     symbols: Symbols,
@@ -45,7 +45,7 @@ pub(super) struct Meeting<'a> {
 }
 
 /// Whether some remark has its caller and its callee in different modules, as only LTO gives.
-pub(super) fn spans_programs(log: &Log, programs: &[Program<'_>]) -> bool {
+pub(super) fn spans_programs(log: &Log, programs: &[&Program<'_>]) -> bool {
     let symbols: Symbols = Symbols::new(log, programs);
     let bodies = |word: Word| symbols.of(word).iter().filter(|hit| has_body(programs, hit));
     log.misses.values().filter(|miss| log.text(miss.reason) != NO_DEFINITION).any(|miss| {
@@ -58,7 +58,7 @@ pub(super) fn spans_programs(log: &Log, programs: &[Program<'_>]) -> bool {
 }
 
 impl<'a> Join<'a> {
-    pub(super) fn new(course: &'a Course<'a>, programs: &'a [Program<'a>], given: usize) -> Self {
+    pub(super) fn new(course: &'a Course<'a>, programs: &'a [&'a Program<'a>], given: usize) -> Self {
         let log: &Log = course.log;
         let symbols: Symbols = Symbols::new(log, programs);
         let requires: bool = programs.iter().any(|program| program.options.must_inline.is_some());
@@ -125,7 +125,7 @@ impl<'a> Join<'a> {
     ) -> (Vec<&'s Finding>, bool) {
         let mut found: Vec<((bool, bool, bool), &Finding)> = Vec::new();
         for hit in self.symbols.of(miss.callee) {
-            let program: &Program<'_> = &self.programs[hit.program];
+            let program: &Program<'_> = self.programs[hit.program];
             let findings: Vec<&Finding> = candidates(hit.program, program.symbol(hit.function));
             for finding in findings.into_iter().filter(|finding| self.agrees(miss, finding)) {
                 let is_fact: bool = (program.units.iter().position(|unit| unit.name == finding.module))
@@ -162,7 +162,7 @@ impl<'a> Join<'a> {
     }
 
     fn edge(&self, index: usize, caller: FunctionId, callee: FunctionId) -> Option<EdgeId> {
-        let program: &Program<'_> = &self.programs[index];
+        let program: &Program<'_> = self.programs[index];
         let all = || {
             program
                 .graph
@@ -181,7 +181,7 @@ impl<'a> Join<'a> {
             callees.filter(move |callee| has_body(self.programs, callee) == needs_body).map(|callee| {
                 Meeting {
                     index: caller.program,
-                    program: &self.programs[caller.program],
+                    program: self.programs[caller.program],
                     caller: caller.function,
                     callee: callee.function,
                     edge: self.edge(caller.program, caller.function, callee.function),

@@ -26,7 +26,7 @@ pub(super) struct Symbols {
 }
 
 impl Symbols {
-    pub(super) fn new(log: &Log, programs: &[Program<'_>]) -> Self {
+    pub(super) fn new(log: &Log, programs: &[&Program<'_>]) -> Self {
         let mut symbols: Self = Self { hits: FxHashMap::default(), hashes_differ: false };
         if programs.is_empty() {
             return symbols;
@@ -77,7 +77,7 @@ impl Symbols {
     fn search(
         &mut self,
         log: &Log,
-        programs: &[Program<'_>],
+        programs: &[&Program<'_>],
         open: &mut FxHashSet<Word>,
         is_sure: bool,
         of_name: impl Fn(&str) -> Option<String>,
@@ -90,7 +90,7 @@ impl Symbols {
         if wanted.is_empty() {
             return;
         }
-        let of_program = |(index, program): (usize, &Program<'_>)| -> Vec<(Word, Hit)> {
+        let of_program = |(index, program): (usize, &&Program<'_>)| -> Vec<(Word, Hit)> {
             let functions =
                 program.graph.node_indices().filter(|&id| program.graph[id].symbol.function().is_some());
             let hits = functions.flat_map(|function| {
@@ -127,7 +127,7 @@ impl Symbols {
     }
 }
 
-pub(super) fn has_body(programs: &[Program<'_>], hit: &Hit) -> bool {
+pub(super) fn has_body(programs: &[&Program<'_>], hit: &Hit) -> bool {
     programs[hit.program].graph[hit.function].body.is_some()
 }
 

@@ -128,6 +128,8 @@ impl<'a> Told<'a> {
             fingerprint: digest(&[rule.id, &identities[0], &identities[1]]),
             harm: sites,
             module: module.to_owned(),
+            is_minor: false,
+            unknown_reason: None,
         }
     }
 
@@ -204,6 +206,7 @@ impl<'a> Told<'a> {
             true => format!("LLVM says \"{}\", which stands for many rules.", self.words()),
             false => format!("LLVM says \"{}\", which inlinewhy does not know.", self.words()),
         });
+        finding.unknown_reason = Some(self.words().to_owned());
         finding.evidence.insert("reason", self.words().into());
         if is_conflict && self.join.course.is_huge(culprit) && self.say(false, true) {
             let (name, taken): (String, u64) =

@@ -1,0 +1,155 @@
+//! A build: modules, how they are linked, and their IR before and after inlining.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::options::Options;
+use crate::program::stage::Stage;
+use crate::program::{Program, Unit};
+use crate::{Finding, Outcome, Severity, Summary};
+
+/// How LLVM can inline from one module of a [`Build`] into another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Linking {
+    /// Not at all: each module stands alone.
+    Separate,
+    /// The modules are a whole program, which LTO links: one for each target and GPU.
+    Program,
+    /// The modules are all the codegen units of a Rust crate, between which ThinLTO inlines.
+    Crate,
+}
+
+/// The modules of one compilation or link.
+///
+/// What stays a call is read off the optimised IR. The IR before inlining adds only what has left no
+/// trace there: inlines forced against a rule. When there is no optimised IR, it is all we have.
+#[derive(Debug)]
+pub struct Build<'m> {
+    pub(crate) options: Options,
+    pub(crate) linking: Linking,
+    /// The units whose calls are reported, and their programs.
+    pub(crate) latest: Vec<Unit<'m>>,
+    programs: Vec<Program<'m>>,
+    /// The same code before inlining.
+    earlier: Vec<Unit<'m>>,
+    /// Whether `latest` has only IR before inlining.
+    is_unfinished: bool,
+}
+
+impl<'m> Build<'m> {
+    /// Units marked [`Stage::BeforeInlining`] are the earlier IR of those marked [`Stage::Optimized`]. Under
+    /// [`Linking::Program`], so is an unmarked unit before inlining if an optimised one has the same source.
+    #[must_use]
+    pub fn new(units: &[Unit<'m>], linking: Linking, options: &Options) -> Self {
+        let mut units: Vec<Unit<'m>> = units.to_vec();
+        if linking == Linking::Program {
+            mark_stages(&mut units);
+        }
+        let (mut earlier, mut latest): (Vec<Unit<'m>>, Vec<Unit<'m>>) =
+            units.iter().partition(|unit| unit.stage == Some(Stage::BeforeInlining));
+        // Another LLVM would start from the IR before inlining.
+        let is_unfinished: bool = !earlier.is_empty() && (latest.is_empty() || options.upgrade_to.is_some());
+        if is_unfinished {
+            latest.retain(|unit| unit.stage.is_none());
+            latest.append(&mut earlier);
+        }
+        let programs: Vec<Program<'m>> = programs(&latest, linking, options);
+        Self { options: options.clone(), linking, latest, programs, earlier, is_unfinished }
+    }
+
+    /// Says that a link optimises this code again, and is checked too. The calls that stay are then the
+    /// link's to report, and only forced inlines are left for this build.
+    #[must_use]
+    pub fn superseded(self) -> Self {
+        if self.options.upgrade_to.is_some() {
+            return self;
+        }
+        let earlier: Vec<Unit<'m>> = if self.is_unfinished { self.latest } else { self.earlier };
+        Self { latest: Vec::new(), programs: Vec::new(), earlier, ..self }
+    }
+
+    /// The programs of the latest IR.
+    #[must_use]
+    pub fn programs(&self) -> &[Program<'m>] {
+        &self.programs
+    }
+
+    /// The totals of the latest IR.
+    #[must_use]
+    pub fn summary(&self) -> Summary {
+        let mut summary: Summary = Summary::default();
+        for part in self.programs.iter().map(Program::summary) {
+            summary.modules += part.modules;
+            summary.functions += part.functions;
+            summary.calls += part.calls;
+            summary.unoptimized_modules += part.unoptimized_modules;
+            summary.notices.extend(part.notices);
+        }
+        summary
+    }
+
+    /// What [`Program::check`] finds, with what only the build as a whole shows.
+    #[must_use]
+    pub fn check(&self) -> Vec<Finding> {
+        let mut findings: Vec<Finding> = self.check_stage(&self.latest, &self.programs);
+        let earlier: Vec<Program<'m>> = programs(&self.earlier, self.linking, &self.options);
+        let mut before: Vec<Finding> = self.check_stage(&self.earlier, &earlier);
+        before.retain(|finding| finding.outcome == Outcome::Forced);
+        add_new(&mut findings, before);
+        findings
+    }
+
+    fn check_stage(&self, units: &[Unit<'m>], programs: &[Program<'m>]) -> Vec<Finding> {
+        let mut findings: Vec<Finding> = programs.iter().flat_map(Program::check).collect();
+        let is_split: bool = self.linking == Linking::Crate && units.len() > 1;
+        let linked: Vec<Program<'m>> =
+            if is_split { Program::link_units(units, &self.options) } else { Vec::new() };
+        if is_split {
+            let mut across: Vec<Finding> = linked.iter().flat_map(Program::check).collect();
+            across.retain(|finding| finding.evidence.contains_key("callee_module"));
+            let alone: Vec<Finding> = std::mem::replace(&mut findings, across);
+            add_new(&mut findings, alone);
+        }
+        let dead: FxHashSet<&str> = programs.iter().chain(&linked).flat_map(Program::discarded).collect();
+        for finding in findings.iter_mut().filter(|finding| finding.severity > Severity::Note) {
+            if finding.caller.as_ref().is_some_and(|caller| dead.contains(&*caller.symbol)) {
+                finding.severity = Severity::Note;
+                finding.group += "-discarded";
+                let note = "Nothing calls this copy of the caller any more, so the linker discards it.";
+                finding.notes.push(note.to_owned());
+            }
+        }
+        findings
+    }
+}
+
+fn add_new(findings: &mut Vec<Finding>, more: Vec<Finding>) {
+    let known: FxHashSet<String> = findings.iter().map(|finding| finding.fingerprint.clone()).collect();
+    findings.extend(more.into_iter().filter(|finding| !known.contains(&finding.fingerprint)));
+}
+
+fn programs<'m>(units: &[Unit<'m>], linking: Linking, options: &Options) -> Vec<Program<'m>> {
+    match (linking, units) {
+        (Linking::Program, _) => Program::link_units(units, options),
+        // One module, or none, is not worth starting threads for.
+        (_, [] | [_]) => units.iter().map(|&unit| Program::of_unit(unit, options)).collect(),
+        _ => units.par_iter().map(|&unit| Program::of_unit(unit, options)).collect(),
+    }
+}
+
+/// Marks the unmarked units that are one source file before inlining and after it.
+fn mark_stages(units: &mut [Unit<'_>]) {
+    let mut by_source: FxHashMap<(&str, &str, Option<&str>), Vec<usize>> = FxHashMap::default();
+    for (index, Unit { input, cpu, .. }) in units.iter().enumerate().filter(|(_, unit)| unit.stage.is_none())
+    {
+        by_source.entry((&input.module.source_filename, &input.module.triple, *cpu)).or_default().push(index);
+    }
+    by_source.retain(|(source, ..), indexes| !source.is_empty() && indexes.len() > 1);
+    for indexes in by_source.into_values() {
+        let stages: Vec<Stage> = indexes.iter().map(|&index| Stage::of(units[index].input.module)).collect();
+        if stages.contains(&Stage::BeforeInlining) && stages.contains(&Stage::Optimized) {
+            indexes.into_iter().zip(stages).for_each(|(index, stage)| units[index].stage = Some(stage));
+        }
+    }
+}
