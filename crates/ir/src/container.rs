@@ -48,6 +48,26 @@ impl Member {
         &self.name
     }
 
+    /// [`Member::name`] without the sections that only say where bitcode is kept: `a.o` for `a.o:.llvmbc`.
+    #[must_use]
+    pub fn label(&self) -> String {
+        let steps = self.name.split(':').filter(|step| !step.is_empty() && !objects::SECTIONS.contains(step));
+        steps.collect::<Vec<&str>>().join(":")
+    }
+
+    /// The GPU that its container names, such as `gfx90a`. The module itself may not say.
+    #[must_use]
+    pub fn gpu(&self) -> Option<&str> {
+        self.name.rsplit(':').find_map(offload::gpu)
+    }
+
+    /// A member that was found in `part`, under the name that it has in the whole file. Its label, its
+    /// GPU and its errors then take the part into account.
+    #[must_use]
+    pub fn within(self, part: &Part) -> Member {
+        Member { name: joined(&part.name, &self.name), ..self }
+    }
+
     /// The stored module without what contains it; `None` if it is damaged. Members with equal bytes
     /// give equal summaries, so a hash of them finds duplicates.
     #[must_use]
@@ -172,12 +192,13 @@ struct Place {
 impl Place {
     fn inner(&self, name: &[u8]) -> Self {
         const MAX_NAME_LENGTH: usize = 255;
-        let separator: &str = if self.name.is_empty() || name.is_empty() { "" } else { ":" };
-        Self {
-            name: format!("{}{separator}{}", self.name, excerpt(name, MAX_NAME_LENGTH)),
-            depth: self.depth + 1,
-        }
+        Self { name: joined(&self.name, &excerpt(name, MAX_NAME_LENGTH)), depth: self.depth + 1 }
     }
+}
+
+fn joined(outer: &str, inner: &str) -> String {
+    let separator: &str = if outer.is_empty() || inner.is_empty() { "" } else { ":" };
+    format!("{outer}{separator}{inner}")
 }
 
 struct Search {

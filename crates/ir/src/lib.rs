@@ -48,7 +48,12 @@ mod text;
 pub use bitcode::walk as bitstream;
 pub use container::{Contents, Member, Part, SNIFF_LENGTH, find, parts, sniff};
 pub use error::Error;
-pub use model::*;
+pub use model::{
+    Alloca, Argument, AssemblyId, Attribute, AttributeList, AttributeListId, AttributeSetId, AttributeValue,
+    Attributes, Block, BlockId, Body, Call, CallKind, Callee, CompileUnit, Encoding, Float, Frame, Function,
+    Linkage, LocationId, Loss, LostFact, Module, Operand, Pad, Producer, SourceFile, Subprogram, Symbol,
+    SymbolId, SymbolKind, Terminator, Type, TypeId, Types, UnnamedAddr, Variable, quote,
+};
 pub use text::decode_text;
 
 /// Reads every module in the contents of one file, and fails if any is damaged.

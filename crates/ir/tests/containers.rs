@@ -79,3 +79,30 @@ fn a_textual_bundle_holds_one_module_for_each_target() {
     let readable: Vec<bool> = cut.members.iter().map(|member| member.read().is_ok()).collect();
     assert_eq!(readable, [true, true, false]);
 }
+
+#[test]
+fn the_gpu_and_the_label_come_from_the_names_around_a_member() {
+    for (name, label, gpu) in [
+        ("hip-amdgcn-amd-amdhsa--gfx90a:xnack+", "hip-amdgcn-amd-amdhsa--gfx90a:xnack+", Some("gfx90a")),
+        ("amdgcn-amd-amdhsa-gfx11-generic", "amdgcn-amd-amdhsa-gfx11-generic", Some("gfx11-generic")),
+        (".llvm.offloading:nvptx64-nvidia-cuda-sm_80", "nvptx64-nvidia-cuda-sm_80", Some("sm_80")),
+        ("a-hip-amdgcn-amd-amdhsa-gfx90a.bc", "a-hip-amdgcn-amd-amdhsa-gfx90a.bc", None),
+        ("my-gfx:.llvmbc", "my-gfx", None),
+    ] {
+        let marker = |end: &str| format!("\n; __CLANG_OFFLOAD_BUNDLE____{end}__ {name}\n");
+        let member = find((marker("START") + HOST + &marker("END")).into()).unwrap().members.remove(0);
+        assert_eq!((&*member.label(), member.gpu()), (label, gpu));
+    }
+}
+
+#[test]
+fn a_member_of_a_part_is_named_as_in_the_whole_file() {
+    let image = include_bytes!("data/offload-23.bin");
+    let archive = [format!("!<arch>\n{:<48}{:<10}`\n", "a.o/", image.len()).as_bytes(), image].concat();
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(&archive).unwrap();
+    let part = inlinewhy_ir::parts(&file).unwrap().remove(0);
+    let member = find(image.to_vec()).unwrap().members.remove(0).within(&part);
+    assert_eq!(member.name(), find(archive).unwrap().members[0].name());
+    assert_eq!((&*member.label(), member.gpu()), ("a.o:amdgcn-amd-amdhsa-gfx90a", Some("gfx90a")));
+}

@@ -11,6 +11,10 @@ use super::{Format, Place, Search, Source, cut, damaged, number, offload, part};
 use crate::Error;
 use crate::limits::MAX_MEMBER_NAME;
 
+/// These say where bitcode is kept, and nothing about which module it is.
+pub(super) const SECTIONS: [&str; 5] =
+    [".llvmbc", ".llvm.lto", "__bitcode", "__offloading", ".llvm.offloading"];
+
 pub(super) fn format(data: &[u8]) -> Option<Format> {
     match FileKind::parse(data).ok()? {
         // A Java class starts alike, with a version of 45 or more in place of the count.
@@ -28,7 +32,7 @@ pub(super) fn format(data: &[u8]) -> Option<Format> {
 
 /// Other sections may hold bitcode too, as data that a program carries; that is not its own code.
 pub(super) fn holds_bitcode(section: &[u8]) -> bool {
-    matches!(section, b".llvmbc" | b".llvm.lto" | b"__bitcode" | b"__offloading")
+    SECTIONS.iter().any(|name| name.as_bytes() == section)
         || section.starts_with(b".llvm.offloading")
         || section.starts_with(offload::BUNDLE_MAGIC)
 }

@@ -95,3 +95,12 @@ fn target_name(binary: &[u8], entry: &[u8], version_2: bool) -> Option<Vec<u8>> 
         ["triple", "arch"].into_iter().filter_map(value).filter(|part| !part.is_empty()).collect();
     Some(parts.join(&b'-'))
 }
+
+/// The processor in an offloading target such as `hip-amdgcn-amd-amdhsa--gfx90a`.
+pub(super) fn gpu(target: &str) -> Option<&str> {
+    let start: usize = [("amdgcn-amd-amdhsa-", "-gfx"), ("nvptx64-nvidia-cuda-", "-sm_")]
+        .iter()
+        .find_map(|(triple, prefix)| target.rfind(prefix).filter(|_| target.contains(triple)))?;
+    // With a dot it is the name of a file in an archive.
+    Some(&target[start + 1..]).filter(|name| !name.contains(['.', ' ']))
+}
