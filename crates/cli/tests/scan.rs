@@ -259,3 +259,32 @@ fn sarif_stops_at_the_limit_and_says_so() {
     assert_eq!(text.matches(r#""text":"\\[a\\](b) {{0}}""#).count(), 25_000);
     assert!(text.ends_with("note: left out 2 findings, past GitHub's limits on SARIF\n"));
 }
+
+#[test]
+fn a_rule_that_the_baseline_lacks_fails_nothing() {
+    let tree = Tree::new();
+    let mut old = tree.json("scan build --no-cache");
+    old["findings"] = json!([]);
+    tree.write("renewed.json", old.to_string());
+    old["rules"].as_array_mut().unwrap().retain(|rule| rule != "missing-target-feature");
+    tree.write("old.json", old.to_string());
+    tree.run("scan build --no-cache --format json -o new.json");
+    for (baseline, expected) in [("old.json", 0), ("renewed.json", 1)] {
+        tree.shards(&format!("--no-cache --baseline {baseline}"));
+        for command in [
+            format!("check build --baseline {baseline}"),
+            "merge 1.json 2.json 3.json".to_owned(),
+            format!("merge new.json --baseline {baseline}"),
+            format!("diff {baseline} new.json"),
+            format!("diff {baseline} build"),
+        ] {
+            let (status, text) = tree.run(&command);
+            assert!(text.contains("[missing-target-feature] Warning"), "{command}: {text}");
+            assert_eq!(
+                (status, text.contains("without this rule")),
+                (expected, expected == 0),
+                "{command}: {text}"
+            );
+        }
+    }
+}

@@ -3,17 +3,42 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::finding::file_of;
+use crate::rule_set::RuleSet;
 use crate::{Finding, Report, Severity};
 
-/// What an earlier report found.
+/// What an earlier report found. Store the report: serialised alone, this loses which rules its writer had.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Baseline {
     /// Sorted, and one for each fingerprint and place.
     entries: Vec<Earlier>,
+    #[serde(skip, default = "RuleSet::of_first_release")]
+    rules: RuleSet,
+}
+
+/// The keys that a baseline takes in a shard. `baseline` is released as a list, so the rules go beside it.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ShardKeys {
+    baseline: Option<Vec<Earlier>>,
+    #[serde(default = "RuleSet::of_first_release")]
+    baseline_rules: RuleSet,
+}
+
+impl ShardKeys {
+    pub fn write<S: Serializer>(baseline: &Option<Baseline>, out: S) -> Result<S::Ok, S::Error> {
+        baseline
+            .clone()
+            .map(|it| ShardKeys { baseline: Some(it.entries), baseline_rules: it.rules })
+            .serialize(out)
+    }
+
+    pub fn read<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Baseline>, D::Error> {
+        let keys: ShardKeys = Deserialize::deserialize(input)?;
+        Ok(keys.baseline.map(|entries| Baseline { entries, rules: keys.baseline_rules }))
+    }
 }
 
 /// A finding of an earlier report, in brief.
@@ -51,7 +76,7 @@ impl Baseline {
             .collect();
         entries.sort_by(|a, b| (a.key(), Reverse(a.severity), a).cmp(&(b.key(), Reverse(b.severity), b)));
         entries.dedup_by(|a, b| a.key() == b.key());
-        Baseline { entries }
+        Baseline { entries, rules: report.rules.clone() }
     }
 
     fn with_fingerprint(&self, fingerprint: &str) -> &[Earlier] {
@@ -70,7 +95,8 @@ impl Earlier {
 impl Report {
     /// Moves the findings that `baseline` has to [`Report::known`], and lists those that are gone in
     /// [`Report::fixed`]. A finding that became more severe is new. A note is never called fixed,
-    /// since it may only be hidden.
+    /// since it may only be hidden. A finding under a rule that the baseline's writer lacked stays, marked
+    /// as [`Finding::new_rule`].
     pub fn compare(&mut self, baseline: &Baseline) {
         self.findings.append(&mut self.known);
         self.sort();
@@ -86,11 +112,16 @@ impl Report {
         (self.known, self.findings) = std::mem::take(&mut self.findings).into_iter().partition(|finding| {
             earlier_severity.get(&(&finding.fingerprint, &place(finding))) >= Some(&finding.severity)
         });
-        // What could not be read this time is not known to be fixed.
+        self.known.iter_mut().for_each(|finding| finding.new_rule = false);
+        for finding in &mut self.findings {
+            finding.new_rule = baseline.rules.lacks(&finding.rule, &self.rules);
+        }
+        // What could not be read or was not looked for this time is not known to be fixed.
         let unread: HashSet<&str> = self.errors.iter().map(|error| file_name(&error.path)).collect();
         self.fixed = (baseline.entries.iter())
             .filter(|entry| entry.severity > Severity::Note && !matched.contains(&entry.key()))
             .filter(|entry| !unread.contains(file_name(file_of(&entry.module))))
+            .filter(|entry| !self.rules.lacks(&entry.rule, &baseline.rules))
             .cloned()
             .collect();
         self.summary.known = Some(self.known.len() as u64);

@@ -9,6 +9,9 @@ use inlinewhy_core as core;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+const NEW_RULE: &str = "The baseline was written by an inlinewhy without this rule, so this \
+                        fails nothing until the baseline is renewed.";
+
 /// One call, or one function, that someone may want to act on.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -61,6 +64,9 @@ pub struct Finding {
     /// What to point at. The first label is the call.
     #[serde(default)]
     pub labels: Vec<Label>,
+    /// Whether the baseline's writer lacked the rule, so that the finding may be an old one and fails nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub new_rule: bool,
 }
 
 /// Whether anyone should act.
@@ -82,7 +88,7 @@ pub enum Severity {
 pub enum Outcome {
     /// Refused here, and inlined further up.
     Resolves,
-    /// It hangs on cost, or on something that the IR does not show.
+    /// It depends on cost, or on something that the IR does not show.
     #[default]
     Unknown,
     /// It remains a call.
@@ -151,11 +157,22 @@ impl Finding {
         file_of(&self.module)
     }
 
+    /// The severity that it has for the exit status: that of a note when its rule is [new](Finding::new_rule).
+    #[must_use]
+    pub fn counted_severity(&self) -> Severity {
+        if self.new_rule { Severity::Note } else { self.severity }
+    }
+
+    /// The notes, after the one that says that the rule is new.
+    pub(crate) fn shown_notes(&self) -> impl Iterator<Item = &str> {
+        self.new_rule.then_some(NEW_RULE).into_iter().chain(self.notes.iter().map(String::as_str))
+    }
+
     /// The title, the notes and the fixes.
     pub(crate) fn paragraphs(&self) -> Vec<String> {
         let fixes = (self.fixes.iter())
             .map(|fix| format!("{}: {}", if fix.safe { "Help" } else { "Help (unsafe)" }, fix.message));
-        [self.headline().to_owned()].into_iter().chain(self.notes.iter().cloned()).chain(fixes).collect()
+        [self.headline()].into_iter().chain(self.shown_notes()).map(str::to_owned).chain(fixes).collect()
     }
 
     /// The title, or the whole message in a stored report that has none.
@@ -233,6 +250,7 @@ impl From<core::Finding> for Finding {
             title: finding.title,
             notes: finding.notes,
             labels: finding.labels.into_iter().map(Label::from).collect(),
+            new_rule: false,
         }
     }
 }

@@ -26,7 +26,7 @@ pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io:
         (Severity::Warning, "warning", MAX_PER_LEVEL),
         (Severity::Note, "notice", MAX_PER_LEVEL),
     ] {
-        let mut of_level = groups.iter().filter(|group| group.lead().severity == severity);
+        let mut of_level = groups.iter().filter(|group| group.lead().counted_severity() == severity);
         for group in of_level.by_ref().take(room) {
             annotate(group, level, sources, out)?;
         }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use crate::{Finding, Report, Severity};
+use crate::{Finding, Report};
 
 /// The findings of one root cause.
 #[derive(Debug, Clone, Copy)]
@@ -44,7 +44,7 @@ impl Report {
     }
 }
 
-/// Orders groups by their worst severity and then by their summed harm.
+/// Orders groups by their worst severity and then by their summed harm. What fails the run comes first.
 pub(crate) fn sort(findings: &mut Vec<Finding>) {
     findings.sort_by(|a, b| rank(a).cmp(&rank(b)));
     let mut index_of: HashMap<String, usize> = HashMap::new();
@@ -58,15 +58,15 @@ pub(crate) fn sort(findings: &mut Vec<Finding>) {
     }
     // The sort is stable, so groups that tie stay in the order of their leads.
     groups.sort_by_cached_key(|group| {
-        let severity: Severity = group[0].severity;
-        Reverse((severity, group.iter().map(|finding| u64::from(finding.harm)).sum::<u64>()))
+        let harm: u64 = group.iter().map(|finding| u64::from(finding.harm)).sum();
+        Reverse((group[0].counted_severity(), group[0].severity, harm))
     });
     findings.extend(groups.into_iter().flatten());
 }
 
 fn rank(finding: &Finding) -> impl Ord {
     (
-        Reverse((finding.severity, finding.harm)),
+        Reverse((finding.counted_severity(), finding.severity, finding.harm)),
         (&finding.module, finding.locations.first()),
         (&finding.caller, &finding.callee, &finding.rule, &finding.fingerprint),
     )

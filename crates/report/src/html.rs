@@ -79,13 +79,14 @@ fn row(finding: &Finding, group: usize, strings: &mut Strings, sources: &mut Sou
         finding.outcome as u8,
         chain,
         locations.map(|at| strings.id(&at.to_string())).collect::<Vec<usize>>(),
-        finding.notes.iter().map(|note| strings.id(note)).collect::<Vec<usize>>(),
+        finding.shown_notes().map(|note| strings.id(note)).collect::<Vec<usize>>(),
         finding
             .fixes
             .iter()
             .map(|fix| [strings.id(&fix.message), fix.safe.into()])
             .collect::<Vec<[usize; 2]>>(),
         excerpts,
+        u8::from(finding.new_rule),
     ])
 }
 

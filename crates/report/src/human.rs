@@ -128,7 +128,7 @@ impl Page<'_> {
         for (index, excerpt) in excerpts.iter().enumerate() {
             self.excerpt(excerpt, if index == 0 { '╭' } else { '├' }, color)?;
         }
-        for note in &lead.notes {
+        for note in lead.shown_notes() {
             self.paragraph("Note:", AnsiColor::Cyan, &prose(note, lead))?;
         }
         if let Some(others) = others::of(group) {
@@ -224,14 +224,17 @@ fn short_words(text: &str) -> String {
 
 pub(crate) fn totals(report: &Report, groups: &[Group<'_>]) -> String {
     let new: &str = if report.summary.known.is_some() { "new " } else { "" };
+    let (uncounted, counted): (Vec<&Finding>, Vec<&Finding>) =
+        groups.iter().map(Group::lead).partition(|lead| lead.new_rule);
     let counts: Vec<String> = [Severity::Error, Severity::Warning, Severity::Note]
         .into_iter()
-        .map(|severity| (severity, groups.iter().filter(|group| group.lead().severity == severity).count()))
+        .map(|severity| (severity, counted.iter().filter(|lead| lead.severity == severity).count()))
         .filter(|&(_, number)| number > 0)
         .map(|(severity, number)| count(number as u64, &format!("{new}{}", severity.as_str())))
         .collect();
     let mut line: String = if counts.is_empty() { format!("no {new}findings") } else { counts.join(", ") };
     let asides: Vec<String> = [
+        (uncounted.len() as u64, "under rules newer than the baseline"),
         (report.summary.known.unwrap_or(0), "in the baseline"),
         (report.summary.fixed.unwrap_or(0), "fixed"),
         (report.summary.allowed, "allowed by the settings"),

@@ -34,6 +34,7 @@ mod merge;
 mod place;
 mod remarks;
 mod report;
+mod rule_set;
 pub mod sarif;
 mod sources;
 pub mod text;

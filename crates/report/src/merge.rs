@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::baseline::ShardKeys;
 use crate::{Baseline, InputError, Report, Summary};
 
 const MAX_LISTED_SHARDS: usize = 20;
@@ -22,7 +23,7 @@ pub struct Shard {
     #[serde(default)]
     pub modules: Vec<ShardModule>,
     /// The baseline that it was compared with. Only all shards together show what is fixed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(flatten, serialize_with = "ShardKeys::write", deserialize_with = "ShardKeys::read")]
     pub baseline: Option<Baseline>,
 }
 
@@ -81,6 +82,8 @@ impl Report {
                 None => accepted.push((name, part)),
             }
         }
+        // The rules are those of the parts' writers, and not of the version that merges them.
+        merged.rules = accepted.first().map(|(_, part)| part.rules.clone()).unwrap_or_default();
         let missing: Option<InputError> =
             first.as_ref().and_then(|(_, shard)| missing(shard.count, &accepted));
         let is_incomplete: bool = missing.is_some();

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
+use crate::rule_set::RuleSet;
 use crate::{Earlier, Finding, Severity, Shard};
 
 /// The version of the JSON. It changes only when a key goes or changes its meaning.
@@ -37,6 +38,9 @@ pub struct Report {
     /// Whether it was merged without all of its parts.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub incomplete: bool,
+    /// The rules that its writer had.
+    #[serde(default = "RuleSet::of_first_release")]
+    pub(crate) rules: RuleSet,
 }
 
 /// An input that could not be read or built.
@@ -103,6 +107,7 @@ impl Default for Report {
             fixed: Vec::new(),
             shard: None,
             incomplete: false,
+            rules: RuleSet::default(),
         }
     }
 }
@@ -136,6 +141,7 @@ impl Report {
         self.errors.extend(other.errors);
         self.notices.extend(other.notices);
         self.summary.add(&other.summary);
+        self.rules.intersect(&other.rules);
     }
 
     /// Puts the report in its one order, whatever order its parts came in: the worst group first,
@@ -149,10 +155,10 @@ impl Report {
         self.notices.dedup();
     }
 
-    /// The severity of the worst finding.
+    /// The severity that decides whether the run fails: the worst [`Finding::counted_severity`].
     #[must_use]
     pub fn worst(&self) -> Option<Severity> {
-        self.findings.iter().map(|finding| finding.severity).max()
+        self.findings.iter().map(Finding::counted_severity).max()
     }
 }
 

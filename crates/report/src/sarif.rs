@@ -53,7 +53,7 @@ pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io:
         let repeat: u32 = *repeats.entry(&finding.fingerprint).and_modify(|repeat| *repeat += 1).or_insert(1);
         let mut result: Value = result(finding, repeat, sources);
         result["ruleIndex"] = ids.partition_point(|id| **id < *finding.rule).into();
-        if report.summary.known.is_some() {
+        if report.summary.known.is_some() && !finding.new_rule {
             result["baselineState"] = "new".into();
         }
         let text: String = format!("{}\n{result}", if written == 0 { "" } else { "," });
@@ -98,7 +98,7 @@ fn result(finding: &Finding, repeat: u32, sources: &mut Sources) -> Value {
         .collect();
     json!({
         "ruleId": finding.rule,
-        "level": finding.severity.as_str(),
+        "level": finding.counted_severity().as_str(),
         "message": users_message(&finding.paragraphs()),
         "locations": [primary],
         "relatedLocations": related,

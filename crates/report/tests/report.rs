@@ -173,7 +173,11 @@ fn a_report_survives_json() {
 
 #[test]
 fn unknown_keys_are_ignored_and_a_newer_schema_is_refused() {
-    assert_eq!(Report::from_json(r#"{"schema": 1, "findings": [], "later": 1}"#).unwrap(), Report::default());
+    let read = |text| Report::from_json(text).unwrap();
+    assert_eq!(
+        read(r#"{"schema": 1, "findings": [], "later": 1}"#),
+        read(r#"{"schema": 1, "findings": []}"#)
+    );
     assert!(matches!(Report::from_json(r#"{"findings": 7, "schema": 2}"#), Err(ReadError::NewerSchema(2))));
     assert!(matches!(Report::from_json(r#"{"name": "package"}"#), Err(ReadError::Malformed(_))));
 }

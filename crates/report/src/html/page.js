@@ -3,7 +3,7 @@
 
 /** @typedef {{group: number, severity: number, rule: string, title: string, module: string, sites: number,
  *    outcome: number, callee: string, chain: number[], locations: number[], notes: number[],
- *    fixes: number[][], excerpts: [number, number[][]][]}} Finding */
+ *    fixes: number[][], excerpts: [number, number[][]][], newRule: number}} Finding */
 
 const SEVERITIES = ["note", "warning", "error"];
 const OUTCOMES = ["goes away later", "may stay a call", "stays a call", "forced inline"];
@@ -21,9 +21,9 @@ let filters = new URLSearchParams(location.hash.slice(1));
 let lowerCase;
 
 /** @returns {Finding} */
-function findingOf([group, severity, rule, title, module, sites, outcome, chain, locations, notes, fixes, excerpts]) {
+function findingOf([group, severity, rule, title, module, sites, outcome, chain, locations, notes, fixes, excerpts, newRule]) {
   return {
-    group, severity, sites, outcome, chain, locations, notes, fixes, excerpts,
+    group, severity, sites, outcome, chain, locations, notes, fixes, excerpts, newRule,
     rule: strings[rule], title: strings[title], module: strings[module], callee: strings[chain.at(-1)],
     texts: [rule, title, module, ...chain, ...locations, ...notes],
   };
@@ -150,7 +150,7 @@ function cause(/** @type {Finding[]} */ members, /** @type {number} */ index) {
   const element = make(`details.card.cause.${severity}`, make("summary",
     make("span.severity", severity), make("span.title", ...prose(lead.title)),
     make("span.dim", lead.chain.length > 1 ? count(sitesOf(members), "call site") : count(members.length, "finding")),
-    clipped("span.where", `${lead.rule} · ${placeOf(lead)}`)));
+    clipped("span.where", `${lead.rule}${lead.newRule ? " (newer than the baseline)" : ""} · ${placeOf(lead)}`)));
   const fill = () => element.children.length > 1 || element.append(body(members));
   element.addEventListener("toggle", fill);
   if (index === 0) {
@@ -219,7 +219,7 @@ function drawOverview() {
   const tile = (/** @type {number} */ number, /** @type {string} */ label, tone = "") =>
     make("div.card.tile" + (number && tone ? "." + tone : ""), make("b", digits(number)), label);
   const counted = (/** @type {number} */ number, /** @type {string} */ noun, tone = "") => tile(number, plural(number, noun), tone);
-  const causes = (/** @type {number} */ level) => leads.filter((lead) => lead.severity === level).length;
+  const causes = (/** @type {number} */ level) => leads.filter((lead) => lead.severity === level && !lead.newRule).length;
   byId("tiles").append(
     ...[2, 1, 0].filter((level) => level || causes(level)).map((level) => counted(causes(level), age + SEVERITIES[level], SEVERITIES[level])),
     ...(age ? [tile(summary.fixed ?? 0, "fixed", "good"), tile(summary.known, "in the baseline")] : []),

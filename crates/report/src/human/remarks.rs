@@ -32,7 +32,7 @@ impl Page<'_> {
         let place: String = lead.locations.first().map(|at| format!(", as at {at}")).unwrap_or_default();
         let sites: String =
             format!("{}{place}. The fix is the same as above.", count(group.sites(), "call site"));
-        for note in lead.notes.iter().take(2).chain([&sites]) {
+        for note in lead.shown_notes().take(2 + usize::from(lead.new_rule)).chain([&*sites]) {
             self.paragraph("Note:", AnsiColor::Cyan, &prose(note, lead))?;
         }
         writeln!(self.out, "{}\n", self.paint(FRAME, &format!("{}╯", "─".repeat(self.gutter))))
