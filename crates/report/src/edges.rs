@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::Location;
-use crate::text::{printable, short_name};
+use crate::text::{MAX_NAME, printable, short_name};
 
 /// The verdict on one call site.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -98,7 +98,7 @@ pub fn write_dot<'a>(edges: impl Iterator<Item = Edge<'a>>, out: &mut impl Write
             if !nodes.contains_key(symbol) {
                 let id: String = dot_string(&format!("{scope}:{symbol}"));
                 let name: String = inlinewhy_core::demangle(symbol);
-                writeln!(out, "  {id} [label={}];", dot_string(&short_name(&name, 72)))?;
+                writeln!(out, "  {id} [label={}];", dot_string(&short_name(&name, MAX_NAME)))?;
                 nodes.insert(symbol, id);
             }
         }

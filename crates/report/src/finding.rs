@@ -9,6 +9,8 @@ use inlinewhy_core as core;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::text::{MAX_NAME, short_name};
+
 const NEW_RULE: &str = "The baseline was written by an inlinewhy without this rule, so this \
                         fails nothing until the baseline is renewed.";
 
@@ -170,8 +172,7 @@ impl Finding {
 
     /// The title, the notes and the fixes.
     pub(crate) fn paragraphs(&self) -> Vec<String> {
-        let fixes = (self.fixes.iter())
-            .map(|fix| format!("{}: {}", if fix.safe { "Help" } else { "Help (unsafe)" }, fix.message));
+        let fixes = self.fixes.iter().map(|fix| format!("{} {}", fix.heading(), fix.message));
         [self.headline()].into_iter().chain(self.shown_notes()).map(str::to_owned).chain(fixes).collect()
     }
 
@@ -183,6 +184,23 @@ impl Finding {
 
 pub(crate) fn file_of(module: &str) -> &str {
     module.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).map_or(module, |(file, _)| file)
+}
+
+impl Fix {
+    pub(crate) fn heading(&self) -> &'static str {
+        if self.safe { "Help:" } else { "Help (unsafe):" }
+    }
+}
+
+impl Label {
+    /// The text after the name of the function that it is about, for where that name cannot be seen.
+    pub(crate) fn with_subject(&self) -> String {
+        let in_ir: Option<&str> = self.ir.get(self.ir_span.clone()).and_then(|name| name.strip_prefix('@'));
+        match in_ir.or(self.word.as_deref()) {
+            Some(name) => format!("`{}`: {}", short_name(name, MAX_NAME), self.text),
+            None => self.text.clone(),
+        }
+    }
 }
 
 impl Severity {

@@ -2,22 +2,19 @@
 
 use std::io::{self, Write};
 
-use crate::place::Place;
-use crate::text::{count, elide, printable};
+use crate::source::place::Place;
+use crate::text::{count, host_message, printable};
 use crate::{Finding, Group, Report, Severity, Sources, human};
 
 /// GitHub shows this many of each level from one step, and drops the rest without a word.
 const MAX_PER_LEVEL: usize = 10;
-/// It also cuts a message at 4,096 characters.
-const MAX_MESSAGE: usize = 4000;
 
 /// Writes the worst causes of a sorted report, its errors, its totals and how much was left out.
 pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io::Result<()> {
     // Half of the room for errors stays free for findings.
     let failures: usize = report.errors.len().min(MAX_PER_LEVEL / 2);
     for error in &report.errors[..failures] {
-        let message: String = format!("{}: {}", error.path, error.message);
-        writeln!(out, "::error title=inlinewhy::{}", data(&elide(&printable(&message), MAX_MESSAGE)))?;
+        writeln!(out, "::error title=inlinewhy::{}", data(&host_message(&[error.to_string()])))?;
     }
     let groups: Vec<Group<'_>> = report.groups().collect();
     let mut left_out: usize = report.errors.len() - failures;
@@ -50,14 +47,13 @@ fn annotate(group: &Group<'_>, level: &str, sources: &mut Sources, out: &mut dyn
     if group.sites() > 1 {
         lines.insert(1, format!("{} share this cause.", count(group.sites(), "call site")));
     }
-    let lines: Vec<_> = lines.iter().map(|line| printable(line)).collect();
     writeln!(
         out,
         "::{level} file={},line={}{column},title={}::{}",
         property(&place.path),
         place.line,
         property(&format!("inlinewhy ({})", lead.rule)),
-        data(&elide(&lines.join("\n"), MAX_MESSAGE))
+        data(&host_message(&lines))
     )
 }
 

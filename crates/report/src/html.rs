@@ -6,8 +6,8 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use crate::human::excerpt::{self, Excerpt, Line};
-use crate::text::{InertJson, elide, printable};
+use crate::source::excerpt::{self, Excerpt, Line};
+use crate::text::{InertJson, bytes_within, elide, printable};
 use crate::{Finding, Group, Name, Report, Sources, human};
 
 const PAGE: &str = include_str!("html/page.html");
@@ -15,7 +15,7 @@ const STYLE: &str = include_str!("html/page.css");
 const SCRIPT: &str = include_str!("html/page.js");
 /// Longer text loses its middle.
 const MAX_TEXT: usize = 2000;
-/// The most bytes of a line that are kept on each side of a mark.
+/// The most columns of a line that are kept on each side of a mark.
 const MAX_BESIDE_MARK: usize = 160;
 const MAX_LOCATIONS: usize = 20;
 
@@ -31,14 +31,13 @@ pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io:
     for (index, (group, finding)) in findings.enumerate() {
         write!(out, "{}{}", if index == 0 { "" } else { ",\n" }, row(finding, group, &mut strings, sources))?;
     }
-    let errors = report.errors.iter().map(|error| format!("{}: {}", error.path, error.message));
     let fixed =
         report.fixed.iter().map(|fixed| format!("{} ({}, in {})", fixed.title, fixed.rule, fixed.module));
     let run: Value = json!({
         "version": env!("CARGO_PKG_VERSION"),
         "summary": report.summary,
         "totals": human::totals(report, &groups),
-        "errors": errors.map(|text| strings.id(&text)).collect::<Vec<usize>>(),
+        "errors": report.errors.iter().map(|error| strings.id(&error.to_string())).collect::<Vec<usize>>(),
         "fixed": fixed.map(|text| strings.id(&text)).collect::<Vec<usize>>(),
         "notices": report.notices.iter().map(|text| strings.id(text)).collect::<Vec<usize>>(),
     });
@@ -96,11 +95,8 @@ fn marks(line: &Line, strings: &mut Strings) -> Vec<Value> {
     (line.marks.iter())
         .map(|mark| {
             let (before, after): (&str, &str) = (&text[..mark.span.start], &text[mark.span.end..]);
-            let first: usize = (before.len().saturating_sub(MAX_BESIDE_MARK)..before.len())
-                .find(|&at| before.is_char_boundary(at))
-                .unwrap_or(0);
-            let last: usize =
-                (0..=after.len().min(MAX_BESIDE_MARK)).rfind(|&at| after.is_char_boundary(at)).unwrap_or(0);
+            let first: usize = before.len() - bytes_within(before.chars().rev(), MAX_BESIDE_MARK);
+            let last: usize = bytes_within(after.chars(), MAX_BESIDE_MARK);
             let dots = |is_cut: bool| if is_cut { "…" } else { "" };
             let mut id = |text: &str| strings.id(&text.replace('\t', "    "));
             json!([

@@ -1,7 +1,6 @@
 //! The report for people: one picture for each root cause.
 
 mod drawing;
-pub(crate) mod excerpt;
 mod others;
 mod ranking;
 mod remarks;
@@ -10,12 +9,10 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use self::excerpt::Excerpt;
-use crate::text::{count, digits, elide, printable, short_name, wrap};
+use crate::source::excerpt::{self, Excerpt};
+use crate::text::{MAX_NAME, count, digits, elide, printable, short_name, wrap};
 use crate::{Finding, Group, Location, Report, Severity, Sources};
 
-/// Longer names are shortened; JSON has them whole.
-const MAX_NAME: usize = 72;
 /// No flag or path is this long, so a longer word is a name and loses its middle.
 const MAX_WORD: usize = 240;
 const MISSING_SOURCE: &str =
@@ -60,6 +57,7 @@ pub fn write(
         let is_brief: bool =
             report.summary.remarks.is_some() && remarks::has_same_fixes(group.lead(), previous);
         page.group(group, sources, is_brief)?;
+        writeln!(page.out, "{}\n", page.paint(FRAME, &format!("{}╯", "─".repeat(page.gutter))))?;
         previous = Some(group.lead());
     }
     if let Some(remarks) = &report.summary.remarks {
@@ -70,7 +68,7 @@ pub fn write(
     }
     let is_source_missing: bool = drawn().map(Group::lead).any(|lead| {
         let call: Option<&Location> = lead.labels.first().and_then(|label| label.location.as_ref());
-        call.is_some_and(|at| sources.find(at, &lead.module).is_none())
+        call.is_some_and(|at| sources.file_of(at, lead).is_none())
     });
     let unlisted: usize = options.top.map_or(0, |top| report.notices.len().saturating_sub(top));
     let rest: Option<String> =
@@ -134,16 +132,13 @@ impl Page<'_> {
         if let Some(others) = others::of(group) {
             self.paragraph("Note:", AnsiColor::Cyan, &others.summary)?;
             for entry in &others.entries {
-                let entry: String = short_words(&printable(entry));
-                self.hanging(&self.margin(""), "      -", FRAME, &entry, self.inner_width())?;
+                self.hanging(&self.margin(""), "      -", FRAME, &short_words(entry), self.inner_width())?;
             }
         }
         for fix in &lead.fixes {
-            let heading: &str = if fix.safe { "Help:" } else { "Help (unsafe):" };
-            self.paragraph(heading, AnsiColor::Green, &prose(&fix.message, lead))?;
+            self.paragraph(fix.heading(), AnsiColor::Green, &prose(&fix.message, lead))?;
         }
-        let foot: String = self.paint(FRAME, &format!("{}╯", "─".repeat(self.gutter)));
-        writeln!(self.out, "{foot}\n")
+        Ok(())
     }
 
     fn excerpt(&mut self, excerpt: &Excerpt, corner: char, color: AnsiColor) -> io::Result<()> {
@@ -200,26 +195,31 @@ impl Page<'_> {
 
 /// A sentence of `finding`, made printable and with its long names shortened. Other code between
 /// backticks is kept whole, because people copy it.
-fn prose(text: &str, finding: &Finding) -> String {
+pub(crate) fn prose(text: &str, finding: &Finding) -> String {
     let is_name = |code: &str| {
         code.len() > MAX_WORD
             || (finding.caller.iter().chain([&finding.callee]).chain(&finding.via))
                 .any(|name| name.name.contains(code) || name.symbol == code)
     };
-    let pieces: Vec<_> = (text.split('`').enumerate())
-        .map(|(index, piece)| {
-            if index % 2 == 1 && piece.len() > MAX_NAME && is_name(piece) {
-                short_name(piece, MAX_NAME)
-            } else {
-                piece.into()
-            }
-        })
-        .collect();
-    short_words(&printable(&pieces.join("`")))
+    short_names(text, is_name)
+}
+
+/// Makes `text` printable, and shortens the code between backticks that `is_name`.
+fn short_names(text: &str, is_name: impl Fn(&str) -> bool) -> String {
+    let pieces = text.split('`').enumerate().map(|(index, piece)| {
+        let is_long_name: bool = index % 2 == 1 && piece.len() > MAX_NAME && is_name(piece);
+        if is_long_name { short_name(piece, MAX_NAME) } else { piece.into() }
+    });
+    short_words(&pieces.collect::<Vec<_>>().join("`"))
+}
+
+/// "text (3 calls)", or the text alone for one.
+fn with_count(text: &str, number: u64, noun: &str) -> String {
+    if number > 1 { format!("{text} ({})", count(number, noun)) } else { text.to_owned() }
 }
 
 fn short_words(text: &str) -> String {
-    text.split(' ').map(|word| elide(word, MAX_WORD)).collect::<Vec<_>>().join(" ")
+    printable(text).split(' ').map(|word| elide(word, MAX_WORD)).collect::<Vec<_>>().join(" ")
 }
 
 pub(crate) fn totals(report: &Report, groups: &[Group<'_>]) -> String {

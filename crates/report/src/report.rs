@@ -11,10 +11,10 @@ use crate::{Earlier, Finding, Severity, Shard};
 pub const SCHEMA: u64 = 1;
 
 /// The result of one run.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
-    schema: u64,
+    schema: Schema,
     /// One for each caller, callee and rule.
     pub findings: Vec<Finding>,
     /// The inputs that could not be read or built.
@@ -44,7 +44,8 @@ pub struct Report {
 }
 
 /// An input that could not be read or built.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error)]
+#[error("{path}: {message}")]
 #[non_exhaustive]
 pub struct InputError {
     /// The input, as it was named.
@@ -95,20 +96,12 @@ pub enum ReadError {
     Malformed(String),
 }
 
-impl Default for Report {
-    fn default() -> Report {
-        Report {
-            schema: SCHEMA,
-            findings: Vec::new(),
-            errors: Vec::new(),
-            notices: Vec::new(),
-            summary: Summary::default(),
-            known: Vec::new(),
-            fixed: Vec::new(),
-            shard: None,
-            incomplete: false,
-            rules: RuleSet::default(),
-        }
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Schema(u64);
+
+impl Default for Schema {
+    fn default() -> Schema {
+        Schema(SCHEMA)
     }
 }
 

@@ -9,8 +9,8 @@ use inlinewhy_core::rules::{self, Manual};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::place::Place;
-use crate::text::{InertJson, count, elide, printable};
+use crate::source::place::Place;
+use crate::text::{InertJson, count, elide, host_message};
 use crate::{Finding, Report, Sources};
 
 const SCHEMA_URI: &str =
@@ -21,7 +21,6 @@ const MAX_PACKED_RESULTS: usize = 9_000_000;
 /// GitHub keeps this many of a result's locations.
 const MAX_LOCATIONS: usize = 100;
 const MAX_NOTIFICATIONS: usize = 100;
-const MAX_MESSAGE: usize = 4000;
 const ESCAPED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
@@ -29,13 +28,7 @@ const ESCAPED_IN_PATHS: &AsciiSet =
 /// every root cause has its turn before any second one.
 pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io::Result<usize> {
     let mut out: InertJson<&mut dyn Write> = InertJson(out);
-    let ids: Vec<&str> = report
-        .findings
-        .iter()
-        .map(|finding| &*finding.rule)
-        .collect::<BTreeSet<&str>>()
-        .into_iter()
-        .collect();
+    let ids: BTreeSet<&str> = report.findings.iter().map(|finding| &*finding.rule).collect();
     let driver: Value = json!({
         "name": "inlinewhy",
         "semanticVersion": env!("CARGO_PKG_VERSION"),
@@ -52,7 +45,7 @@ pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io:
     for finding in leads.chain(others).take(MAX_RESULTS) {
         let repeat: u32 = *repeats.entry(&finding.fingerprint).and_modify(|repeat| *repeat += 1).or_insert(1);
         let mut result: Value = result(finding, repeat, sources);
-        result["ruleIndex"] = ids.partition_point(|id| **id < *finding.rule).into();
+        result["ruleIndex"] = ids.range(..&*finding.rule).count().into();
         if report.summary.known.is_some() && !finding.new_rule {
             result["baselineState"] = "new".into();
         }
@@ -86,13 +79,14 @@ fn result(finding: &Finding, repeat: u32, sources: &mut Sources) -> Value {
     let mut primary: Value = location(&Place::of_finding(finding, sources));
     let holder: &str = &finding.caller.as_ref().unwrap_or(&finding.callee).name;
     primary["logicalLocations"] = json!([{ "kind": "function", "fullyQualifiedName": elide(holder, 1000) }]);
-    let labels =
-        finding.labels.iter().skip(1).filter_map(|label| Some((label.location.as_ref()?, &*label.text)));
-    let sites = finding.locations.iter().skip(1).map(|at| (at, "another call site"));
+    // A viewer lists these apart from the code, so each names what it is about.
+    let labels = (finding.labels.iter().skip(1))
+        .filter_map(|label| Some((label.location.as_ref()?, label.word.as_deref(), label.with_subject())));
+    let sites = finding.locations.iter().skip(1).map(|at| (at, None, "another call site".to_owned()));
     let related: Vec<Value> = (labels.chain(sites).take(MAX_LOCATIONS - 1).zip(1..))
-        .map(|((at, text), id): (_, u32)| {
-            let mut related: Value = location(&Place::of(at, finding, sources));
-            (related["id"], related["message"]) = (id.into(), users_message(&[text.to_owned()]));
+        .map(|((at, word, text), id): (_, u32)| {
+            let mut related: Value = location(&Place::of(at, word, finding, sources));
+            (related["id"], related["message"]) = (id.into(), users_message(&[text]));
             related
         })
         .collect();
@@ -128,7 +122,7 @@ fn invocation(report: &Report, left_out: usize) -> Value {
     let cut: Option<String> = (left_out > 0)
         .then(|| format!("Left out {}, past GitHub's limits.", count(left_out as u64, "finding")));
     let notifications: Vec<Value> = (cut.into_iter().map(|text| ("warning", text)))
-        .chain(report.errors.iter().map(|error| ("error", format!("{}: {}", error.path, error.message))))
+        .chain(report.errors.iter().map(|error| ("error", error.to_string())))
         .chain(report.notices.iter().map(|notice| ("note", notice.clone())))
         .take(MAX_NOTIFICATIONS)
         .map(|(level, text)| json!({ "level": level, "message": users_message(&[text]) }))
@@ -137,8 +131,7 @@ fn invocation(report: &Report, left_out: usize) -> Value {
 }
 
 fn users_message(paragraphs: &[String]) -> Value {
-    let paragraphs: Vec<_> = paragraphs.iter().map(|paragraph| printable(paragraph)).collect();
-    message(&elide(&paragraphs.join("\n"), MAX_MESSAGE))
+    message(&host_message(paragraphs))
 }
 
 /// Even in SARIF's plain text, `{0}` is a placeholder and `[a](b)` is a link.

@@ -5,6 +5,8 @@ use std::io::{self, Write};
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+/// Longer names are shortened; JSON has them whole.
+pub(crate) const MAX_NAME: usize = 72;
 /// GitHub's runner obeys a line that starts with `::` and one of these, and `##[` anywhere in a line.
 #[rustfmt::skip]
 const WORKFLOW_COMMANDS: [&str; 12] = [
@@ -153,6 +155,12 @@ pub fn elide(text: &str, limit: usize) -> Cow<'_, str> {
     let tail: usize = limit / 2;
     let head: usize = limit.saturating_sub(tail + 1);
     Cow::Owned(text.chars().take(head).chain(['…']).chain(text.chars().skip(length - tail)).collect())
+}
+
+/// Printable paragraphs as one message for a code host. GitHub cuts one at 4,096 characters.
+pub(crate) fn host_message(paragraphs: &[String]) -> String {
+    let paragraphs: Vec<Cow<'_, str>> = paragraphs.iter().map(|paragraph| printable(paragraph)).collect();
+    elide(&paragraphs.join("\n"), 4000).into_owned()
 }
 
 /// The longest prefix of `characters` that fits in `columns`, in bytes.

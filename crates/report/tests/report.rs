@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use inlinewhy_report::{ReadError, Report, Sources, human};
+use inlinewhy_report::{ReadError, Report, Sources, human, sarif};
 use serde_json::{Value, json};
 
 fn finding(caller: &str, group: &str, severity: &str, harm: u32, labels: Value) -> Value {
@@ -68,6 +68,28 @@ fn labels_go_on_the_source() {
 Checked 2 calls in 1 module: 1 warning.
 ";
     assert_eq!(draw_source(SOURCE, call_and_caller()), expected);
+}
+
+#[test]
+fn a_label_on_a_line_without_its_name_says_what_it_is_about() {
+    let labels = json!([label("has 2 blocks", "a.c", 1, 0, Some("g"))]);
+    assert!(draw_source("int g(void);\n", labels.clone()).contains("─ has 2 blocks\n"));
+    assert!(draw_source("DEFINE_ALL(int)\n", labels).contains("─ `g`: has 2 blocks\n"));
+}
+
+#[test]
+fn sarif_points_where_the_picture_does_and_names_the_subject() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.c"), "static\nint /*é*/ g(void);\n\treturn g();\n").unwrap();
+    let labels = json!([label("the call", "a.c", 3, 9, None), label("has fma", "a.c", 1, 0, Some("g"))]);
+    let (mut sources, mut out) = (Sources::new(folder.path()), Vec::new());
+    sources.allow(folder.path());
+    sarif::write(&report(vec![finding("f", "x", "warning", 1, labels)]), &mut sources, &mut out).unwrap();
+    let result = &serde_json::from_slice::<Value>(&out).unwrap()["runs"][0]["results"][0];
+    let (call, callee) = (&result["locations"][0], &result["relatedLocations"][0]);
+    assert_eq!(call["physicalLocation"]["region"], json!({"startLine": 3, "startColumn": 9}));
+    assert_eq!(callee["physicalLocation"]["region"], json!({"startLine": 2, "startColumn": 11}));
+    assert_eq!(callee["message"]["text"], "`g`: has fma");
 }
 
 #[test]

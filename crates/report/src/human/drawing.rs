@@ -10,7 +10,7 @@ use anstyle::AnsiColor;
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind, Source};
 use unicode_width::UnicodeWidthStr;
 
-use super::excerpt::{Line, Mark};
+use crate::source::excerpt::{Line, Mark};
 use crate::text::{bytes_within, printable, wrap};
 
 /// Deeper indentation is cut to this, to leave room for the labels.

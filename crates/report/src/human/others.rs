@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::MAX_NAME;
-use crate::text::{count, short_name};
+use super::with_count;
+use crate::text::{MAX_NAME, count, short_name};
 use crate::{Finding, Group, Name};
 
 const MAX_LISTED: usize = 3;
@@ -39,9 +39,8 @@ pub(super) fn of(group: &Group<'_>) -> Option<Others> {
         }
     }
     let unlisted: u64 = total.saturating_sub(1 + listed.iter().map(|(_, sites)| sites).sum::<u64>());
-    let mut entries: Vec<String> = (listed.into_iter())
-        .map(|(text, sites)| if sites > 1 { format!("{text} ({})", count(sites, noun)) } else { text })
-        .collect();
+    let mut entries: Vec<String> =
+        listed.iter().map(|(text, sites)| with_count(text, *sites, noun)).collect();
     if unlisted > 0 && !entries.is_empty() {
         entries.push(format!("and {unlisted} more; `--format json` has them all"));
     }

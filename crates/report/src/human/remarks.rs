@@ -5,8 +5,8 @@ use std::io;
 use anstyle::{AnsiColor, Style};
 use inlinewhy_core::rules;
 
-use super::{FRAME, MAX_NAME, Page, prose, short_words};
-use crate::text::{count, digits, elide, printable, short_name};
+use super::{FRAME, Page, prose, short_names, short_words, with_count};
+use crate::text::{count, digits, elide, printable};
 use crate::{Example, Finding, Group, Remarks};
 
 /// The longest location that an example shows whole.
@@ -35,7 +35,7 @@ impl Page<'_> {
         for note in lead.shown_notes().take(2 + usize::from(lead.new_rule)).chain([&*sites]) {
             self.paragraph("Note:", AnsiColor::Cyan, &prose(note, lead))?;
         }
-        writeln!(self.out, "{}\n", self.paint(FRAME, &format!("{}╯", "─".repeat(self.gutter))))
+        Ok(())
     }
 
     pub(super) fn remarks(&mut self, remarks: &Remarks, shows_notes: bool) -> io::Result<()> {
@@ -88,17 +88,8 @@ impl Page<'_> {
 }
 
 fn line(example: &Example) -> String {
-    let pieces: Vec<_> = (example.text.split('`').enumerate())
-        .map(|(index, piece)| if index % 2 == 1 { short_name(piece, MAX_NAME) } else { piece.into() })
-        .collect();
-    let mut line: String = pieces.join("`");
-    if let Some(location) = &example.location {
-        line = format!("{}: {line}", tail(&location.to_string()));
-    }
-    if example.remarks > 1 {
-        line += &format!(" ({})", count(example.remarks, "remark"));
-    }
-    short_words(&printable(&line))
+    let place: String = example.location.as_ref().map(|at| tail(&at.to_string()) + ": ").unwrap_or_default();
+    short_words(&place) + &short_names(&with_count(&example.text, example.remarks, "remark"), |_| true)
 }
 
 /// As many of a path's last parts as fit.

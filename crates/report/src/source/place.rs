@@ -1,10 +1,9 @@
 //! Where a finding is, as a code host wants it: by a path from the top of the repository.
 
 use std::path::Path;
-use std::rc::Rc;
 
-use crate::human::excerpt::is_plausible;
-use crate::{Finding, Location, SourceFile, Sources};
+use super::span::Span;
+use crate::{Finding, Label, Location, Sources};
 
 #[derive(Debug)]
 pub(crate) struct Place {
@@ -21,30 +20,37 @@ impl Place {
     pub fn of_finding(finding: &Finding, sources: &mut Sources) -> Place {
         let mut labelled = finding.labels.iter().filter_map(|label| label.location.as_ref());
         match finding.locations.first().or_else(|| labelled.next()).filter(|at| !at.file.is_empty()) {
-            Some(at) => Place::of(at, finding, sources),
-            None => {
-                let input: &Path = Path::new(finding.file());
-                Place { path: slashed(&sources.in_repository(input)), line: 1, column: None }
+            Some(at) => {
+                let label: Option<&Label> =
+                    finding.labels.iter().find(|label| label.location.as_ref() == Some(at));
+                Place::of(at, label.and_then(|label| label.word.as_deref()), finding, sources)
             }
+            None => Place {
+                path: slashed(&sources.in_repository(Path::new(finding.file()))),
+                line: 1,
+                column: None,
+            },
         }
     }
 
-    pub fn of(at: &Location, finding: &Finding, sources: &mut Sources) -> Place {
-        let file: Option<Rc<SourceFile>> =
-            sources.find(at, &finding.module).filter(|file| is_plausible(file, at, finding));
-        let path: String = slashed(&match &file {
+    /// Where the picture's underline starts; without the source, where the compiler said.
+    pub fn of(at: &Location, word: Option<&str>, finding: &Finding, sources: &mut Sources) -> Place {
+        let path: String = slashed(&match sources.file_of(at, finding) {
             Some(file) => sources.in_repository(Path::new(file.name())),
             // It was built elsewhere, most likely from the top of its own checkout.
             None if Path::new(&at.file).is_relative() && Sources::has_moved(at) => at.file.clone().into(),
             None if at.path().is_relative() => at.path(),
             None => sources.in_repository(&at.path()),
         });
-        let column: Option<u32> = at.column.checked_sub(1).filter(|_| at.line > 0).map(|offset| {
-            let before: Option<&str> =
-                file.as_ref().and_then(|file| file.line(at.line)?.get(..offset as usize));
-            before.map_or(offset, |text| text.encode_utf16().count() as u32) + 1
-        });
-        Place { path, line: at.line.max(1), column }
+        let Some(Span { file, line, bytes, is_whole_line }) = sources.span(at, word, finding) else {
+            return Place {
+                path,
+                line: at.line.max(1),
+                column: (at.line > 0 && at.column > 0).then_some(at.column),
+            };
+        };
+        let before: &str = &file.line(line).unwrap_or_default()[..bytes.start];
+        Place { path, line, column: (!is_whole_line).then(|| before.encode_utf16().count() as u32 + 1) }
     }
 }
 

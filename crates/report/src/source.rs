@@ -1,4 +1,11 @@
 //! Finds the source files that debug information names, and reads only those under a source root.
+//!
+//! `span` is the one way from a label to a range of such a file. `excerpt` makes lines to show of those
+//! ranges, and `place` positions for a code host.
+
+pub(crate) mod excerpt;
+pub(crate) mod place;
+mod span;
 
 use std::collections::HashMap;
 use std::fs;
@@ -61,7 +68,7 @@ impl Sources {
     }
 
     /// The path from the top of the repository, or an absolute one for a file outside it.
-    pub(crate) fn in_repository(&self, path: &Path) -> PathBuf {
+    fn in_repository(&self, path: &Path) -> PathBuf {
         let mut whole: PathBuf = PathBuf::new();
         for part in self.current_folder.join(path).components() {
             if part != Component::ParentDir || !whole.pop() {
@@ -86,7 +93,7 @@ impl Sources {
     }
 
     /// Whether the file is no longer where the compiler saw it, so that whatever is found is a guess.
-    pub(crate) fn has_moved(location: &Location) -> bool {
+    fn has_moved(location: &Location) -> bool {
         let recorded: PathBuf = location.path();
         recorded.is_absolute() && !recorded.exists()
     }
