@@ -1,0 +1,8 @@
+target triple = "x86_64-unknown-linux-gnu"
+define void @callee() noprofile {
+  ret void
+}
+define void @caller() {
+  call void @callee()
+  ret void
+}

@@ -1,0 +1,9 @@
+target triple = "x86_64-unknown-linux-gnu"
+define void @callee() {
+  call void @callee()
+  ret void
+}
+define void @caller() {
+  call void @callee()
+  ret void
+}
