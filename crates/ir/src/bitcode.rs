@@ -9,7 +9,7 @@ mod codes;
 mod instruction;
 mod metadata;
 mod module;
-mod spelling;
+pub(crate) mod spelling;
 mod stream;
 mod symbols;
 mod types;

@@ -1,6 +1,11 @@
 //! Builds a [`Body`] from instructions, so that both readers count alike.
 
-use crate::{Alloca, Block, BlockId, Body, Call, Operand, Pad, Terminator, TypeId};
+use std::ops::Range;
+
+use crate::{
+    Alloca, AttributeListId, Block, BlockId, Body, Call, CallKind, Callee, LocationId, Operand, Pad, Symbol,
+    Terminator, TypeId,
+};
 
 /// A body under construction.
 #[derive(Debug, Default)]
@@ -31,6 +36,31 @@ impl BodyBuilder {
     pub(crate) fn alloca(&mut self, ty: TypeId, count: Operand, inalloca: bool) {
         let calls_before: u32 = self.body.calls.len() as u32;
         self.body.allocas.push(Alloca { ty, count, block: self.block(), calls_before, inalloca });
+    }
+
+    /// Adds a call, whose arguments are those added since the last call.
+    #[inline]
+    pub(crate) fn call(
+        &mut self,
+        kind: CallKind,
+        callee: Callee,
+        ty: TypeId,
+        attributes: AttributeListId,
+        location: Option<LocationId>,
+    ) {
+        let first: u32 = self.body.calls.last().map_or(0, |call| call.arguments.end);
+        let (block, arguments): (BlockId, Range<u32>) =
+            (self.block(), first..self.body.arguments.len() as u32);
+        self.body.calls.push(Call {
+            callee,
+            ty,
+            attributes,
+            block,
+            location,
+            kind,
+            funclet: None,
+            arguments,
+        });
     }
 
     /// A conditional `br`.
@@ -94,4 +124,13 @@ pub(crate) fn is_debug_intrinsic(name: &[u8]) -> bool {
 pub(crate) fn integer_operand(value: i128, bits: u32) -> Operand {
     let unsigned: u128 = if bits < 128 { value as u128 & ((1 << bits) - 1) } else { value as u128 };
     u32::try_from(unsigned).map_or(Operand::Constant, Operand::Integer)
+}
+
+/// Gives unnamed symbols the numbers that text does: variables, aliases, ifuncs and then functions.
+pub(crate) fn number_unnamed(symbols: &mut [Symbol]) {
+    let mut unnamed: Vec<&mut Symbol> = symbols.iter_mut().filter(|symbol| symbol.name.is_empty()).collect();
+    unnamed.sort_by_key(|symbol| symbol.function().is_some());
+    for (number, symbol) in unnamed.into_iter().enumerate() {
+        symbol.name = number.to_string().into();
+    }
 }

@@ -10,7 +10,7 @@ use bytes::Bytes;
 pub use self::parts::{Part, parts};
 use crate::bitcode::{self, Unit};
 use crate::error::excerpt;
-use crate::limits::{MAX_CONTAINER_DEPTH, MAX_DECOMPRESSED_SIZE, MAX_FILE_SIZE, MAX_MODULE_SIZE};
+use crate::limits::{self, MAX_CONTAINER_DEPTH, MAX_DECOMPRESSED_SIZE, MAX_FILE_SIZE, MAX_MODULE_SIZE};
 use crate::{Error, Module, text};
 
 /// How many bytes [`sniff`] should be given.
@@ -95,10 +95,7 @@ impl Member {
 }
 
 fn check_size(module: &[u8]) -> Result<(), Error> {
-    if module.len() as u64 > MAX_MODULE_SIZE {
-        return Err(Error::Limit { what: "the module's size in bytes", limit: MAX_MODULE_SIZE });
-    }
-    Ok(())
+    limits::check("the module's size in bytes", module.len() as u64, MAX_MODULE_SIZE)
 }
 
 /// Whether a file that starts with these bytes may hold IR. If not, the rest need not be read.
@@ -108,11 +105,11 @@ pub fn sniff(prefix: &[u8]) -> bool {
     if Format::of(prefix).is_some() {
         return true;
     }
-    let text: std::borrow::Cow<'_, str> = text::decode_text(prefix);
+    let text: Bytes = text::to_utf8(Bytes::copy_from_slice(prefix));
     let is_cut: bool = prefix.len() == SNIFF_LENGTH;
     // After a long comment, the cut may fall inside the first word.
-    let lines: &str = text.rsplit_once('\n').filter(|_| is_cut).map_or(&text, |(lines, _)| lines);
-    text::starts_like_ir(lines.as_bytes()).unwrap_or(is_cut)
+    let end: usize = memchr::memrchr(b'\n', &text).filter(|_| is_cut).unwrap_or(text.len());
+    text::starts_like_ir(&text[..end]).unwrap_or(is_cut)
 }
 
 /// Finds every module in the contents of one file, without reading any. Damage to one member does not
@@ -121,17 +118,14 @@ pub fn find(bytes: Vec<u8>) -> Result<Contents, Error> {
     if bytes.is_empty() {
         return Err(Error::Empty);
     }
-    if bytes.len() as u64 > MAX_FILE_SIZE {
-        return Err(Error::Limit { what: "the file's size in bytes", limit: MAX_FILE_SIZE });
-    }
+    limits::check("the file's size in bytes", bytes.len() as u64, MAX_FILE_SIZE)?;
     let data: Bytes = bytes.into();
     let mut search: Search = Search { contents: Contents::default(), budget: 0, decompressed: 0 };
     let Some(format) = Format::of(&data) else {
-        let text: Bytes = text::to_utf8(data);
-        if text::starts_like_ir(&text) != Some(true) {
-            return Err(Error::NotIr);
-        }
-        search.text(&text);
+        // Where its first lines tell, a large file of another kind is refused without being decoded.
+        let is_foreign: bool = data.iter().take(SNIFF_LENGTH).any(|&byte| byte == b'\n') && !sniff(&data);
+        let text: Option<Bytes> = (!is_foreign).then(|| text::to_utf8(data));
+        search.text(&text.filter(|text| text::starts_like_ir(text) == Some(true)).ok_or(Error::NotIr)?);
         return Ok(search.contents);
     };
     search.allow(data.len());
@@ -231,12 +225,7 @@ impl Search {
 
     /// A linker joins sections of one name, so files may follow each other with padding between.
     fn try_visit(&mut self, place: &Place, mut data: Bytes) -> Result<(), Error> {
-        if place.depth > MAX_CONTAINER_DEPTH {
-            return Err(Error::Limit {
-                what: "the nesting of containers",
-                limit: MAX_CONTAINER_DEPTH.into(),
-            });
-        }
+        limits::check("the nesting of containers", place.depth.into(), MAX_CONTAINER_DEPTH.into())?;
         self.spend(&data)?;
         let mut modules: usize = 0;
         while let Some(format) = Format::of(&data) {
@@ -280,12 +269,7 @@ impl Search {
     /// Accounts for bytes that are about to be made from the file's own.
     fn expand(&mut self, length: u64) -> Result<(), Error> {
         self.decompressed = self.decompressed.saturating_add(length);
-        if self.decompressed > MAX_DECOMPRESSED_SIZE {
-            return Err(Error::Limit {
-                what: "the decompressed size in bytes",
-                limit: MAX_DECOMPRESSED_SIZE,
-            });
-        }
+        limits::check("the decompressed size in bytes", self.decompressed, MAX_DECOMPRESSED_SIZE)?;
         self.allow(length as usize);
         Ok(())
     }

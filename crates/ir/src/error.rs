@@ -76,7 +76,7 @@ impl Error {
 
 /// A piece of the input, short and harmless enough for a one-line message.
 pub(crate) fn excerpt(bytes: &[u8], length: usize) -> String {
-    let text: String = String::from_utf8_lossy(&bytes[..bytes.len().min(length)])
+    let text: String = crate::tables::lossy(&bytes[..bytes.len().min(length)])
         .chars()
         .map(|letter| if letter.is_control() { char::REPLACEMENT_CHARACTER } else { letter })
         .collect();

@@ -24,3 +24,8 @@ pub(crate) const MIN_EXPANSION: u64 = 1 << 24;
 pub const MAX_LOCATION_TEXT: usize = 16 << 20;
 /// The most scopes and `inlinedAt` steps of one debug location. A longer chain gives no location.
 pub const MAX_LOCATION_STEPS: u32 = 10_000;
+
+/// Refuses an `amount` of `what` that is past its `limit`.
+pub(crate) fn check(what: &'static str, amount: u64, limit: u64) -> Result<(), crate::Error> {
+    if amount > limit { Err(crate::Error::Limit { what, limit }) } else { Ok(()) }
+}

@@ -15,10 +15,10 @@ use rustc_hash::FxHashMap;
 use self::debug::Locations;
 use self::types::TypeMap;
 use crate::metadata::DebugInfo;
-use crate::tables::AttributeTable;
+use crate::tables::{AttributeTable, sorted_once};
 use crate::{
-    Encoding, Function, Linkage, Loss, LostFact, Module, Producer, Symbol, SymbolId, SymbolKind, Type,
-    TypeId, UnnamedAddr, Variable,
+    AttributeListId, Encoding, Function, Linkage, Loss, LostFact, Module, Producer, Symbol, SymbolId,
+    SymbolKind, Type, TypeId, Variable,
 };
 
 /// The LLVM that the `llvm-ir` crate is built against.
@@ -28,7 +28,7 @@ impl Module {
     /// The summary of a module that the `llvm-ir` crate has loaded. Needs the cargo feature `llvm-ir`.
     ///
     /// That crate drops facts that decide verdicts. They are recorded, see [`Module::lost`], and a
-    /// call that hangs on one is judged `unknown`. Some leave no trace, so rule out what you can:
+    /// call that depends on one is judged `unknown`. Some leave no trace, so rule out what you can:
     ///
     /// ```
     /// use inlinewhy_ir::{LostFact, Module};
@@ -123,7 +123,7 @@ impl<'m> Converter<'m> {
         module.functions.iter().for_each(|function| self.definition(function));
         module.func_declarations.iter().for_each(|function| self.declaration(&header!(function)));
         self.other_symbols();
-        self.number_unnamed();
+        crate::builder::number_unnamed(&mut self.symbols);
         if self.takes_block_address {
             // The constant names neither its function nor its block, and an entry block has no address.
             let branching = module.functions.iter().zip(0..).filter(|(one, _)| one.basic_blocks.len() > 1);
@@ -131,8 +131,6 @@ impl<'m> Converter<'m> {
                 branching.map(|(_, id)| Loss { function: SymbolId(id), fact: LostFact::BlockAddress }),
             );
         }
-        self.losses.sort_unstable();
-        self.losses.dedup();
         let data_layout: String = module.data_layout.layout_str.clone();
         Module {
             encoding: Encoding::Bitcode,
@@ -145,7 +143,7 @@ impl<'m> Converter<'m> {
             data_layout,
             attributes: self.attributes.finish(),
             symbols: self.symbols,
-            losses: self.losses,
+            losses: sorted_once(self.losses),
             debug: DebugInfo { source: Box::new(self.locations.finish()), units: Vec::new() },
         }
     }
@@ -184,15 +182,11 @@ impl<'m> Converter<'m> {
             header.parameters.iter().map(|parameter| self.types.id(&parameter.ty)).collect();
         let result: TypeId = self.types.id(header.result);
         let on_parameters = header.parameters.iter().map(|parameter| &*parameter.attributes);
-        Function {
-            ty: self.types.table.intern(Type::Function { result, parameters, variadic: header.variadic }),
-            attributes: self.attribute_list(own, header.result_attributes, on_parameters),
-            calling_convention: attributes::calling_convention(header.calling_convention),
-            personality: None,
-            gc: header.gc.map(Box::from),
-            unnamed_addr: UnnamedAddr::None,
-            body: None,
-        }
+        let ty: TypeId =
+            self.types.table.intern(Type::Function { result, parameters, variadic: header.variadic });
+        let list: AttributeListId = self.attribute_list(own, header.result_attributes, on_parameters);
+        let convention: u32 = attributes::calling_convention(header.calling_convention);
+        Function { gc: header.gc.map(Box::from), ..Function::new(ty, list, convention) }
     }
 
     fn other_symbols(&mut self) {
@@ -200,11 +194,9 @@ impl<'m> Converter<'m> {
         for variable in &module.global_vars {
             let mut references: Vec<SymbolId> = Vec::new();
             variable.initializer.iter().for_each(|constant| self.references(constant, &mut references));
-            references.sort_unstable();
-            references.dedup();
             let kind: SymbolKind = SymbolKind::Variable(Variable {
                 defined: variable.initializer.is_some(),
-                references: references.into(),
+                references: sorted_once(references).into(),
             });
             self.add(text(&variable.name), variable.linkage, variable.visibility, kind);
         }
@@ -221,16 +213,6 @@ impl<'m> Converter<'m> {
     fn add(&mut self, name: &str, from: foreign::module::Linkage, visibility: Visibility, kind: SymbolKind) {
         let dso_local: bool = is_dso_local(from, visibility);
         self.symbols.push(Symbol { name: name.into(), linkage: linkage(from), dso_local, kind });
-    }
-
-    /// Text numbers variables first, then aliases, ifuncs and functions.
-    fn number_unnamed(&mut self) {
-        let functions: usize = self.module.functions.len() + self.module.func_declarations.len();
-        let (functions, others): (&mut [Symbol], &mut [Symbol]) = self.symbols.split_at_mut(functions);
-        let unnamed = others.iter_mut().chain(functions).filter(|symbol| symbol.name.is_empty());
-        for (number, symbol) in unnamed.enumerate() {
-            symbol.name = number.to_string().into();
-        }
     }
 }
 

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::fmt::Debug;
 use std::sync::RwLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::limits::{MAX_LOCATION_STEPS, MAX_LOCATION_TEXT};
-use crate::{CompileUnit, Frame, LocationId, SourceFile, Subprogram, SymbolId};
+use crate::tables::{Interner, lossy};
+use crate::{CompileUnit, Frame, LocationId, Module, SourceFile, Subprogram, SymbolId};
 
 /// A node or a string, in a numbering that the reader chooses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -87,22 +88,31 @@ impl Debug for DebugInfo {
     }
 }
 
+impl Module {
+    /// Where a call in `function` was written: its own place first, then each place that it was
+    /// inlined at, ending in `function` itself. Decoded on demand; damaged metadata gives no frames.
+    #[must_use]
+    pub fn frames(&self, function: SymbolId, location: LocationId) -> Vec<Frame> {
+        let view: View<'_> = View { source: &*self.debug.source, function: Some(function) };
+        view.source.location(function, location).and_then(|at| view.frames(at)).unwrap_or_default()
+    }
+
+    /// The first of [`Module::frames`], without decoding the others.
+    #[must_use]
+    pub fn innermost_frame(&self, function: SymbolId, location: LocationId) -> Option<Frame> {
+        let view: View<'_> = View { source: &*self.debug.source, function: Some(function) };
+        view.frames(Location { inlined_at: None, ..view.source.location(function, location)? })?.pop()
+    }
+
+    /// The debug description of a defined function. Decoded on demand.
+    #[must_use]
+    pub fn subprogram(&self, function: SymbolId) -> Option<Subprogram> {
+        let view: View<'_> = View { source: &*self.debug.source, function: Some(function) };
+        view.subprogram(view.node(view.source.subprogram(function))?)
+    }
+}
+
 impl DebugInfo {
-    pub(crate) fn frames(&self, function: SymbolId, id: LocationId) -> Vec<Frame> {
-        let view: View<'_> = View { source: &*self.source, function: Some(function) };
-        self.source.location(function, id).and_then(|location| view.frames(location)).unwrap_or_default()
-    }
-
-    pub(crate) fn innermost_frame(&self, function: SymbolId, id: LocationId) -> Option<Frame> {
-        let view: View<'_> = View { source: &*self.source, function: Some(function) };
-        view.frames(Location { inlined_at: None, ..self.source.location(function, id)? })?.pop()
-    }
-
-    pub(crate) fn subprogram(&self, function: SymbolId) -> Option<Subprogram> {
-        let view: View<'_> = View { source: &*self.source, function: Some(function) };
-        view.subprogram(view.node(self.source.subprogram(function))?)
-    }
-
     pub(crate) fn compile_units(&self) -> Vec<CompileUnit> {
         let view: View<'_> = View { source: &*self.source, function: None };
         self.units.iter().filter_map(|&unit| view.unit(unit)).collect()
@@ -111,8 +121,7 @@ impl DebugInfo {
 
 /// Each node once. A list may repeat one for a few bits, and each would copy its strings.
 pub(crate) fn distinct(ids: impl Iterator<Item = NodeId>) -> impl Iterator<Item = NodeId> {
-    let mut seen: FxHashSet<NodeId> = FxHashSet::default();
-    ids.filter(move |&id| seen.insert(id))
+    ids.collect::<Interner<NodeId>>().into_iter()
 }
 
 /// The metadata that one function sees.
@@ -128,7 +137,7 @@ impl View<'_> {
 
     fn string(&self, id: Option<NodeId>) -> String {
         let bytes: Option<Cow<'_, [u8]>> = id.and_then(|id| self.source.string(self.function, id));
-        bytes.map(|bytes| crate::tables::lossy(&bytes).into()).unwrap_or_default()
+        bytes.map(|bytes| lossy(&bytes).into()).unwrap_or_default()
     }
 
     fn file(&self, id: Option<NodeId>) -> SourceFile {

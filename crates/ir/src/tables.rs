@@ -1,43 +1,16 @@
 //! Gives equal types, attribute sets and attribute lists equal ids while a module is read.
 
-use std::hash::Hash;
-
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use crate::{Attribute, AttributeList, AttributeListId, AttributeSetId, Attributes, Type, TypeId, Types};
 
 /// Numbers distinct values in the order in which they are first seen.
-#[derive(Debug)]
-pub(crate) struct Interner<T> {
-    ids: FxHashMap<T, u32>,
-}
-
-impl<T> Default for Interner<T> {
-    fn default() -> Self {
-        Self { ids: FxHashMap::default() }
-    }
-}
-
-impl<T: Hash + Eq> Interner<T> {
-    pub(crate) fn intern(&mut self, value: T) -> u32 {
-        let next: u32 = self.ids.len() as u32;
-        *self.ids.entry(value).or_insert(next)
-    }
-
-    /// The values in the order of their ids.
-    pub(crate) fn into_values(self) -> Vec<T> {
-        let mut entries: Vec<(T, u32)> = self.ids.into_iter().collect();
-        entries.sort_unstable_by_key(|&(_, id)| id);
-        entries.into_iter().map(|(value, _)| value).collect()
-    }
-}
+pub(crate) type Interner<T> = IndexSet<T, FxBuildHasher>;
 
 /// The type table under construction.
 #[derive(Debug, Default)]
-pub(crate) struct TypeTable {
-    types: Vec<Type>,
-    ids: FxHashMap<Type, TypeId>,
-}
+pub(crate) struct TypeTable(Interner<Type>);
 
 /// A type as a file states it: its parts are indices into the file's own list, and may point forward.
 #[derive(Debug, Clone)]
@@ -49,24 +22,19 @@ pub(crate) enum RawType {
 
 impl TypeTable {
     pub(crate) fn intern(&mut self, ty: Type) -> TypeId {
-        self.find(&ty).unwrap_or_else(|| {
-            let id: TypeId = TypeId(self.types.len() as u32);
-            self.types.push(ty.clone());
-            self.ids.insert(ty, id);
-            id
-        })
+        TypeId(self.0.insert_full(ty).0 as u32)
     }
 
     pub(crate) fn find(&self, ty: &Type) -> Option<TypeId> {
-        self.ids.get(ty).copied()
+        self.0.get_index_of(ty).map(|index| TypeId(index as u32))
     }
 
     pub(crate) fn get(&self, id: TypeId) -> &Type {
-        &self.types[id.index()]
+        &self.0[id.index()]
     }
 
     pub(crate) fn into_types(self) -> Vec<Type> {
-        self.types
+        self.0.into_iter().collect()
     }
 
     /// Adds a file's types, and gives the id of each. `None` if one contains itself or a missing type.
@@ -105,7 +73,8 @@ impl TypeTable {
     }
 
     pub(crate) fn finish(self, data_layout: &str) -> Types {
-        Types { sizes: crate::layout::sizes(&self.types, data_layout), types: self.types }
+        let types: Vec<Type> = self.into_types();
+        Types { sizes: crate::layout::sizes(&types, data_layout), types }
     }
 }
 
@@ -148,7 +117,7 @@ impl Default for AttributeTable {
     fn default() -> Self {
         let mut table: Self = Self { sets: Interner::default(), lists: Interner::default() };
         table.set(Vec::new());
-        table.lists.intern(AttributeList::default());
+        table.lists.insert(AttributeList::default());
         table
     }
 }
@@ -159,7 +128,7 @@ impl AttributeTable {
         attributes.reverse();
         attributes.sort_by(|left, right| (&left.name, left.quoted).cmp(&(&right.name, right.quoted)));
         attributes.dedup_by(|left, right| left.name == right.name && left.quoted == right.quoted);
-        AttributeSetId(self.sets.intern(attributes.into()))
+        AttributeSetId(self.sets.insert_full(attributes.into()).0 as u32)
     }
 
     pub(crate) fn list(
@@ -170,15 +139,22 @@ impl AttributeTable {
     ) -> AttributeListId {
         let length: usize = parameters.iter().rposition(|set| set.0 != 0).map_or(0, |last| last + 1);
         let parameters: Box<[AttributeSetId]> = parameters[..length].into();
-        AttributeListId(self.lists.intern(AttributeList { function, result, parameters }))
+        AttributeListId(self.lists.insert_full(AttributeList { function, result, parameters }).0 as u32)
     }
 
     pub(crate) fn finish(self) -> Attributes {
-        Attributes { sets: self.sets.into_values(), lists: self.lists.into_values() }
+        Attributes { sets: self.sets.into_iter().collect(), lists: self.lists.into_iter().collect() }
     }
+}
+
+/// The items in order, and each once.
+pub(crate) fn sorted_once<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort_unstable();
+    items.dedup();
+    items
 }
 
 /// Text from a file, in which bytes that are not UTF-8 become U+FFFD.
 pub(crate) fn lossy(bytes: &[u8]) -> Box<str> {
-    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), Box::from)
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0.into()
 }

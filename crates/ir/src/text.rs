@@ -34,17 +34,13 @@ const PART_SIZE: usize = 1 << 20;
 /// What is not valid becomes U+FFFD. Line ends stay as they are.
 #[must_use]
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    let (encoding, mark): (&'static Encoding, usize) = encoding(bytes);
-    encoding.decode_without_bom_handling(&bytes[mark..]).0
-}
-
-/// The encoding, and the length of its byte order mark.
-fn encoding(bytes: &[u8]) -> (&'static Encoding, usize) {
-    Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1..=127, 0, 1..=127, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=127, 0, 1..=127, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    })
+    // A byte order mark overrides this choice.
+    let unmarked: &'static Encoding = match bytes {
+        [1..=127, 0, 1..=127, 0, ..] => UTF_16LE,
+        [0, 1..=127, 0, 1..=127, ..] => UTF_16BE,
+        _ => UTF_8,
+    };
+    unmarked.decode(bytes).0
 }
 
 /// Whether text starts as IR does; `None` if it ends before that shows.
@@ -92,9 +88,9 @@ pub(crate) fn starts_like_ir(text: &[u8]) -> Option<bool> {
 
 /// The bytes as UTF-8 without a byte order mark, and without colours if they start with some.
 pub(crate) fn to_utf8(bytes: Bytes) -> Bytes {
-    let text: Bytes = match encoding(&bytes) {
-        (encoding, mark) if encoding == UTF_8 => bytes.slice(mark..),
-        _ => decode_text(&bytes).into_owned().into(),
+    let text: Bytes = match decode_text(&bytes) {
+        Cow::Borrowed(text) => bytes.slice_ref(text.as_bytes()),
+        Cow::Owned(text) => text.into(),
     };
     if starts_like_ir(&text) == Some(true) { text } else { without_colours(&text).unwrap_or(text) }
 }

@@ -103,7 +103,7 @@ fn line_ends_and_encodings_do_not_matter() {
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let little: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-    for bytes in [windows.into_bytes(), little, big] {
+    for bytes in [windows.into_bytes(), little[2..].to_vec(), little, big] {
         assert!(sniff(&bytes));
         assert_eq!(dump(bytes), dump(text.clone()));
     }
@@ -113,8 +113,18 @@ fn line_ends_and_encodings_do_not_matter() {
 fn colour_codes_do_not_matter() {
     let text = String::from_utf8(fixture("program-19.ll")).unwrap();
     for word in ["define", "; ModuleID"] {
-        assert_eq!(dump(text.replace(word, &format!("\x1b[1;32m{word}\x1b[0m"))), dump(text.clone()));
+        let coloured = text.replace(word, &format!("\x1b[1;32m{word}\x1b[0m"));
+        assert!(sniff(coloured.as_bytes()));
+        assert_eq!(dump(coloured), dump(text.clone()));
     }
+}
+
+#[test]
+fn odd_bytes_and_a_long_first_line_hide_no_ir() {
+    let name = "f".repeat(2 * inlinewhy_ir::SNIFF_LENGTH);
+    let text = format!("define void @\"{name}\"() {{\n ret void }}");
+    assert!(dump(text.clone()).contains(&name));
+    assert_eq!(dump([b"; caf\xE9\n", text.as_bytes()].concat()), dump(text));
 }
 
 #[test]

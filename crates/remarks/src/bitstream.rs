@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use inlinewhy_ir::bitstream::{Step, walk};
 
 use crate::record::{self, Record};
-use crate::{Companion, Entry, Error};
+use crate::{Companion, Entry, Error, text};
 
 pub(crate) const MAGIC: &[u8] = b"RMRK";
 
@@ -54,7 +54,7 @@ pub(crate) fn read(
     let own: Meta<'_> =
         if bytes.starts_with(MAGIC) { meta(bytes)? } else { section(bytes).ok_or(Error::Code)? };
     if let Some(path) = own.external_file {
-        let path: Cow<'_, str> = String::from_utf8_lossy(path);
+        let path: Cow<'_, str> = text(path);
         let record: Vec<u8> = (companion(Companion::Record(&path))
             .filter(|record| record.starts_with(MAGIC)))
         .ok_or_else(|| Error::Record(format!("its remarks are in {path}, which cannot be read")))?;
@@ -75,18 +75,6 @@ fn damaged(error: inlinewhy_ir::Error) -> Error {
 
 fn meta(bytes: &[u8]) -> Result<Meta<'_>, Error> {
     let mut meta: Meta<'_> = Meta::default();
-    meta_into(bytes, &mut meta).map_err(damaged)?;
-    if meta.version > NEWEST_CONTAINER {
-        return Err(Error::Record(format!(
-            "the bitstream record has version {}, and the newest that inlinewhy reads is {NEWEST_CONTAINER}; \
-             save it as YAML",
-            meta.version
-        )));
-    }
-    Ok(meta)
-}
-
-fn meta_into<'a>(bytes: &'a [u8], meta: &mut Meta<'a>) -> Result<(), inlinewhy_ir::Error> {
     walk(bytes, block::META, &mut |step| {
         match step {
             Step::Record(code::CONTAINER, &[version, ..], _) => meta.version = version,
@@ -97,6 +85,15 @@ fn meta_into<'a>(bytes: &'a [u8], meta: &mut Meta<'a>) -> Result<(), inlinewhy_i
         // A section ends with this record, and what follows it in an object is no bitstream.
         meta.external_file.is_none()
     })
+    .map_err(damaged)?;
+    if meta.version > NEWEST_CONTAINER {
+        return Err(Error::Record(format!(
+            "the bitstream record has version {}, and the newest that inlinewhy reads is {NEWEST_CONTAINER}; \
+             save it as YAML",
+            meta.version
+        )));
+    }
+    Ok(meta)
 }
 
 /// The remarks section of an object, which its signature gives away.
@@ -119,12 +116,12 @@ fn remarks(bytes: &[u8], strings: Option<&[u8]>, each: &mut dyn FnMut(Entry<'_>)
             }
             _ if !is_ours => {}
             Step::Record(code::LOCATION, &[file, line, column], _) => {
-                (*String::from_utf8_lossy(string(file)?)).clone_into(&mut record.file);
+                (*text(string(file)?)).clone_into(&mut record.file);
                 (record.line, record.column) = (line as u32, column as u32);
             }
             Step::Record(code::HOTNESS, &[hotness], _) => record.hotness = Some(hotness),
             Step::Record(code::ARGUMENT | code::ARGUMENT_WITH_LOCATION, &[key, value, ..], _) => {
-                record.argument(string(key)?, &String::from_utf8_lossy(string(value)?));
+                record.argument(string(key)?, &text(string(value)?));
             }
             Step::Record(..) => {}
             Step::End => {

@@ -65,7 +65,7 @@ pub enum Error {
     #[error("this is compiled code, not a log or an optimisation record")]
     Code,
     /// It is some other binary file.
-    #[error("not a log or an optimisation record")]
+    #[error("not a log or an optimisation record: it is binary, or UTF-16 without a byte order mark")]
     Binary,
     /// It passes one of the [`limits`].
     #[error("{0}")]
@@ -116,11 +116,16 @@ fn read_plain(
     }
     let mut text =
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(head.chain(rest));
+    let head: Vec<u8> = head_of(&mut text)?;
     let mut found: bool = false;
-    log::read(&mut Lines::new(&mut text), &mut |entry| {
+    log::read(&mut Lines::new(&mut head.chain(text)), &mut |entry| {
         found = true;
         each(entry);
     })?;
-    let has_mark: bool = is(&[b"\xFF\xFE", b"\xFE\xFF"]);
-    if !found && !has_mark && head.contains(&0) { Err(Error::Binary) } else { Ok(()) }
+    if !found && head.contains(&0) { Err(Error::Binary) } else { Ok(()) }
+}
+
+/// A line or a name, in which bytes that are not UTF-8 become U+FFFD.
+fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
 }

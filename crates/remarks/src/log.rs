@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::lines::Lines;
 use crate::sentence::{self, Reading};
 use crate::yaml::Document;
-use crate::{Entry, Error};
+use crate::{Entry, Error, text};
 
 const ESCAPE: u8 = 0x1B;
 const NO_BREAK_SPACE: &str = "\u{A0}";
@@ -28,7 +28,7 @@ pub(crate) fn read(lines: &mut Lines<'_>, each: &mut dyn FnMut(Entry<'_>)) -> Re
             continue;
         }
         if inline.find(&line).is_some() {
-            message(&String::from_utf8_lossy(&line), number, each);
+            message(&text(&line), number, each);
         }
     }
     document.close(each);
@@ -40,7 +40,7 @@ fn plain(line: &[u8]) -> Cow<'_, [u8]> {
     if memchr::memchr2(ESCAPE, NO_BREAK_SPACE.as_bytes()[1], line).is_none() {
         return line.into();
     }
-    let text: String = anstream::adapter::strip_str(&String::from_utf8_lossy(line)).to_string();
+    let text: String = anstream::adapter::strip_str(&text(line)).to_string();
     text.replace(NO_BREAK_SPACE, " ").into_bytes().into()
 }
 

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use crate::record::{self, Record};
-use crate::{Entry, Error};
+use crate::{Entry, Error, text};
 
 /// No place is longer, however it is wrapped.
 const MAX_PLACE: usize = 16 << 10;
@@ -157,10 +157,6 @@ fn without_words(mut line: &[u8], words: usize) -> &[u8] {
 fn key_and_value(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let colon: usize = line.iter().position(|&byte| byte == b':')?;
     Some((&line[..colon], line[colon + 1..].trim_ascii_start()))
-}
-
-fn text(bytes: &[u8]) -> Cow<'_, str> {
-    std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// The value of the scalar at the start of `text`, and what follows it.

@@ -199,6 +199,7 @@ fn what_cannot_be_read_says_why() {
     let failure = |bytes: &[u8]| try_read(bytes).unwrap_err().to_string();
     assert!(failure(b"BC\xC0\xDE....").contains("compiled code"));
     assert!(failure(b"\x89PNG\0\0").contains("not a log"));
+    assert!(failure(b"a\0.\0c\0:\0").contains("UTF-16 without a byte order mark"));
     assert!(failure(&BITSTREAM[..BITSTREAM.len() - 9]).contains("cut short"));
     assert!(failure(b"--- !Missed\nPass: 0\n").contains("another file"));
     let alone = inlinewhy_remarks::read(SPLIT, &|_| None, &mut |_| {}).unwrap_err();

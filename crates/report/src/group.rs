@@ -1,7 +1,8 @@
 //! Findings that share a root cause.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+
+use indexmap::IndexMap;
 
 use crate::{Finding, Report};
 
@@ -47,21 +48,16 @@ impl Report {
 /// Orders groups by their worst severity and then by their summed harm. What fails the run comes first.
 pub(crate) fn sort(findings: &mut Vec<Finding>) {
     findings.sort_by(|a, b| rank(a).cmp(&rank(b)));
-    let mut index_of: HashMap<String, usize> = HashMap::new();
-    let mut groups: Vec<Vec<Finding>> = Vec::new();
+    let mut groups: IndexMap<String, Vec<Finding>> = IndexMap::new();
     for finding in findings.drain(..) {
-        let index: usize = *index_of.entry(finding.group.clone()).or_insert(groups.len());
-        if index == groups.len() {
-            groups.push(Vec::new());
-        }
-        groups[index].push(finding);
+        groups.entry(finding.group.clone()).or_default().push(finding);
     }
     // The sort is stable, so groups that tie stay in the order of their leads.
-    groups.sort_by_cached_key(|group| {
+    groups.sort_by_cached_key(|_, group| {
         let harm: u64 = group.iter().map(|finding| u64::from(finding.harm)).sum();
         Reverse((group[0].counted_severity(), group[0].severity, harm))
     });
-    findings.extend(groups.into_iter().flatten());
+    findings.extend(groups.into_values().flatten());
 }
 
 fn rank(finding: &Finding) -> impl Ord {

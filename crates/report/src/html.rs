@@ -1,9 +1,9 @@
 //! One page that needs no other file. Its script draws only what is on screen, from data that holds
 //! each string once, so it stays quick with tens of thousands of findings.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use crate::source::excerpt::{self, Excerpt, Line};
@@ -41,12 +41,8 @@ pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io:
         "fixed": fixed.map(|text| strings.id(&text)).collect::<Vec<usize>>(),
         "notices": report.notices.iter().map(|text| strings.id(text)).collect::<Vec<usize>>(),
     });
-    write!(
-        InertJson(&mut *out),
-        "],\n\"run\":{},\n\"strings\":{}}}",
-        inert(&run),
-        inert(&strings.list.into())
-    )?;
+    let texts: Value = strings.0.iter().map(|text| elide(&printable(text), MAX_TEXT).into_owned()).collect();
+    write!(InertJson(&mut *out), "],\n\"run\":{},\n\"strings\":{}}}", inert(&run), inert(&texts))?;
     out.write_all(tail.replace("/* script */", SCRIPT).as_bytes())
 }
 
@@ -111,19 +107,12 @@ fn marks(line: &Line, strings: &mut Strings) -> Vec<Value> {
         .collect()
 }
 
+/// Each text once, numbered in the order of first use.
 #[derive(Default)]
-struct Strings {
-    ids: HashMap<String, usize>,
-    list: Vec<String>,
-}
+struct Strings(IndexSet<String>);
 
 impl Strings {
     fn id(&mut self, text: &str) -> usize {
-        if let Some(&id) = self.ids.get(text) {
-            return id;
-        }
-        self.ids.insert(text.to_owned(), self.list.len());
-        self.list.push(elide(&printable(text), MAX_TEXT).into_owned());
-        self.list.len() - 1
+        self.0.get_index_of(text).unwrap_or_else(|| self.0.insert_full(text.to_owned()).0)
     }
 }

@@ -59,12 +59,6 @@ fn specific_or<'a>(name: &'a str, default: &'a str) -> &'a str {
     if name == "generic" { default } else { or(name, default) }
 }
 
-fn soft_float(builder: &mut Builder<'_>, request: &Request<'_>) {
-    if request.soft_float {
-        builder.add("+soft-float");
-    }
-}
-
 fn aarch64<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     let machine: &str = or(request.machine(), if builder.triple.arch == "arm64e" { "apple-a12" } else { "" });
     let cpu: &str = or(request.cpu.unwrap_or(machine), "generic");
@@ -84,16 +78,10 @@ fn powerpc<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     };
     let cpu: &str = specific_or(request.named_cpu(), default);
     builder.start(cpu, if builder.llvm < 16 { cpu } else { request.tune_or(cpu) });
-    if aix {
-        builder.add("+aix");
-    }
-    if builder.triple.is_64_bit() {
-        builder.add("+64bit");
-    }
+    builder.add_if(aix, "+aix");
+    builder.add_if(builder.triple.is_64_bit(), "+64bit");
     builder.list(request.features);
-    if request.soft_float {
-        builder.add("-hard-float");
-    }
+    builder.add_if(request.soft_float, "-hard-float");
 }
 
 fn wasm<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
@@ -118,10 +106,8 @@ fn systemz<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     let cpu: &str = or(request.named_cpu(), "generic");
     builder.start(cpu, request.tune_or(cpu));
     builder.list(request.features);
-    soft_float(builder, request);
-    if request.backchain {
-        builder.add("+backchain");
-    }
+    builder.add_if(request.soft_float, "+soft-float");
+    builder.add_if(request.backchain, "+backchain");
 }
 
 fn loongarch<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
@@ -147,7 +133,7 @@ fn mips<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     {
         builder.add(switch.map_or("", |enabled| if enabled { on } else { off }));
     }
-    soft_float(builder, request);
+    builder.add_if(request.soft_float, "+soft-float");
 }
 
 fn sparc<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
@@ -157,7 +143,7 @@ fn sparc<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     if builder.triple.is_64_bit() {
         builder.set("64bit", true);
     }
-    soft_float(builder, request);
+    builder.add_if(request.soft_float, "+soft-float");
 }
 
 /// These back ends have one subtarget, the machine's, whatever a function says.

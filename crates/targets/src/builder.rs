@@ -56,6 +56,12 @@ impl<'a> Builder<'a> {
         list.split(',').for_each(|item| _ = self.flag(item));
     }
 
+    pub(crate) fn add_if(&mut self, applies: bool, list: &str) {
+        if applies {
+            self.add(list);
+        }
+    }
+
     /// `+f` adds all that f implies. Anything else removes all that implies f.
     fn flag(&mut self, item: &str) -> bool {
         let Some(feature) = self.named(item.strip_prefix(['+', '-']).unwrap_or(item)) else { return false };

@@ -68,26 +68,18 @@ impl FromIterator<Feature> for FeatureSet {
     }
 }
 
-impl BitAnd for FeatureSet {
-    type Output = FeatureSet;
+macro_rules! word_by_word {
+    ($operator:ident, $method:ident, $combine:expr) => {
+        impl $operator for FeatureSet {
+            type Output = FeatureSet;
 
-    fn bitand(self, other: FeatureSet) -> FeatureSet {
-        FeatureSet(array::from_fn(|index| self.0[index] & other.0[index]))
-    }
+            fn $method(self, other: FeatureSet) -> FeatureSet {
+                FeatureSet(array::from_fn(|index| $combine(self.0[index], other.0[index])))
+            }
+        }
+    };
 }
 
-impl BitOr for FeatureSet {
-    type Output = FeatureSet;
-
-    fn bitor(self, other: FeatureSet) -> FeatureSet {
-        FeatureSet(array::from_fn(|index| self.0[index] | other.0[index]))
-    }
-}
-
-impl Sub for FeatureSet {
-    type Output = FeatureSet;
-
-    fn sub(self, other: FeatureSet) -> FeatureSet {
-        FeatureSet(array::from_fn(|index| self.0[index] & !other.0[index]))
-    }
-}
+word_by_word!(BitAnd, bitand, u64::bitand);
+word_by_word!(BitOr, bitor, u64::bitor);
+word_by_word!(Sub, sub, |left: u64, right: u64| left & !right);

@@ -1,5 +1,6 @@
 //! Decodes attribute groups and lists.
 
+use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
 use super::spelling;
@@ -82,11 +83,7 @@ fn string(rest: &mut &[u64]) -> Option<Box<str>> {
 fn attribute(rest: &mut &[u64], types: &FileTypes, llvm: Option<u32>) -> Option<Attribute> {
     let form: u64 = take(rest)?;
     if matches!(form, 3 | 4) {
-        let name: Box<str> = string(rest)?;
-        let value: Option<Box<str>> = if form == 4 { Some(string(rest)?) } else { None };
-        let value: AttributeValue =
-            value.filter(|text| !text.is_empty()).map_or(AttributeValue::None, AttributeValue::Text);
-        return Some(Attribute { name, quoted: true, value });
+        return Some(Attribute::string(string(rest)?, if form == 4 { string(rest)? } else { "".into() }));
     }
     let name: Box<str> = spelling::name(take(rest)?);
     let value: AttributeValue = match form {
@@ -122,25 +119,7 @@ fn range(rest: &mut &[u64], bits: u64) -> Option<String> {
 fn wide_decimal(stored: &[u64], bits: u64) -> String {
     /// Conversion takes quadratic time, and no real range is this wide.
     const MAX_WORDS: usize = 64;
-    let mut words: Vec<u64> = stored.iter().take(MAX_WORDS).map(|&word| signed(word) as u64).collect();
-    let (top, sign): (usize, u64) = (((bits - 1) / 64) as usize, 1 << ((bits - 1) % 64));
-    let negative: bool = words.get(top).is_some_and(|word| word & sign != 0);
-    if negative {
-        let mut carry: bool = true;
-        for word in &mut words {
-            (*word, carry) = (!*word).overflowing_add(carry.into());
-        }
-        words[top] &= sign | (sign - 1);
-    }
-    let mut digits: Vec<char> = Vec::new();
-    while digits.is_empty() || words.iter().any(|&word| word != 0) {
-        let mut remainder: u128 = 0;
-        for word in words.iter_mut().rev() {
-            let value: u128 = remainder << 64 | u128::from(*word);
-            (*word, remainder) = ((value / 10) as u64, value % 10);
-        }
-        digits.push(char::from(b'0' + remainder as u8));
-    }
-    digits.extend(negative.then_some('-'));
-    digits.iter().rev().collect()
+    let words = stored.iter().take(MAX_WORDS).rev().map(|&word| signed(word) as u64);
+    let value: BigInt = words.fold(BigInt::ZERO, |high, word| (high << 64) + word);
+    if value.bit(bits - 1) { value - (BigInt::from(1) << bits) } else { value }.to_string()
 }

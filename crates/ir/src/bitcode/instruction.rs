@@ -6,8 +6,7 @@ use super::stream::signed;
 use super::values::{Kind, Value};
 use crate::builder::BodyBuilder;
 use crate::{
-    Argument, AssemblyId, AttributeListId, BlockId, Call, CallKind, Callee, Operand, Pad, Terminator, Type,
-    TypeId,
+    Argument, AssemblyId, AttributeListId, BlockId, CallKind, Callee, Operand, Pad, Terminator, Type, TypeId,
 };
 
 impl<'a> BodyDecoder<'a> {
@@ -300,20 +299,8 @@ impl<'a> BodyDecoder<'a> {
             self.builder.body.tail_calls -= u32::from(flags & TAIL != 0);
             return Some(());
         }
-        let first: u32 = self.builder.body.arguments.len() as u32;
         self.arguments(parameters, *variadic, operands)?;
-        let arguments: std::ops::Range<u32> = first..self.builder.body.arguments.len() as u32;
-        let block: BlockId = self.builder.block();
-        self.builder.body.calls.push(Call {
-            callee,
-            ty,
-            attributes,
-            block,
-            location: None,
-            kind,
-            funclet: None,
-            arguments,
-        });
+        self.builder.call(kind, callee, ty, attributes, None);
         self.after_call = true;
         if !matches!(self.get(*result), Type::Void) {
             self.give(*result, Kind::Computed);

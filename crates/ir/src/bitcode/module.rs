@@ -8,10 +8,10 @@ use super::body::{BodyDecoder, Context, DecodedBody};
 use super::codes::{block, module as code};
 use super::metadata::{BitcodeMetadata, FunctionMetadata, Index};
 use super::stream::{BlockInfo, Decoded, Entry, Reader, Record, Span, text};
-use super::symbols::{self, SymbolRecord, Tables};
+use super::symbols::{SymbolRecord, Tables};
 use super::types::FileTypes;
 use super::values::{Budget, Pool};
-use crate::builder::is_debug_intrinsic;
+use crate::builder::{is_debug_intrinsic, number_unnamed};
 use crate::metadata::DebugInfo;
 use crate::tables::AttributeTable;
 use crate::{AttributeListId, Encoding, Function, Module, Symbol, SymbolId, SymbolKind, Type, TypeId};
@@ -167,7 +167,7 @@ fn read_symbols(outline: &Outline, span: Span, tables: &Tables<'_>) -> Decoded<V
         tables.values.budget.check()?;
         symbols.push(symbol);
     }
-    symbols::number_unnamed(&mut symbols);
+    number_unnamed(&mut symbols);
     Ok(symbols)
 }
 

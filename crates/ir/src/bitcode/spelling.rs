@@ -92,7 +92,7 @@ fn denormal_mode(bits: u64) -> String {
 }
 
 /// Two bits for each kind of memory, and the version of that list in the top byte.
-fn memory(value: u64, llvm: Option<u32>) -> String {
+pub(crate) fn memory(value: u64, llvm: Option<u32>) -> String {
     const ACCESS: [&str; 4] = ["none", "read", "write", "readwrite"];
     const OTHER: &str = "";
     let version: u64 = value >> 56;

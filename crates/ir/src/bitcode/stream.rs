@@ -169,7 +169,8 @@ pub(super) struct BlockInfo([Vec<Abbreviation>; 32]);
 impl BlockInfo {
     pub(super) fn read(data: &[u8], span: Span) -> Decoded<Self> {
         let mut info: Self = Self::default();
-        let mut reader: Reader<'_> = Reader::new(data, span, &[], &[])?;
+        let empty: Self = Self::default();
+        let mut reader: Reader<'_> = empty.open(data, span)?;
         let mut record: Record = Record::default();
         let mut target: u64 = u64::MAX;
         loop {
@@ -197,8 +198,18 @@ impl BlockInfo {
         span: Span,
         own: &'a [Abbreviation],
     ) -> Decoded<Reader<'a>> {
-        let inherited: &[Abbreviation] = self.0.get(span.id as usize).map_or(&[], Vec::as_slice);
-        Reader::new(data, span, if span.id == block::INFO { &[] } else { inherited }, own)
+        if !(2..=32).contains(&span.width) {
+            return Err(span.error(span.start, "the width of abbreviation ids is out of range"));
+        }
+        let inherited: &[Abbreviation] =
+            self.0.get(span.id as usize).filter(|_| span.id != block::INFO).map_or(&[], Vec::as_slice);
+        Ok(Reader {
+            cursor: Cursor { data, bit: span.start },
+            entry: span.start,
+            own: own.into(),
+            inherited,
+            span,
+        })
     }
 }
 
@@ -249,24 +260,6 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(
-        data: &'a [u8],
-        span: Span,
-        inherited: &'a [Abbreviation],
-        own: &'a [Abbreviation],
-    ) -> Decoded<Self> {
-        if !(2..=32).contains(&span.width) {
-            return Err(span.error(span.start, "the width of abbreviation ids is out of range"));
-        }
-        Ok(Self {
-            cursor: Cursor { data, bit: span.start },
-            entry: span.start,
-            own: own.into(),
-            inherited,
-            span,
-        })
-    }
-
     #[cold]
     pub(super) fn error(&self, message: impl Into<String>) -> Box<Error> {
         self.span.error(self.entry, message)

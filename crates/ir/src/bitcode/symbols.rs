@@ -3,7 +3,7 @@
 use super::codes::module as code;
 use super::types::FileTypes;
 use super::values::{Kind, Pool, Scope, Value};
-use crate::tables::lossy;
+use crate::tables::{lossy, sorted_once};
 use crate::{
     AttributeListId, Function, Linkage, Symbol, SymbolId, SymbolKind, Type, TypeId, UnnamedAddr, Variable,
 };
@@ -79,9 +79,7 @@ impl SymbolRecord {
 fn variable(initialiser: Option<u32>, scope: Scope<'_>) -> Variable {
     let mut references: Vec<SymbolId> = Vec::new();
     scope.collect_symbols(&mut Vec::from_iter(initialiser), &mut references);
-    references.sort_unstable();
-    references.dedup();
-    Variable { defined: initialiser.is_some(), references: references.into() }
+    Variable { defined: initialiser.is_some(), references: sorted_once(references).into() }
 }
 
 fn linkage(code: u32) -> Linkage {
@@ -97,14 +95,5 @@ fn linkage(code: u32) -> Linkage {
         11 | 19 => Linkage::LinkOnceOdr,
         12 => Linkage::AvailableExternally,
         _ => Linkage::External,
-    }
-}
-
-/// Gives unnamed symbols the numbers that text does: variables, aliases, ifuncs and then functions.
-pub(super) fn number_unnamed(symbols: &mut [Symbol]) {
-    let mut unnamed: Vec<&mut Symbol> = symbols.iter_mut().filter(|symbol| symbol.name.is_empty()).collect();
-    unnamed.sort_by_key(|symbol| symbol.function().is_some());
-    for (number, symbol) in unnamed.into_iter().enumerate() {
-        symbol.name = number.to_string().into();
     }
 }

@@ -9,7 +9,7 @@ use object::{FileKind, Object, ObjectSection};
 
 use super::{Format, Place, Search, Source, cut, damaged, number, offload, part};
 use crate::Error;
-use crate::limits::MAX_MEMBER_NAME;
+use crate::limits::{self, MAX_MEMBER_NAME};
 
 /// These say where bitcode is kept, and nothing about which module it is.
 pub(super) const SECTIONS: [&str; 5] =
@@ -58,9 +58,7 @@ impl Search {
         for member in archive.members() {
             let member: ArchiveMember<'_> = member.map_err(|error| damaged("archive", error))?;
             // Many members may share one entry of the table of long names.
-            if member.name().len() as u64 > MAX_MEMBER_NAME {
-                return Err(Error::Limit { what: "the length of a member's name", limit: MAX_MEMBER_NAME });
-            }
+            limits::check("the length of a member's name", member.name().len() as u64, MAX_MEMBER_NAME)?;
             if member.is_thin() {
                 self.contents.paths.push(path(member.name()));
                 continue;
@@ -132,5 +130,5 @@ fn path(name: &[u8]) -> PathBuf {
 
 #[cfg(not(unix))]
 fn path(name: &[u8]) -> PathBuf {
-    String::from_utf8_lossy(name).into_owned().into()
+    crate::tables::lossy(name).into_string().into()
 }

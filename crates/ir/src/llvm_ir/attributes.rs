@@ -3,6 +3,7 @@
 use ::llvm_ir::function::{CallingConvention, FunctionAttribute, MemoryEffect, ParameterAttribute};
 
 use super::Converter;
+use crate::bitcode::spelling::memory;
 use crate::{Attribute, AttributeListId, AttributeSetId, AttributeValue};
 
 /// The attributes that decide verdicts and that `llvm-ir` has no name for, with LLVM 19's number for each.
@@ -81,7 +82,7 @@ fn on_function(attribute: &FunctionAttribute) -> Option<Attribute> {
             text(format!("{elt_size},{count}"))
         }
         FunctionAttribute::Memory { default, argmem, inaccessible_mem } => {
-            text(memory(default, argmem, inaccessible_mem))
+            text(memory(access(argmem) | access(inaccessible_mem) << 2 | access(default) << 4, None))
         }
         _ => AttributeValue::None,
     };
@@ -89,27 +90,17 @@ fn on_function(attribute: &FunctionAttribute) -> Option<Attribute> {
 }
 
 fn string(name: &str, value: &str) -> Attribute {
-    let value: AttributeValue =
-        if value.is_empty() { AttributeValue::None } else { AttributeValue::Text(value.into()) };
-    Attribute { name: name.into(), quoted: true, value }
+    Attribute::string(name.into(), value.into())
 }
 
-fn memory(default: &MemoryEffect, argument: &MemoryEffect, inaccessible: &MemoryEffect) -> String {
-    let word = |effect: &MemoryEffect| match effect {
-        MemoryEffect::None => "none",
-        MemoryEffect::Read => "read",
-        MemoryEffect::Write => "write",
-        MemoryEffect::ReadWrite => "readwrite",
-    };
-    let others = [("argmem", argument), ("inaccessiblemem", inaccessible)].into_iter();
-    let mut parts: Vec<String> = others
-        .filter(|&(_, effect)| effect != default)
-        .map(|(place, effect)| format!("{place}: {}", word(effect)))
-        .collect();
-    if parts.is_empty() || *default != MemoryEffect::None {
-        parts.insert(0, word(default).to_owned());
+/// The two bits that bitcode has for it.
+fn access(effect: &MemoryEffect) -> u64 {
+    match effect {
+        MemoryEffect::None => 0,
+        MemoryEffect::Read => 1,
+        MemoryEffect::Write => 2,
+        MemoryEffect::ReadWrite => 3,
     }
-    parts.join(", ")
 }
 
 /// The keyword, and LLVM 19's number for it.

@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Converter;
 use crate::builder::{BodyBuilder, integer_operand, is_debug_intrinsic};
 use crate::{
-    Argument, AssemblyId, BlockId, Body, Call, CallKind, Callee, LostFact, Operand, Pad, Terminator, Type,
-    TypeId,
+    Argument, AssemblyId, AttributeListId, BlockId, Body, CallKind, Callee, LostFact, Operand, Pad,
+    Terminator, Type, TypeId,
 };
 
 /// What `call`, `invoke` and `callbr` have in common.
@@ -167,7 +167,6 @@ impl<'m> Walk<'_, 'm> {
     fn call(&mut self, kind: CallKind, site: &Site<'m>) {
         let callee: Callee = self.callee(site.callee);
         let ty: TypeId = self.converter.types.id(site.ty);
-        let first: u32 = self.builder.body.arguments.len() as u32;
         for (index, (value, _)) in site.arguments.iter().enumerate() {
             // `llvm-ir` gives a global's address the address space 0, so the signature knows better.
             let declared: Option<TypeId> = match self.converter.types.table.get(ty) {
@@ -180,17 +179,9 @@ impl<'m> Walk<'_, 'm> {
             self.builder.body.arguments.push(Argument { ty, value });
         }
         let on_arguments = site.arguments.iter().map(|(_, attributes)| &**attributes);
-        let call: Call = Call {
-            callee,
-            ty,
-            attributes: self.converter.attribute_list(site.attributes, site.result_attributes, on_arguments),
-            block: self.builder.block(),
-            location: self.converter.locations.add(site.location),
-            kind,
-            funclet: None,
-            arguments: first..self.builder.body.arguments.len() as u32,
-        };
-        self.builder.body.calls.push(call);
+        let attributes: AttributeListId =
+            self.converter.attribute_list(site.attributes, site.result_attributes, on_arguments);
+        self.builder.call(kind, callee, ty, attributes, self.converter.locations.add(site.location));
     }
 
     fn callee(&mut self, callee: Option<&'m Value>) -> Callee {

@@ -80,6 +80,13 @@ pub enum AttributeValue {
 }
 
 impl Attribute {
+    /// `"name"="value"`, which is the same as `"name"` when the value is empty.
+    pub(crate) fn string(name: Box<str>, value: Box<str>) -> Self {
+        let value: AttributeValue =
+            if value.is_empty() { AttributeValue::None } else { AttributeValue::Text(value) };
+        Self { name, quoted: true, value }
+    }
+
     /// The text value, or the empty string.
     #[must_use]
     pub fn text(&self) -> &str {

@@ -1,6 +1,6 @@
 //! A module: its tables, and the facts about it as a whole.
 
-use super::{Attributes, CompileUnit, Frame, Function, LocationId, Subprogram, Symbol, SymbolId, Types};
+use super::{Attributes, CompileUnit, Function, Symbol, SymbolId, Types};
 use crate::metadata::DebugInfo;
 
 /// The summary of one LLVM module. Every id in it is valid for its tables.
@@ -83,25 +83,6 @@ impl Module {
             return None;
         }
         Some(self.data_layout.split('-').find_map(|part| part.strip_prefix('A')?.parse().ok()).unwrap_or(0))
-    }
-
-    /// Where a call in `function` was written: its own place first, then each place that it was
-    /// inlined at, ending in `function` itself. Decoded on demand; damaged metadata gives no frames.
-    #[must_use]
-    pub fn frames(&self, function: SymbolId, location: LocationId) -> Vec<Frame> {
-        self.debug.frames(function, location)
-    }
-
-    /// The first of [`Module::frames`], without decoding the others.
-    #[must_use]
-    pub fn innermost_frame(&self, function: SymbolId, location: LocationId) -> Option<Frame> {
-        self.debug.innermost_frame(function, location)
-    }
-
-    /// The debug description of a defined function. Decoded on demand.
-    #[must_use]
-    pub fn subprogram(&self, function: SymbolId) -> Option<Subprogram> {
-        self.debug.subprogram(function)
     }
 
     /// The compile units of `!llvm.dbg.cu`. Decoded on demand.

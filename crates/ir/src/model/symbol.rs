@@ -72,6 +72,14 @@ pub struct Function {
     pub body: Option<Box<Body>>,
 }
 
+impl Function {
+    /// A declaration with no other properties.
+    pub(crate) fn new(ty: TypeId, attributes: AttributeListId, calling_convention: u32) -> Self {
+        let unnamed_addr: UnnamedAddr = UnnamedAddr::None;
+        Self { ty, attributes, calling_convention, personality: None, gc: None, unnamed_addr, body: None }
+    }
+}
+
 /// What a function promises about its address.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum UnnamedAddr {
@@ -115,6 +123,22 @@ impl Linkage {
     #[must_use]
     pub fn is_local(self) -> bool {
         matches!(self, Self::Internal | Self::Private)
+    }
+
+    pub(crate) fn of_keyword(word: &[u8]) -> Option<Self> {
+        use Linkage::*;
+        let visible = [
+            External,
+            AvailableExternally,
+            LinkOnce,
+            LinkOnceOdr,
+            Weak,
+            WeakOdr,
+            Appending,
+            ExternWeak,
+            Common,
+        ];
+        visible.into_iter().chain([Internal, Private]).find(|linkage| linkage.keyword().as_bytes() == word)
     }
 
     /// The keyword in textual IR.

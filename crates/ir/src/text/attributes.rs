@@ -65,9 +65,7 @@ impl<'a> Parser<'a> {
         if token.kind == Kind::String {
             let name: Box<str> = self.string()?;
             let text: Box<str> = if self.eat(b'=') { self.string()? } else { "".into() };
-            let value: AttributeValue =
-                if text.is_empty() { AttributeValue::None } else { AttributeValue::Text(text) };
-            return Ok(Attribute { name, quoted: true, value });
+            return Ok(Attribute::string(name, text));
         }
         if token.kind == Kind::Group {
             let number: u64 = lexer::number(token.text).ok_or_else(|| self.expected("an attribute group"))?;

@@ -77,10 +77,7 @@ impl<'a> Parser<'a> {
 
     fn block(&mut self) -> Parsed<()> {
         let start: usize = self.token.start;
-        let label: Option<Name<'a>> = (self.token.kind == Kind::Label).then(|| self.token.name());
-        if label.is_some() {
-            self.advance();
-        }
+        let label: Option<Name<'a>> = self.eat_name(Kind::Label);
         let name: Name<'a> = self.locals.name(label);
         let block: BlockId = self.builder.block();
         if self.locals.blocks.insert(name, block).is_some() {
@@ -91,9 +88,8 @@ impl<'a> Parser<'a> {
                 self.debug_record()?;
                 continue;
             }
-            let written: Option<Name<'a>> = (self.token.kind == Kind::Local).then(|| self.token.name());
+            let written: Option<Name<'a>> = self.eat_name(Kind::Local);
             if written.is_some() {
-                self.advance();
                 self.expect(b'=')?;
             }
             self.builder.body.instructions += 1;
@@ -208,9 +204,7 @@ impl<'a> Parser<'a> {
         let is_alloca: bool = self.token.kind == Kind::Local
             && self.locals.values.get(&self.token.name()) == Some(&Local::Alloca);
         self.builder.access(is_alloca);
-        if is_alloca {
-            self.advance();
-        }
+        self.advance_if(is_alloca);
         Ok(())
     }
 

@@ -10,8 +10,8 @@ use super::parser::{Parsed, Parser};
 use crate::builder::is_debug_intrinsic;
 use crate::metadata::NodeId;
 use crate::{
-    Argument, AssemblyId, AttributeSetId, Call, CallKind, Callee, LocationId, Operand, Terminator, Type,
-    TypeId,
+    Argument, AssemblyId, AttributeListId, AttributeSetId, CallKind, Callee, LocationId, Operand, Terminator,
+    Type, TypeId,
 };
 
 impl Parser<'_> {
@@ -48,17 +48,10 @@ impl Parser<'_> {
             }
         };
         let terminator: Option<Terminator> = self.call_successors(kind)?;
-        let call: Call = Call {
-            callee,
-            ty,
-            attributes: self.part.attributes.list(function_set, result_set, &parameter_sets),
-            block: self.builder.block(),
-            location: self.location()?,
-            kind,
-            funclet: None,
-            arguments: first as u32..self.builder.body.arguments.len() as u32,
-        };
-        self.builder.body.calls.push(call);
+        let attributes: AttributeListId =
+            self.part.attributes.list(function_set, result_set, &parameter_sets);
+        let location: Option<LocationId> = self.location()?;
+        self.builder.call(kind, callee, ty, attributes, location);
         self.builder.body.tail_calls += u32::from(tail);
         if let Some(terminator) = terminator {
             self.builder.terminate(terminator);
@@ -67,8 +60,7 @@ impl Parser<'_> {
     }
 
     fn callee(&mut self) -> Parsed<Callee> {
-        if self.token.kind == Kind::Local {
-            self.advance();
+        if self.eat_name(Kind::Local).is_some() {
             return Ok(Callee::Indirect);
         }
         if !self.eat_word("asm") {

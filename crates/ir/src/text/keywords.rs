@@ -1,7 +1,5 @@
 //! The words of textual IR.
 
-use crate::Linkage;
-
 /// What a word can start. A word of no other class is taken for an attribute where one may stand.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Class {
@@ -62,23 +60,6 @@ pub(super) fn class(word: &[u8]) -> Class {
         | b"prefalign" => Class::Structure,
         _ => Class::Other,
     }
-}
-
-pub(super) fn linkage(word: &[u8]) -> Option<Linkage> {
-    Some(match word {
-        b"external" => Linkage::External,
-        b"available_externally" => Linkage::AvailableExternally,
-        b"linkonce" => Linkage::LinkOnce,
-        b"linkonce_odr" => Linkage::LinkOnceOdr,
-        b"weak" => Linkage::Weak,
-        b"weak_odr" => Linkage::WeakOdr,
-        b"appending" => Linkage::Appending,
-        b"internal" => Linkage::Internal,
-        b"private" => Linkage::Private,
-        b"extern_weak" => Linkage::ExternWeak,
-        b"common" => Linkage::Common,
-        _ => return None,
-    })
 }
 
 #[rustfmt::skip]

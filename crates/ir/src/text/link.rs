@@ -12,10 +12,10 @@ use super::metadata::TextMetadata;
 use super::parser::{Definition, Fault, Parsed, Parser, Part};
 use crate::limits::{MAX_EXPANSION, MIN_EXPANSION};
 use crate::metadata::{DebugInfo, NodeCache, NodeId, distinct};
-use crate::tables::{AttributeTable, RawType, TypeTable, lossy, map_parts};
+use crate::tables::{AttributeTable, RawType, TypeTable, lossy, map_parts, sorted_once};
 use crate::{
     Attribute, AttributeListId, AttributeSetId, AttributeValue, Attributes, Body, Callee, Encoding, Function,
-    Linkage, Module, Operand, Symbol, SymbolId, SymbolKind, TypeId, UnnamedAddr,
+    Linkage, Module, Operand, Symbol, SymbolId, SymbolKind, TypeId,
 };
 
 pub(super) fn link(text: &Bytes, mut parts: Vec<Part<'_>>) -> Parsed<Module> {
@@ -204,7 +204,7 @@ fn number_symbols(parts: &mut [Part<'_>]) -> Parsed<Vec<Vec<SymbolId>>> {
             ));
         }
     }
-    let find = |&(name, offset): &(Name<'_>, usize)| {
+    let find = |(&name, &offset): (&Name<'_>, &usize)| {
         let missing =
             || Fault::new(offset, format!("`@{}` is never defined; is the file cut short?", spell(name)));
         ids.get(&key(name)).copied().ok_or_else(missing)
@@ -226,17 +226,12 @@ fn declare_intrinsics<'a>(parts: &mut [Part<'a>]) {
         let mut added: Vec<Definition<'a>> = Vec::new();
         for call in bodies.flat_map(|body| &body.calls) {
             let Callee::Symbol(callee) = call.callee else { continue };
-            let (name @ Name::Text(text), start) = part.symbol_uses[callee.index()] else { continue };
+            let Some((&name @ Name::Text(text), &start)) = part.symbol_uses.get_index(callee.index()) else {
+                continue;
+            };
             if is_intrinsic(&name) && declared.insert(name) {
-                let kind: SymbolKind = SymbolKind::Function(Function {
-                    ty: call.ty,
-                    attributes: AttributeListId::default(),
-                    calling_convention: 0,
-                    personality: None,
-                    gc: None,
-                    unnamed_addr: UnnamedAddr::None,
-                    body: None,
-                });
+                let kind: SymbolKind =
+                    SymbolKind::Function(Function::new(call.ty, AttributeListId::default(), 0));
                 let symbol: Symbol =
                     Symbol { name: lossy(text), linkage: Linkage::External, dso_local: false, kind };
                 added.push(Definition { name, symbol, start, subprogram: None });
@@ -259,10 +254,7 @@ impl Ids<'_> {
     }
 
     fn references(&self, ids: &[SymbolId]) -> Vec<SymbolId> {
-        let mut references: Vec<SymbolId> = ids.iter().map(|&id| self.symbol(id)).collect();
-        references.sort_unstable();
-        references.dedup();
-        references
+        sorted_once(ids.iter().map(|&id| self.symbol(id)).collect())
     }
 
     fn operand(&self, operand: &mut Operand) {

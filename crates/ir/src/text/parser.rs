@@ -1,6 +1,7 @@
 //! The parser's state, and its steps over tokens.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::attributes::Place;
 use super::body::Locals;
@@ -52,7 +53,7 @@ pub(super) struct Part<'a> {
     pub(super) attributes: AttributeTable,
     pub(super) groups: Vec<(u64, AttributeSetId)>,
     /// By symbol id: the name, and the offset of its first use.
-    pub(super) symbol_uses: Vec<(Name<'a>, usize)>,
+    pub(super) symbol_uses: IndexMap<Name<'a>, usize, FxBuildHasher>,
     pub(super) definitions: Vec<Definition<'a>>,
     pub(super) block_addresses: Vec<(SymbolId, Name<'a>)>,
     /// The number and offset of each metadata node.
@@ -80,7 +81,6 @@ pub(super) struct Parser<'a> {
     pub(super) locals: Locals<'a>,
     /// The set that each spelling of attributes stands for.
     pub(super) spelled_sets: FxHashMap<(Place, &'a [u8]), AttributeSetId>,
-    symbol_ids: FxHashMap<Name<'a>, SymbolId>,
 }
 
 impl<'a> Parser<'a> {
@@ -94,7 +94,6 @@ impl<'a> Parser<'a> {
             builder: BodyBuilder::default(),
             locals: Locals::default(),
             spelled_sets: FxHashMap::default(),
-            symbol_ids: FxHashMap::default(),
         }
     }
 
@@ -117,9 +116,9 @@ impl<'a> Parser<'a> {
         self.token.kind == Kind::Punct(punct)
     }
 
+    /// Moves past the token if it was `found`, and tells that.
     #[inline]
-    pub(super) fn eat(&mut self, punct: u8) -> bool {
-        let found: bool = self.at(punct);
+    pub(super) fn advance_if(&mut self, found: bool) -> bool {
         if found {
             self.advance();
         }
@@ -127,12 +126,20 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
+    pub(super) fn eat(&mut self, punct: u8) -> bool {
+        self.advance_if(self.at(punct))
+    }
+
+    #[inline]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        let found: bool = self.token.word() == word.as_bytes();
-        if found {
-            self.advance();
-        }
-        found
+        self.advance_if(self.token.word() == word.as_bytes())
+    }
+
+    /// Takes a name of this kind, if there is one.
+    #[inline]
+    pub(super) fn eat_name(&mut self, kind: Kind) -> Option<Name<'a>> {
+        let token: Token<'a> = self.token;
+        self.advance_if(token.kind == kind).then(|| token.name())
     }
 
     #[inline]
@@ -195,11 +202,10 @@ impl<'a> Parser<'a> {
     /// Takes `@name`.
     pub(super) fn symbol(&mut self) -> Parsed<SymbolId> {
         let token: Token<'a> = self.take(Kind::Global, "a global name")?;
-        let uses: &mut Vec<(Name<'a>, usize)> = &mut self.part.symbol_uses;
-        Ok(*self.symbol_ids.entry(token.name()).or_insert_with(|| {
-            uses.push((token.name(), token.start));
-            SymbolId(uses.len() as u32 - 1)
-        }))
+        let entry = self.part.symbol_uses.entry(token.name());
+        let id: SymbolId = SymbolId(entry.index() as u32);
+        entry.or_insert(token.start);
+        Ok(id)
     }
 
     /// Skips one token, or a bracket with all that is in it, and notes the symbols named there.

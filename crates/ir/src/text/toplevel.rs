@@ -8,8 +8,8 @@ use super::parser::{Definition, Parsed, Parser, Part};
 use crate::metadata::NodeId;
 use crate::tables::lossy;
 use crate::{
-    AttributeSetId, Function, Linkage, Operand, Symbol, SymbolId, SymbolKind, Type, TypeId, UnnamedAddr,
-    Variable,
+    AttributeListId, AttributeSetId, Function, Linkage, Operand, Symbol, SymbolId, SymbolKind, Type, TypeId,
+    UnnamedAddr, Variable,
 };
 
 /// The words before a global value's type.
@@ -139,7 +139,7 @@ impl<'a> Parser<'a> {
                 word if keywords::class(word) != Class::Header => return Ok(header),
                 b"dso_local" => header.dso_local = true,
                 b"hidden" | b"protected" => header.hidden = true,
-                word => header.linkage = keywords::linkage(word).or(header.linkage),
+                word => header.linkage = Linkage::of_keyword(word).or(header.linkage),
             }
             self.advance();
             self.skip_parentheses()?;
@@ -219,9 +219,7 @@ impl<'a> Parser<'a> {
             return Ok(107 + length.trailing_zeros());
         }
         let convention: Option<u32> = keywords::calling_convention(self.token.word());
-        if convention.is_some() {
-            self.advance();
-        }
+        self.advance_if(convention.is_some());
         Ok(convention.unwrap_or(0))
     }
 
@@ -245,15 +243,10 @@ impl<'a> Parser<'a> {
         };
         self.address_space()?;
         let function_set: AttributeSetId = self.attributes(Place::Function)?;
-        let mut function: Function = Function {
-            ty,
-            attributes: self.part.attributes.list(function_set, result_set, &parameter_sets),
-            calling_convention,
-            personality: None,
-            gc: None,
-            unnamed_addr,
-            body: None,
-        };
+        let attributes: AttributeListId =
+            self.part.attributes.list(function_set, result_set, &parameter_sets);
+        let mut function: Function =
+            Function { unnamed_addr, ..Function::new(ty, attributes, calling_convention) };
         self.function_properties(&mut function)?;
         let mut subprogram: Option<NodeId> = None;
         if defined {
@@ -280,10 +273,7 @@ impl<'a> Parser<'a> {
             let position: u32 = types.len() as u32;
             types.push(self.ty()?);
             sets.push(self.attributes(Place::Value)?);
-            let name: Option<Name<'a>> = (self.token.kind == Kind::Local).then(|| self.token.name());
-            if name.is_some() {
-                self.advance();
-            }
+            let name: Option<Name<'a>> = self.eat_name(Kind::Local);
             let name: Name<'a> = self.locals.name(name);
             self.locals.values.insert(name, Local::Parameter(position));
         }

@@ -16,17 +16,15 @@ impl<'a> Parser<'a> {
 
     /// Parses a value of this type, and notes the symbols in it as references.
     pub(super) fn value(&mut self, ty: TypeId) -> Parsed<Operand> {
-        let token: Token<'a> = self.token;
-        if token.kind == Kind::Local {
-            self.advance();
-            return Ok(match self.locals.values.get(&token.name()) {
+        if let Some(name) = self.eat_name(Kind::Local) {
+            return Ok(match self.locals.values.get(&name) {
                 Some(&Local::Parameter(position)) => Operand::Parameter(position),
                 _ => Operand::Computed,
             });
         }
         match self.part.types.get(ty) {
             &Type::Integer { bits } => {
-                if let Some(value) = integer(token) {
+                if let Some(value) = integer(self.token) {
                     self.advance();
                     return Ok(integer_operand(value, bits));
                 }
@@ -95,9 +93,7 @@ impl<'a> Parser<'a> {
         }
         self.ty()?;
         let references: usize = self.builder.body.references.len();
-        if self.token.kind == Kind::Local {
-            self.advance();
-        } else {
+        if self.eat_name(Kind::Local).is_none() {
             self.constant()?;
         }
         self.builder.body.references.truncate(references);

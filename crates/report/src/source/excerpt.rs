@@ -1,11 +1,12 @@
 //! Puts each label on a line of the user's source, or else on a line of IR.
 
 use std::ops::Range;
-use std::rc::Rc;
+
+use indexmap::IndexMap;
 
 use super::span::Span;
 use crate::human::prose;
-use crate::{Finding, Label, Location, SourceFile, Sources};
+use crate::{Finding, Label, Location, Sources};
 
 /// The labelled lines of one file.
 pub(crate) struct Excerpt {
@@ -31,7 +32,8 @@ pub(crate) struct Mark {
 
 /// At least one excerpt; the one with the call comes first.
 pub(crate) fn of(finding: &Finding, sources: &mut Sources) -> Vec<Excerpt> {
-    let mut excerpts: Vec<(Option<Rc<SourceFile>>, Excerpt)> = Vec::new();
+    // By the name of the file; `None` is IR.
+    let mut excerpts: IndexMap<Option<String>, Excerpt> = IndexMap::new();
     for (index, label) in finding.labels.iter().enumerate() {
         let word: Option<&str> = label.word.as_deref();
         let found: Option<Span> = label.location.as_ref().and_then(|at| sources.span(at, word, finding));
@@ -43,26 +45,20 @@ pub(crate) fn of(finding: &Finding, sources: &mut Sources) -> Vec<Excerpt> {
             Some(span) => {
                 let text: String = span.file.line(span.line).unwrap_or_default().to_owned();
                 let heading: String = format!("{}:{}:{}", span.file.name(), span.line, span.bytes.start + 1);
-                (Some(span.file), Some(span.line), text, span.bytes, heading)
+                (Some(span.file.name().to_owned()), Some(span.line), text, span.bytes, heading)
             }
             None if label.ir.is_empty() => continue,
             None => (None, None, label.ir.clone(), ir_span(label), ir_heading(finding, index)),
         };
-        let same_file =
-            |other: &Option<Rc<SourceFile>>| other.as_ref().map(Rc::as_ptr) == file.as_ref().map(Rc::as_ptr);
-        let position: usize =
-            excerpts.iter().position(|(other, _)| same_file(other)).unwrap_or(excerpts.len());
-        if position == excerpts.len() {
-            excerpts.push((file, Excerpt { heading, lines: Vec::new() }));
-        }
         let mark: Mark = Mark { span, message, is_primary: index == 0 };
-        let lines: &mut Vec<Line> = &mut excerpts[position].1.lines;
+        let lines: &mut Vec<Line> =
+            &mut excerpts.entry(file).or_insert(Excerpt { heading, lines: Vec::new() }).lines;
         match lines.iter_mut().find(|line| line.number == number && line.text == text) {
             Some(line) => line.marks.push(mark),
             None => lines.push(Line { number, text, marks: vec![mark] }),
         }
     }
-    let mut excerpts: Vec<Excerpt> = excerpts.into_iter().map(|(_, excerpt)| excerpt).collect();
+    let mut excerpts: Vec<Excerpt> = excerpts.into_values().collect();
     for excerpt in &mut excerpts {
         // IR has no line numbers; its caller's heading goes above the call, as in a module.
         excerpt.lines.sort_by_key(|line| (line.number, !defines_caller(line, finding)));

@@ -23,9 +23,7 @@ pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) -> R
     let cpu: &str = request.cpu.unwrap_or(or(request.machine(), default));
     builder.start(cpu, cpu);
     builder.add("+promote-alloca,+load-store-opt,+enable-ds128,+enable-prt-strict-null");
-    if hsa {
-        builder.add("+flat-for-global,+unaligned-access-mode,+trap-handler");
-    }
+    builder.add_if(hsa, "+flat-for-global,+unaligned-access-mode,+trap-handler");
     let list: &str = request.features.unwrap_or_default();
     let lowercase: String = list.to_ascii_lowercase();
     if lowercase.contains("+wavefrontsize") {

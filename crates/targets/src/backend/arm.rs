@@ -1,6 +1,6 @@
 //! 32-bit Arm: the architecture and the instruction set that the triple names.
 
-use super::{or, soft_float};
+use super::or;
 use crate::builder::Builder;
 use crate::{NoData, Request};
 
@@ -21,17 +21,11 @@ pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) -> R
         builder.add(&format!("+{architecture}"));
     }
     // ARMv6-M has no other instruction set, whatever the triple calls it.
-    if name.starts_with("thumb") || architecture == "armv6-m" {
-        builder.add("+thumb-mode,+v4t");
-    }
-    if builder.triple.has("nacl") {
-        builder.add("+nacl-trap");
-    }
-    if builder.triple.has("windows") || builder.triple.has("win32") {
-        builder.add("+noarm");
-    }
+    builder.add_if(name.starts_with("thumb") || architecture == "armv6-m", "+thumb-mode,+v4t");
+    builder.add_if(builder.triple.has("nacl"), "+nacl-trap");
+    builder.add_if(builder.triple.has("windows") || builder.triple.has("win32"), "+noarm");
     builder.list(request.features);
-    soft_float(builder, request);
+    builder.add_if(request.soft_float, "+soft-float");
     Ok(())
 }
 

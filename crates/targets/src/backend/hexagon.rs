@@ -10,9 +10,7 @@ pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) -> R
         return Err(NoData(format!("LLVM's behaviour is undefined for the unknown Hexagon processor {cpu}")));
     }
     builder.start(cpu, cpu);
-    if request.unsafe_fp_math {
-        builder.add("+unsafe-fp");
-    }
+    builder.add_if(request.unsafe_fp_math, "+unsafe-fp");
     builder.list(request.features);
 
     let list: &str = request.features.unwrap_or_default();

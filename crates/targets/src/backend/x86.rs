@@ -1,6 +1,6 @@
 //! x86: the mode from the triple, and `evex512`.
 
-use super::{or, soft_float};
+use super::or;
 use crate::Request;
 use crate::builder::Builder;
 
@@ -14,10 +14,8 @@ pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
         triple if triple.has("code16") => "+16bit-mode",
         _ => "+32bit-mode",
     });
-    if builder.triple.has("gnux32") || builder.triple.has("muslx32") {
-        builder.add("+x32");
-    }
-    soft_float(builder, request);
+    builder.add_if(builder.triple.has("gnux32") || builder.triple.has("muslx32"), "+x32");
+    builder.add_if(request.soft_float, "+soft-float");
     builder.list(request.features);
     let narrow: bool =
         !builder.triple.is_64_bit() || request.features.is_some_and(|list| list.contains("-64bit-mode"));
