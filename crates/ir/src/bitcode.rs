@@ -27,6 +27,7 @@ use crate::limits::MAX_MODULES_PER_TABLE;
 use crate::{Error, Module};
 
 pub(crate) const MAGIC: &[u8] = b"BC\xC0\xDE";
+const ENTER_BLOCK: u64 = 1;
 
 /// One module of a bitcode file.
 #[derive(Debug, Clone)]
@@ -40,7 +41,6 @@ pub(crate) struct Unit {
 
 /// Finds the modules of the file that `data` starts with, and gives that file's length.
 pub(crate) fn split(data: &Bytes) -> Result<(Vec<Unit>, usize), Error> {
-    const ENTER_BLOCK: u64 = 1;
     let mut cursor: Cursor<'_> = Cursor { data, bit: 32 };
     let mut units: Vec<Unit> = Vec::new();
     let mut identification: Option<Span> = None;

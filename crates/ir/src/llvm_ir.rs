@@ -144,7 +144,7 @@ impl<'m> Converter<'m> {
             attributes: self.attributes.finish(),
             symbols: self.symbols,
             losses: sorted_once(self.losses),
-            debug: DebugInfo { source: Box::new(self.locations.finish()), units: Vec::new() },
+            debug: DebugInfo { source: Box::new(self.locations.metadata), units: Vec::new() },
         }
     }
 

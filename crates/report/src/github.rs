@@ -31,7 +31,7 @@ pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io:
     }
     if left_out > 0 {
         let rest: String = count(left_out as u64, "more annotation");
-        writeln!(out, "Left out {rest}, past GitHub's limit; --format sarif and --format html have room.")?;
+        writeln!(out, "Left out {rest}, past GitHub's limit; --format sarif and --format html show more.")?;
     }
     if report.summary.modules > report.summary.unoptimized_modules || !groups.is_empty() {
         writeln!(out, "{}", human::totals(report, &groups))?;

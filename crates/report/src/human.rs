@@ -15,8 +15,7 @@ use crate::{Finding, Group, Location, Report, Severity, Sources};
 
 /// No flag or path is this long, so a longer word is a name and loses its middle.
 const MAX_WORD: usize = 240;
-const MISSING_SOURCE: &str =
-    "IR stands in for sources that were not found. --source-root or --remap-path-prefix says where they are.";
+const MISSING_SOURCE: &str = "Some sources were not found, so IR is shown. Say where they are with --source-root or --remap-path-prefix.";
 const FRAME: Style = AnsiColor::BrightBlack.on_default();
 
 /// How to draw a report.
@@ -222,29 +221,33 @@ fn short_words(text: &str) -> String {
     printable(text).split(' ').map(|word| elide(word, MAX_WORD)).collect::<Vec<_>>().join(" ")
 }
 
+/// The phrases whose number is not zero, between commas.
+fn list<const N: usize>(phrases: [(u64, String); N]) -> Option<String> {
+    phrases
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(_, phrase)| phrase)
+        .reduce(|a, b| a + ", " + &b)
+}
+
 pub(crate) fn totals(report: &Report, groups: &[Group<'_>]) -> String {
     let new: &str = if report.summary.known.is_some() { "new " } else { "" };
     let (uncounted, counted): (Vec<&Finding>, Vec<&Finding>) =
         groups.iter().map(Group::lead).partition(|lead| lead.new_rule);
-    let counts: Vec<String> = [Severity::Error, Severity::Warning, Severity::Note]
-        .into_iter()
-        .map(|severity| (severity, counted.iter().filter(|lead| lead.severity == severity).count()))
-        .filter(|&(_, number)| number > 0)
-        .map(|(severity, number)| count(number as u64, &format!("{new}{}", severity.as_str())))
-        .collect();
-    let mut line: String = if counts.is_empty() { format!("no {new}findings") } else { counts.join(", ") };
-    let asides: Vec<String> = [
+    let counts: Option<String> = list([Severity::Error, Severity::Warning, Severity::Note].map(|severity| {
+        let number: u64 = counted.iter().filter(|lead| lead.severity == severity).count() as u64;
+        (number, count(number, &format!("{new}{}", severity.as_str())))
+    }));
+    let mut line: String = counts.unwrap_or_else(|| format!("no {new}findings"));
+    let asides: [(u64, &str); 4] = [
         (uncounted.len() as u64, "under rules newer than the baseline"),
         (report.summary.known.unwrap_or(0), "in the baseline"),
         (report.summary.fixed.unwrap_or(0), "fixed"),
         (report.summary.allowed, "allowed by the settings"),
-    ]
-    .into_iter()
-    .filter(|&(number, _)| number > 0)
-    .map(|(number, words)| format!("{} {words}", digits(number)))
-    .collect();
-    if !asides.is_empty() {
-        line += &format!(" ({})", asides.join(", "));
+    ];
+    if let Some(asides) = list(asides.map(|(number, words)| (number, format!("{} {words}", digits(number)))))
+    {
+        line += &format!(" ({asides})");
     }
     if report.summary.modules == 0 {
         return format!("Found {line}.");

@@ -157,7 +157,7 @@ fn objection(
         return Some(format!("repeats {name}"));
     };
     let Some(shard) = &part.shard else {
-        return Some(format!("is no shard, and {first_name} is one; merge the shards on their own first"));
+        return Some(format!("is not a shard, but {first_name} is; merge the shards on their own first"));
     };
     let is_twin = |other: &Report| other.shard.as_ref().is_some_and(|other| other.index == shard.index);
     let this: String = format!("shard {}/{}", shard.index, shard.count);
@@ -173,7 +173,7 @@ fn objection(
         accepted
             .iter()
             .find(|(_, other)| is_twin(other))
-            .map(|(name, _)| format!("{this} is repeated: {name} is it too"))
+            .map(|(name, _)| format!("{this} is repeated: {name} has it too"))
     }
 }
 

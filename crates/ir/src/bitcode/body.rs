@@ -1,12 +1,12 @@
 //! Decodes a function's block: the records around its instructions, and their operands.
 
 use super::codes::{block, instruction};
-use super::metadata::FunctionMetadata;
+use super::metadata::{FunctionMetadata, optional};
 use super::stream::{BlockInfo, Decoded, Entry, Reader, Record, Span};
 use super::types::FileTypes;
 use super::values::{Kind, Pool, Scope, Value};
 use crate::builder::BodyBuilder;
-use crate::metadata::{Location, NodeId};
+use crate::metadata::Location;
 use crate::{AttributeListId, Body, LocationId, Type, TypeId};
 
 /// What every body of a module needs.
@@ -154,11 +154,15 @@ impl<'a> BodyDecoder<'a> {
         if !std::mem::take(&mut self.after_call) || scope == 0 {
             return;
         }
-        let node = |id: u64| (id as u32).checked_sub(1).map(NodeId);
         if let Some(call) = self.builder.body.calls.last_mut() {
             call.location = Some(LocationId(self.locations.len() as u32));
             let (line, column): (u32, u32) = (line as u32, column as u32);
-            self.locations.push(Location { line, column, scope: node(scope), inlined_at: node(inlined_at) });
+            self.locations.push(Location {
+                line,
+                column,
+                scope: optional(scope),
+                inlined_at: optional(inlined_at),
+            });
         }
     }
 

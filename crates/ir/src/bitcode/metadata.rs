@@ -192,7 +192,7 @@ impl BitcodeMetadata {
 }
 
 /// An id that is stored plus one, with 0 for none.
-fn optional(stored: u64) -> Option<NodeId> {
+pub(super) fn optional(stored: u64) -> Option<NodeId> {
     (stored as u32).checked_sub(1).map(NodeId)
 }
 

@@ -1,5 +1,6 @@
 //! Lends the bitstream reader to the crate that reads remarks, which share the container.
 
+use super::ENTER_BLOCK;
 use super::codes::block;
 use super::stream::{BlockInfo, Cursor, Decoded, Reader, Record, Span};
 use crate::Error;
@@ -19,7 +20,6 @@ pub fn walk<'data>(
     wanted: u32,
     visit: &mut dyn FnMut(Step<'data, '_>) -> bool,
 ) -> Result<(), Error> {
-    const ENTER_BLOCK: u64 = 1;
     let mut cursor: Cursor<'_> = Cursor { data, bit: 32 };
     let (mut info, mut record): (BlockInfo, Record) = Default::default();
     let mut run = || -> Decoded<()> {

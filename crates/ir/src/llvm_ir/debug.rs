@@ -11,7 +11,7 @@ use crate::{LocationId, SymbolId};
 /// The metadata under construction.
 #[derive(Default)]
 pub(super) struct Locations<'m> {
-    metadata: Metadata,
+    pub(super) metadata: Metadata,
     files: FxHashMap<(&'m str, Option<&'m str>), NodeId>,
 }
 
@@ -48,10 +48,6 @@ impl<'m> Locations<'m> {
         let location: Location =
             Location { line: place.line, column: place.col.unwrap_or(0), scope, inlined_at: None };
         Some(LocationId(self.node(Node::Location(location)).0))
-    }
-
-    pub(super) fn finish(self) -> Metadata {
-        self.metadata
     }
 
     fn file(&mut self, place: &'m DebugLoc) -> NodeId {

@@ -6,7 +6,7 @@ use std::io;
 
 use anstyle::{AnsiColor, Style};
 
-use super::Page;
+use super::{Page, list};
 use crate::text::{count, digits, elide, printable, short_name};
 use crate::{Finding, Report, Severity};
 
@@ -76,14 +76,11 @@ impl Page<'_> {
 
 /// What the scan passed over, if anything.
 pub(super) fn passed_over(report: &Report) -> Option<String> {
-    let parts: Vec<String> = [
+    let parts: [(u64, &str, &str); 3] = [
         (report.summary.files_without_bitcode, "file", " without bitcode"),
         (report.summary.duplicate_modules, "duplicate module", ""),
         (report.summary.unoptimized_modules, "unoptimised module", ""),
-    ]
-    .into_iter()
-    .filter(|(number, ..)| *number > 0)
-    .map(|(number, noun, rest)| count(number, noun) + rest)
-    .collect();
-    (!parts.is_empty()).then(|| format!("Passed over {}.", parts.join(", ")))
+    ];
+    let parts: String = list(parts.map(|(number, noun, rest)| (number, count(number, noun) + rest)))?;
+    Some(format!("Passed over {parts}."))
 }
