@@ -140,7 +140,7 @@ impl Report {
         self.notices = own.iter().flat_map(|module| module.notices.clone()).collect();
         self.errors.retain(|error| !copies.iter().any(|module| module.errors.contains(error)));
         for module in copies {
-            self.summary.subtract(&module.summary);
+            self.summary.combine(&module.summary, u64::saturating_sub);
             self.summary.duplicate_modules = self.summary.duplicate_modules.saturating_add(1);
         }
     }

@@ -156,11 +156,7 @@ impl Report {
 }
 
 impl Summary {
-    pub(crate) fn subtract(&mut self, other: &Summary) {
-        self.combine(other, u64::saturating_sub);
-    }
-
-    fn combine(&mut self, other: &Summary, operation: fn(u64, u64) -> u64) {
+    pub(crate) fn combine(&mut self, other: &Summary, operation: fn(u64, u64) -> u64) {
         self.modules = operation(self.modules, other.modules);
         self.functions = operation(self.functions, other.functions);
         self.calls = operation(self.calls, other.calls);

@@ -315,8 +315,7 @@ impl<'a> Parser<'a> {
                     _ => false,
                 },
                 Kind::Meta if after_comma => {
-                    self.advance();
-                    self.node()?;
+                    self.attachment()?;
                     after_comma = false;
                     continue;
                 }

@@ -8,7 +8,6 @@ use super::keywords::{self, Class};
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use crate::builder::is_debug_intrinsic;
-use crate::metadata::NodeId;
 use crate::{
     Argument, AssemblyId, AttributeListId, AttributeSetId, CallKind, Callee, LocationId, Operand, Terminator,
     Type, TypeId,
@@ -137,11 +136,7 @@ impl Parser<'_> {
     fn location(&mut self) -> Parsed<Option<LocationId>> {
         let mut location: Option<LocationId> = None;
         while self.eat(b',') {
-            let is_debug: bool = self.take(Kind::Meta, "metadata")?.text == b"dbg";
-            let node: NodeId = self.node()?;
-            if is_debug {
-                location = Some(LocationId(node.0));
-            }
+            location = self.attachment()?.map(|node| LocationId(node.0)).or(location);
         }
         Ok(location)
     }

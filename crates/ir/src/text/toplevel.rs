@@ -184,8 +184,7 @@ impl<'a> Parser<'a> {
         };
         while self.eat(b',') {
             if self.token.kind == Kind::Meta {
-                self.advance();
-                self.node()?;
+                self.attachment()?;
             } else {
                 self.take(Kind::Word, "a property of a global")?;
                 if matches!(self.token.kind, Kind::String | Kind::Number | Kind::Punct(b'(')) {
@@ -304,9 +303,7 @@ impl<'a> Parser<'a> {
     fn attachments(&mut self) -> Parsed<Option<NodeId>> {
         let mut subprogram: Option<NodeId> = None;
         while self.token.kind == Kind::Meta {
-            let is_debug: bool = self.token.text == b"dbg";
-            self.advance();
-            subprogram = Some(self.node()?).filter(|_| is_debug).or(subprogram);
+            subprogram = self.attachment()?.or(subprogram);
         }
         Ok(subprogram)
     }

@@ -100,6 +100,12 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    /// Skips `!kind node`, and gives the node if the kind is `dbg`.
+    pub(super) fn attachment(&mut self) -> Parsed<Option<NodeId>> {
+        let is_debug: bool = self.take(Kind::Meta, "metadata")?.text == b"dbg";
+        Ok(is_debug.then_some(self.node()?))
+    }
+
     /// Skips a metadata node, or a reference to one, and gives its id.
     pub(super) fn node(&mut self) -> Parsed<NodeId> {
         self.eat_word("distinct");

@@ -55,11 +55,10 @@ impl Page<'_> {
         let mut rows: Vec<(&str, Row<'_>)> = rows.into_iter().collect();
         rows.sort_by_key(|(_, row)| Reverse((row.worst, row.sites, row.causes.len())));
         let limit: usize = self.width.saturating_sub(FIGURES_WIDTH).max(20);
-        let names: Vec<String> =
-            rows.iter().take(top).map(|(name, _)| short_name(&printable(name), limit).into_owned()).collect();
         let heading: String = format!("{:>10}  {:>6}  {:<7}  By {by}", "call sites", "causes", "worst");
         writeln!(self.out, "{}", self.paint(Style::new().bold(), &heading))?;
-        for (name, (_, row)) in names.iter().zip(&rows) {
+        for (name, row) in rows.iter().take(top) {
+            let name: String = short_name(&printable(name), limit).into_owned();
             let (sites, causes): (String, String) = (digits(row.sites), digits(row.causes.len() as u64));
             writeln!(self.out, "{sites:>10}  {causes:>6}  {:<7}  {name}", row.worst.as_str())?;
         }

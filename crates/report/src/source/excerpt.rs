@@ -77,8 +77,7 @@ fn defines_caller(line: &Line, finding: &Finding) -> bool {
 }
 
 fn ir_heading(finding: &Finding, label: usize) -> String {
-    let call: Option<&Location> = finding.labels[label].location.as_ref().or(finding.locations.first());
-    match call {
+    match finding.labels[label].location.as_ref().or(finding.locations.first()) {
         Some(location) if label == 0 => format!("{location}, as IR from {}", finding.module),
         _ if label == 0 => format!("IR from {}", finding.module),
         _ => "IR".to_owned(),
