@@ -1,25 +1,82 @@
 //! The flags that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use inlinewhy_core::Options;
 use inlinewhy_targets::{NEWEST_LLVM, OLDEST_LLVM};
 
-/// How to read and judge IR.
-#[derive(Debug, Clone, clap::Args)]
-#[command(next_help_heading = "Judging")]
+use crate::util::fs::has_extension;
+
+/// What the name of a compiler never ends in.
+const CODE_EXTENSIONS: [&str; 7] = ["bc", "ll", "o", "obj", "a", "lib", "rlib"];
+
+/// Where the IR comes from.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "From source")]
+pub struct SourceArgs {
+    /// Bitcode, .ll files, objects and archives, or folders to search; `-` is standard input
+    #[arg(value_name = "PATH", required_unless_present = "build", help_heading = None)]
+    pub paths: Vec<PathBuf>,
+    /// Run the commands of this folder's compile_commands.json; each PATH then picks a source, a header
+    /// or a folder
+    #[arg(short = 'p', long, value_name = "BUILD_DIR", group = "build", overrides_with = "build_dir")]
+    pub build_dir: Option<PathBuf>,
+    /// With -p, add this argument to every command; may be repeated
+    #[arg(long, value_name = "ARG", requires = "build_dir", allow_hyphen_values = true)]
+    pub extra_arg: Vec<String>,
+    /// With -p, pass over a PATH that the build does not use
+    #[arg(long, requires = "build_dir")]
+    pub skip_unused: bool,
+    /// Copy the IR before and after inlining, and the remarks, into this empty folder
+    #[arg(long, value_name = "DIR", requires = "build")]
+    pub keep: Option<PathBuf>,
+    /// A command of clang or rustc to rerun; its own outputs are not touched
+    #[arg(last = true, value_name = "COMPILER ARGS", group = "build")]
+    pub command: Vec<String>,
+}
+
+impl SourceArgs {
+    /// The files and folders of IR, unless the user asked for commands to be run. As anywhere, `--` may
+    /// also come before paths.
+    pub fn ir_paths(&self) -> Option<Vec<PathBuf>> {
+        let rest: Vec<PathBuf> = self.command.iter().map(PathBuf::from).collect();
+        let are_paths: bool = rest.first().is_none_or(|first| {
+            first == Path::new("-")
+                || has_extension(first, &CODE_EXTENSIONS)
+                || (first.is_dir() || !self.paths.is_empty()) && rest.iter().all(|path| path.exists())
+        });
+        (are_paths && self.build_dir.is_none() && self.keep.is_none())
+            .then(|| [&self.paths[..], &rest].concat())
+    }
+
+    /// Whether only part of a project is checked.
+    pub fn is_partial(&self) -> bool {
+        self.build_dir.is_some() && !self.paths.is_empty()
+    }
+}
+
+/// How to judge IR.
+#[derive(Debug, clap::Args)]
 pub struct JudgeArgs {
+    #[command(flatten)]
+    pub llvm: LlvmArgs,
+    /// Treat the inputs as one program under LTO, so that calls resolve across them
+    #[arg(long, help_heading = "Judging")]
+    pub link: bool,
+}
+
+/// The part of that which also holds for cargo, whose profile says what is linked.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Judging")]
+pub struct LlvmArgs {
     /// Judge by the rules of this LLVM version [default: the one that wrote the file]
     #[arg(long, value_name = "N", value_parser = llvm_version)]
     pub llvm: Option<u32>,
     /// The processor of functions that name none; `generic` is what plain opt assumes
     #[arg(long, value_name = "NAME")]
     pub cpu: Option<String>,
-    /// Treat the inputs as one program under LTO, so that calls resolve across them
-    #[arg(long)]
-    pub link: bool,
     /// The value of LLVM's -amdgpu-inline-max-bb in your build; 0 is no limit
     #[arg(long, value_name = "BLOCKS")]
     pub amdgpu_inline_max_bb: Option<u32>,
@@ -28,14 +85,19 @@ pub struct JudgeArgs {
     pub jobs: Option<NonZeroUsize>,
 }
 
-impl JudgeArgs {
-    pub fn options(&self) -> Options {
-        let mut options: Options = Options::default();
-        options.llvm = self.llvm;
-        options.cpu.clone_from(&self.cpu);
-        options.amdgpu_max_blocks = self.amdgpu_inline_max_bb;
-        options
-    }
+#[derive(Debug, clap::Args)]
+pub struct UpgradeArgs {
+    /// Report only the calls whose verdict changes under this LLVM version
+    #[arg(long, value_name = "N", value_parser = llvm_version, help_heading = "Judging")]
+    pub upgrade_to: Option<u32>,
+}
+
+/// Which reader turns the bytes of a file into modules.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, ValueEnum, serde::Serialize)]
+pub enum Loader {
+    #[default]
+    Builtin,
+    LlvmIr,
 }
 
 /// Where results go.
@@ -125,7 +187,7 @@ fn remapping(text: &str) -> Result<Remapping, &'static str> {
 }
 
 /// Takes `22`, and also `22.1.8` as a compiler prints it.
-pub fn llvm_version(text: &str) -> Result<u32, String> {
+fn llvm_version(text: &str) -> Result<u32, String> {
     (text.split('.').next().and_then(|major| major.parse().ok()))
         .filter(|major| (OLDEST_LLVM..=NEWEST_LLVM).contains(major))
         .ok_or_else(|| format!("inlinewhy knows the rules of LLVM {OLDEST_LLVM} to {NEWEST_LLVM}"))

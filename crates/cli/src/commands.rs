@@ -2,7 +2,6 @@
 
 mod cargo;
 mod check;
-mod compiled;
 mod diff;
 mod edges;
 mod explain;
@@ -12,12 +11,30 @@ mod rules;
 mod scan;
 mod triage;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use crate::emit::Status;
+use crate::args::{JudgeArgs, Loader};
+use crate::context::Context;
+use crate::output::Status;
+use crate::output::report::Reporter;
+use crate::pipeline::{Criteria, Pipeline};
+
+/// Tells you why LLVM did not inline a call, and how to fix it.
+#[derive(Debug, clap::Parser)]
+#[command(name = "inlinewhy", version, max_term_width = 100, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The reader of IR; llvm-ir needs a build with that cargo feature, and stops at LLVM 19
+    #[arg(long, global = true, value_enum, default_value_t, help_heading = "Judging")]
+    loader: Loader,
+}
+
+const AFTER_HELP: &str =
+    "Exit status: 0 clean, 1 findings at or above --fail-on, 2 something could not be checked.";
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {
+enum Command {
     /// Report the calls that stay or are wrongly forced, with their causes and fixes
     Check(check::Args),
     /// Build a cargo project and check it; the same as `cargo inlinewhy`
@@ -42,20 +59,39 @@ pub enum Command {
     Man(manuals::ManArgs),
 }
 
-impl Command {
+impl Cli {
     pub fn run(self) -> Result<Status> {
-        match self {
-            Command::Check(args) => check::run(args),
-            Command::Cargo(args) => cargo::run(*args),
-            Command::Explain(args) => explain::run(args),
-            Command::Triage(args) => triage::run(args),
-            Command::Edges(args) => edges::run(args),
-            Command::Scan(args) => scan::run(args),
+        let Cli { command, loader } = self;
+        ensure!(
+            loader == Loader::Builtin || cfg!(feature = "llvm-ir"),
+            "this build has no llvm-ir loader; install LLVM 19 (Debian: llvm-19-dev), and build inlinewhy with \
+             `cargo install --path . --features llvm-ir`"
+        );
+        match command {
+            Command::Check(args) => check::run(args, loader),
+            Command::Cargo(args) => cargo::run(*args, loader),
+            Command::Explain(args) => explain::run(args, loader),
+            Command::Triage(args) => triage::run(args, loader),
+            Command::Edges(args) => edges::run(args, loader),
+            Command::Scan(args) => scan::run(args, loader),
             Command::Merge(args) => merge::run(args),
-            Command::Diff(args) => diff::run(args),
+            Command::Diff(args) => diff::run(args, loader),
             Command::Rules(args) => rules::run(args),
             Command::Completions(args) => manuals::completions(args),
             Command::Man(args) => manuals::man(args),
         }
     }
+}
+
+/// The pipeline that finds what the report and its settings need.
+fn pipeline_for(
+    reporter: &Reporter<'_>,
+    loader: Loader,
+    judge: &JudgeArgs,
+    upgrade_to: Option<u32>,
+) -> Pipeline {
+    let context: Context = Context { loader, jobs: judge.llvm.jobs, is_quiet: reporter.args.quiet };
+    let notes: bool = reporter.args.all || reporter.settings.needs_notes();
+    let must_inline = reporter.settings.must_inline.clone();
+    Pipeline::new(context, Criteria { upgrade_to, notes, must_inline, ..Criteria::from(judge) })
 }

@@ -5,16 +5,14 @@ mod pattern;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::{env, fs};
 
-use anyhow::{Result, anyhow, ensure};
-use inlinewhy_core::CallFilter;
+use anyhow::{Context, Result, anyhow};
+use inlinewhy_core::Name;
 use inlinewhy_report::{Finding, Report, Severity};
 
 pub use self::parse::unknown_rule;
 use self::pattern::{NamePattern, PathPattern};
-use crate::inputs::describe;
+use crate::util::fs::{absolute, read_text};
 
 const FILE_NAME: &str = "inlinewhy.toml";
 const MAX_SETTINGS_BYTES: u64 = 16 << 20;
@@ -25,7 +23,7 @@ pub struct Settings {
     folder: PathBuf,
     levels: HashMap<&'static str, Level>,
     allowances: Vec<Allowance>,
-    must_inline: Vec<CallPattern>,
+    pub must_inline: Vec<CallPattern>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -43,8 +41,8 @@ struct Allowance {
     path: Option<PathPattern>,
 }
 
-#[derive(Debug, Clone)]
-struct CallPattern {
+#[derive(Debug, Clone, Hash, serde::Serialize)]
+pub struct CallPattern {
     caller: Option<NamePattern>,
     callee: Option<NamePattern>,
 }
@@ -52,7 +50,7 @@ struct CallPattern {
 impl Settings {
     /// Reads the nearest settings file in or above the current folder, if there is one.
     pub fn discover() -> Result<Settings> {
-        let current: PathBuf = env::current_dir().unwrap_or_default();
+        let current: PathBuf = absolute(Path::new("."));
         match current.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file()) {
             Some(path) => Settings::read(path.strip_prefix(&current).unwrap_or(&path)),
             None => Ok(Settings::default()),
@@ -60,44 +58,18 @@ impl Settings {
     }
 
     pub fn read(path: &Path) -> Result<Settings> {
-        let unreadable = |error: std::io::Error| anyhow!("{}: {}", path.display(), describe(&error));
-        let metadata: fs::Metadata = fs::metadata(path).map_err(unreadable)?;
-        ensure!(metadata.is_file(), "{}: not a file", path.display());
-        ensure!(metadata.len() <= MAX_SETTINGS_BYTES, "{}: larger than the limit of 16 MiB", path.display());
-        let bytes: Vec<u8> = fs::read(path).map_err(unreadable)?;
-        let text = inlinewhy_ir::decode_text(&bytes);
+        let text: String = read_text(path, MAX_SETTINGS_BYTES).with_context(|| path.display().to_string())?;
         let mut settings: Settings = parse::settings(&text).map_err(|mistake| {
             let line: usize = 1 + text.bytes().take(mistake.offset).filter(|&byte| byte == b'\n').count();
             anyhow!("{}:{line}: {}", path.display(), mistake.message)
         })?;
-        settings.folder = pattern::absolute(&path.with_file_name(""));
+        settings.folder = absolute(&path.with_file_name(""));
         Ok(settings)
     }
 
     /// Whether a note can become something that is shown without `--all`.
     pub fn needs_notes(&self) -> bool {
         self.levels.values().any(|level| level.include_notes)
-    }
-
-    /// Differs when [`Settings::must_inline`] does.
-    pub fn required_calls(&self) -> String {
-        format!("{:?}", self.must_inline)
-    }
-
-    pub fn must_inline(&self) -> Option<CallFilter> {
-        if self.must_inline.is_empty() {
-            return None;
-        }
-        let calls: Vec<CallPattern> = self.must_inline.clone();
-        Some(Arc::new(move |caller, callee| {
-            calls.iter().any(|call| {
-                call.caller.as_ref().is_none_or(|pattern| pattern.matches(&caller.symbol, &caller.name))
-                    && call
-                        .callee
-                        .as_ref()
-                        .is_none_or(|pattern| pattern.matches(&callee.symbol, &callee.name))
-            })
-        }))
     }
 
     /// Gives each finding its rule's level. One whose rule is off becomes a note.
@@ -125,6 +97,14 @@ impl Settings {
         if let Some(shard) = &mut report.shard {
             shard.count_allowed(&allowed);
         }
+    }
+}
+
+impl CallPattern {
+    pub fn matches(&self, caller: &Name, callee: &Name) -> bool {
+        [(&self.caller, caller), (&self.callee, callee)].into_iter().all(|(pattern, function)| {
+            pattern.as_ref().is_none_or(|pattern| pattern.matches(&function.symbol, &function.name))
+        })
     }
 }
 

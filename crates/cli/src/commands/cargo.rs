@@ -1,15 +1,15 @@
 //! `cargo inlinewhy`, which is also `inlinewhy cargo`: builds a crate's IR and checks it.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use inlinewhy_core::Options;
 
-use crate::args::{ReportArgs, llvm_version};
-use crate::drivers::cargo::{self, Request};
-use crate::drivers::compile::Plan;
-use crate::emit::{Emitter, Status};
+use crate::args::{JudgeArgs, LlvmArgs, Loader, ReportArgs, UpgradeArgs};
+use crate::compiler::cargo::Request;
+use crate::output::Status;
+use crate::output::report::Reporter;
+use crate::pipeline::{self, Pipeline};
+use crate::util::fs::describe;
 
 #[derive(Debug, clap::Args)]
 #[command(version, override_usage = "cargo inlinewhy [OPTIONS] [FILE]... [-- <CARGO_ARGS>...]")]
@@ -26,14 +26,12 @@ pub struct Args {
     /// Copy the IR before and after inlining into this empty folder
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
-    /// Report only the calls whose verdict changes under this LLVM version
-    #[arg(long, value_name = "N", value_parser = llvm_version)]
-    upgrade_to: Option<u32>,
-    /// The number of parallel jobs [default: one for each processor]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
     #[command(flatten)]
     build: BuildArgs,
+    #[command(flatten)]
+    llvm: LlvmArgs,
+    #[command(flatten)]
+    upgrade: UpgradeArgs,
     #[command(flatten)]
     report: ReportArgs,
 }
@@ -114,7 +112,7 @@ struct BuildArgs {
 
 /// A mistyped name must not pass as a file that affects nothing.
 fn existing(text: &str) -> Result<PathBuf, String> {
-    std::fs::symlink_metadata(text).map(|_| text.into()).map_err(|error| crate::inputs::describe(&error))
+    std::fs::symlink_metadata(text).map(|_| text.into()).map_err(|error| describe(&error))
 }
 
 impl BuildArgs {
@@ -156,28 +154,20 @@ impl BuildArgs {
     }
 }
 
-pub fn run(args: Args) -> Result<Status> {
-    let mut emitter: Emitter<'_> = Emitter::new(&args.report)?;
-    emitter.is_partial = !args.files.is_empty();
-    let mut options: Options = emitter.configure(Options::default());
-    options.upgrade_to = args.upgrade_to;
+pub fn run(args: Args, loader: Loader) -> Result<Status> {
+    let reporter: Reporter<'_> = Reporter::new(&args.report)?.partial(!args.files.is_empty());
     let mut flags: Vec<String> = args.build.flags();
-    flags.extend(args.jobs.map(|jobs| format!("--jobs={jobs}")));
+    flags.extend(args.llvm.jobs.map(|jobs| format!("--jobs={jobs}")));
     flags.extend(args.cargo_args);
     let request: Request<'_> = Request {
         manifest: args.build.manifest_path.as_deref(),
         flags,
         files: &args.files,
         with_dependencies: args.deps,
-        settings: emitter.required_calls(),
-    };
-    let plan: Plan<'_> = Plan {
-        options: &options,
-        jobs: args.jobs,
-        link: false,
-        quiet: args.report.quiet,
         keep: args.keep.as_deref(),
     };
-    let (report, roots) = cargo::report(&request, &plan)?;
-    emitter.emit(report, &roots)
+    let judge: JudgeArgs = JudgeArgs { llvm: args.llvm, link: false };
+    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &judge, args.upgrade.upgrade_to);
+    let (report, roots) = pipeline::cargo::check(&pipeline, &request)?;
+    reporter.emit(report, &roots)
 }

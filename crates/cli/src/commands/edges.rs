@@ -1,23 +1,24 @@
 //! `inlinewhy edges`: the bare verdict for every call.
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use inlinewhy_core::Program;
+use inlinewhy_core::{Build, Program};
 use inlinewhy_report::edges::{self, Edge};
-use inlinewhy_report::{InputError, Location};
+use inlinewhy_report::{Finding, Location, Report};
 
-use crate::args::{JudgeArgs, OutputArgs};
-use crate::emit::Status;
-use crate::{output, programs};
+use crate::args::{JudgeArgs, Loader, OutputArgs, SourceArgs};
+use crate::context::Context;
+use crate::output::{Status, stream};
+use crate::pipeline::run::{Judged, Task};
+use crate::pipeline::{Criteria, Pipeline, programs};
+use crate::util::stderr;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Bitcode or .ll files, or folders to search; `-` is standard input
-    #[arg(value_name = "PATH", required = true)]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    source: SourceArgs,
     /// One line a call, one JSON object a line, or a Graphviz graph
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     format: Format,
@@ -35,30 +36,34 @@ enum Format {
     Dot,
 }
 
-pub fn run(args: Args) -> Result<Status> {
-    let mut errors: Vec<InputError> = Vec::new();
-    let written: Result<()> = args.output.write(|out| write(&args, &mut errors, out));
-    output::print_input_errors(&errors);
-    written.map(|()| if errors.is_empty() { Status::Clean } else { Status::Failed })
-}
-
-fn write(args: &Args, errors: &mut Vec<InputError>, out: &mut dyn Write) -> io::Result<()> {
+pub fn run(args: Args, loader: Loader) -> Result<Status> {
+    let context: Context = Context { loader, jobs: args.judge.llvm.jobs, is_quiet: false };
+    let pipeline: Pipeline = Pipeline::new(context, Criteria::from(&args.judge));
+    let list = |build: &Build<'_>| Judged {
+        report: programs::report_of(build.summary(), None::<Finding>),
+        // Writing to memory does not fail.
+        texts: build.programs().iter().flat_map(|program| render(program, args.format)).collect(),
+    };
+    let task: Task<'_> = Task { work: Some(&list), ..Task::default() };
     let (start, end): (&str, &str) =
         if args.format == Format::Dot { (edges::DOT_START, edges::DOT_END) } else { ("", "") };
-    let mut result: io::Result<()> = out.write_all(start.as_bytes());
-    *errors = programs::for_each(
-        &args.paths,
-        &args.judge,
-        &args.judge.options(),
-        |program| (render(program, args.format), program.summary().notices),
-        |(text, notices)| {
-            notices.iter().for_each(|notice| output::print_status(&format!("note: {notice}")));
-            result = text.and_then(|text| out.write_all(&text));
+
+    let mut outcome: Result<Report> = Ok(Report::default());
+    let written: Result<()> = args.output.write(|out| {
+        let mut result: io::Result<()> = out.write_all(start.as_bytes());
+        let mut deliver = |text: Vec<u8>| {
+            result = out.write_all(&text);
             result.is_ok()
-        },
-    );
-    result?;
-    out.write_all(end.as_bytes())
+        };
+        outcome = pipeline.run(&args.source, &task, &mut deliver).map(|(report, _)| report);
+        // A run that could not start leaves the earlier output as it was.
+        outcome.as_ref().map_err(|_| io::ErrorKind::Interrupted)?;
+        result.and_then(|()| out.write_all(end.as_bytes()))
+    });
+    let report: Report = outcome?;
+    report.notices.iter().for_each(|notice| stderr::print_status(&format!("note: {notice}")));
+    stream::print_input_errors(&report.errors);
+    written.map(|()| if report.errors.is_empty() { Status::Clean } else { Status::Failed })
 }
 
 fn render(program: &Program<'_>, format: Format) -> io::Result<Vec<u8>> {

@@ -1,20 +1,19 @@
 //! `inlinewhy explain`: everything about the matching calls.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
-use inlinewhy_core::{Options, Program};
-use inlinewhy_report::{InputError, Report};
+use anyhow::{Context, Result, ensure};
+use inlinewhy_core::Build;
 
-use crate::args::{JudgeArgs, OutputArgs, ReportArgs};
-use crate::emit::{Emitter, Status};
-use crate::{output, programs};
+use crate::args::{JudgeArgs, Loader, OutputArgs, ReportArgs, SourceArgs};
+use crate::output::Status;
+use crate::output::report::Reporter;
+use crate::pipeline::run::{Judged, Task};
+use crate::pipeline::{Pipeline, programs};
+use crate::util::stderr;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Bitcode or .ll files, or folders to search; `-` is standard input
-    #[arg(value_name = "PATH", required = true)]
-    paths: Vec<PathBuf>,
     /// Only calls in this function: a symbol, or part of a demangled name
     #[arg(long, value_name = "NAME")]
     caller: Option<String>,
@@ -25,53 +24,46 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     reproducer: Option<PathBuf>,
     #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
     judge: JudgeArgs,
     #[command(flatten)]
     report: ReportArgs,
 }
 
-pub fn run(args: Args) -> Result<Status> {
-    let emitter: Emitter<'_> = Emitter::new(&args.report)?;
-    let mut options: Options = emitter.configure(args.judge.options());
-    options.notes = true;
+pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
+    args.report.all = true;
+    let reporter: Reporter<'_> = Reporter::new(&args.report)?.partial(args.source.is_partial());
+    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None);
     let (caller, callee): (Option<&str>, Option<&str>) = (args.caller.as_deref(), args.callee.as_deref());
-    let explain = |program: &Program<'_>| {
-        let reproducer: Option<String> =
-            args.reproducer.as_ref().and_then(|_| program.reproducer(caller, callee));
-        (programs::report_of(program, program.explain(caller, callee)), reproducer)
+    let explain = |build: &Build<'_>| {
+        let findings = build.programs().iter().flat_map(|program| program.explain(caller, callee));
+        let mut reproducers =
+            build.programs().iter().filter_map(|program| program.reproducer(caller, callee));
+        let reproducer: Option<String> = args.reproducer.as_ref().and_then(|_| reproducers.next());
+        let texts: Vec<Vec<u8>> = Vec::from_iter(reproducer.map(String::into_bytes));
+        Judged { report: programs::report_of(build.summary(), findings), texts }
     };
 
-    let mut report: Report = Report::default();
-    let mut reproducer: Option<String> = None;
-    let errors: Vec<InputError> =
-        programs::for_each(&args.paths, &args.judge, &options, explain, |(part, text)| {
-            report.append(part);
-            reproducer = reproducer.take().or(text);
-            true
-        });
-    report.errors.extend(errors);
-
+    let mut reproducer: Option<Vec<u8>> = None;
+    let task: Task<'_> = Task { work: Some(&explain), ..Task::default() };
+    let (report, roots) = pipeline.run(&args.source, &task, &mut |text| {
+        reproducer.get_or_insert(text);
+        true
+    })?;
     let is_unmatched: bool =
         report.findings.is_empty() && report.summary.modules > 0 && caller.or(callee).is_some();
-    let status: Status = emitter.emit_each(report, &args.paths)?;
-    if is_unmatched {
-        return Err(anyhow!(
-            "no call matches. In optimised IR, a call that was inlined is gone; `inlinewhy edges` lists those that are left"
-        ));
-    }
+    let status: Status = reporter.emit_each(report, &roots)?;
+    ensure!(
+        !is_unmatched,
+        "no call matches. In optimised IR, a call that was inlined is gone; `inlinewhy edges` lists those that are left"
+    );
     if let Some(path) = &args.reproducer {
-        write_reproducer(
-            path,
-            &reproducer.context("no matching call is refused, so there is no reproducer")?,
-        )?;
+        let text: Vec<u8> = reproducer.context("no matching call is refused, so there is no reproducer")?;
+        let destination: OutputArgs =
+            OutputArgs { output: Some(path.clone()), color: clap::ColorChoice::Never };
+        destination.write(|out| out.write_all(&text))?;
+        stderr::print_status(&format!("Wrote the reproducer to {}.", path.display()));
     }
     Ok(status)
-}
-
-fn write_reproducer(path: &Path, text: &str) -> Result<()> {
-    let destination: OutputArgs =
-        OutputArgs { output: Some(path.to_path_buf()), color: clap::ColorChoice::Never };
-    destination.write(|out| out.write_all(text.as_bytes()))?;
-    output::print_status(&format!("Wrote the reproducer to {}.", path.display()));
-    Ok(())
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 
-use crate::Cli;
+use super::Cli;
 use crate::args::OutputArgs;
-use crate::emit::Status;
+use crate::output::Status;
 
 const STANDARD_OUTPUT: OutputArgs = OutputArgs { output: None, color: clap::ColorChoice::Never };
 

@@ -6,8 +6,9 @@ use anyhow::Result;
 use inlinewhy_report::{InputError, Report};
 
 use crate::args::{RankingArgs, ReportArgs};
-use crate::emit::{Emitter, Status};
-use crate::stored;
+use crate::input;
+use crate::output::Status;
+use crate::output::report::Reporter;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,11 +24,11 @@ pub struct Args {
 pub fn run(mut args: Args) -> Result<Status> {
     // Notes are in a report only when its run asked for them.
     args.report.all = true;
-    let emitter: Emitter<'_> = Emitter::new(&args.report)?.ranked(&args.ranking);
+    let reporter: Reporter<'_> = Reporter::new(&args.report)?.ranked(&args.ranking);
     let mut errors: Vec<InputError> = Vec::new();
     let parts: Vec<(String, Report)> = (args.reports.iter())
         .filter_map(|path| {
-            let report: Report = stored::read(path).map_err(|error| errors.push(error)).ok()?;
+            let report: Report = input::report::read(path).map_err(|error| errors.push(error)).ok()?;
             Some((path.display().to_string(), report))
         })
         .collect();
@@ -36,5 +37,5 @@ pub fn run(mut args: Args) -> Result<Status> {
         report.errors.append(&mut errors);
         report.mark_incomplete();
     }
-    emitter.emit(report, &args.reports)
+    reporter.emit(report, &args.reports)
 }

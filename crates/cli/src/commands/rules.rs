@@ -9,7 +9,7 @@ use inlinewhy_report::text::wrap;
 use serde_json::{Value, json};
 
 use crate::args::OutputArgs;
-use crate::emit::Status;
+use crate::output::Status;
 use crate::settings::unknown_rule;
 
 #[derive(Debug, clap::Args)]

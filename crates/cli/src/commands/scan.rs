@@ -1,42 +1,33 @@
-//! `inlinewhy scan`: a corpus, ranked by root cause.
-
-use std::path::PathBuf;
+//! `inlinewhy scan`: `check` with a cache, ranked by root cause.
 
 use anyhow::Result;
-use inlinewhy_core::Options;
 
-use crate::args::{JudgeArgs, RankingArgs, ReportArgs};
-use crate::emit::{Emitter, Status};
-use crate::survey::{CacheArgs, ShardArgs, Survey};
+use super::check;
+use crate::args::{Loader, RankingArgs};
+use crate::output::Status;
+use crate::output::report::Reporter;
+use crate::pipeline::Pipeline;
+use crate::pipeline::cache::{Cache, CacheArgs};
+use crate::pipeline::run::Task;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Build trees to search, or archives, objects, bitcode and .ll files
-    #[arg(value_name = "PATH", required = true)]
-    paths: Vec<PathBuf>,
     #[command(flatten)]
-    judge: JudgeArgs,
-    #[command(flatten)]
-    shard: ShardArgs,
+    check: check::Args,
     #[command(flatten)]
     ranking: RankingArgs,
-    #[command(flatten)]
-    report: ReportArgs,
     #[command(flatten)]
     cache: CacheArgs,
 }
 
-pub fn run(args: Args) -> Result<Status> {
-    let emitter: Emitter<'_> = Emitter::new(&args.report)?.ranked(&args.ranking);
-    let options: Options = emitter.configure(args.judge.options());
-    let survey: Survey<'_> = Survey {
-        paths: &args.paths,
-        judge: &args.judge,
-        options: &options,
-        required_calls: emitter.required_calls(),
-        shard: &args.shard,
-        cache: args.cache.open(),
-        show_progress: !args.report.quiet,
-    };
-    emitter.emit(survey.run(), &args.paths)
+pub fn run(Args { check: args, ranking, cache }: Args, loader: Loader) -> Result<Status> {
+    let reporter: Reporter<'_> =
+        Reporter::new(&args.report)?.partial(args.source.is_partial()).ranked(&ranking);
+    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, args.upgrade.upgrade_to);
+    let cache: Option<Cache> = cache.open(&pipeline);
+    let task: Task<'_> =
+        Task { work: None, cache: cache.as_ref(), shard: args.shard.shard, shows_progress: true };
+    let (report, roots) = pipeline.run(&args.source, &task, &mut |_| true)?;
+    cache.inspect(Cache::finish);
+    reporter.emit(report, &roots)
 }

@@ -1,21 +1,19 @@
 //! `inlinewhy triage`: explains the remarks of a build.
 
-mod logs;
-
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use inlinewhy_core::triage::{Triage, triage};
-use inlinewhy_core::{Evidence, Input, Options};
-use inlinewhy_ir::Module;
+use inlinewhy_core::triage::{Triage, triage_build};
 use inlinewhy_report::{Finding, InputError, Remarks, Report};
 
-use self::logs::Logs;
-use crate::args::{JudgeArgs, ReportArgs};
-use crate::corpus::{self, Corpus, Digest};
-use crate::emit::{Emitter, Status};
-use crate::programs;
+use crate::args::{JudgeArgs, Loader, ReportArgs};
+use crate::input::load::{self, LoadedModule};
+use crate::input::logs::Logs;
+use crate::input::walk::{IR_EXTENSIONS, Inputs, nothing_in};
+use crate::output::Status;
+use crate::output::report::Reporter;
+use crate::pipeline::{Pipeline, programs};
+use crate::util::fs::has_extension;
 
 const NO_REMARKS: &str = "No inlining remarks were found. To get them, pass `-Rpass-missed=inline -Rpass=inline` \
     to clang, `-Cremark=inline -Cdebuginfo=1` to rustc, or `-Wl,-mllvm,-pass-remarks-missed=inline` to an LTO link, \
@@ -39,69 +37,48 @@ pub struct Args {
     report: ReportArgs,
 }
 
-pub fn run(args: Args) -> Result<Status> {
+pub fn run(args: Args, loader: Loader) -> Result<Status> {
     let is_piped = |paths: &[PathBuf]| paths.iter().any(|path| path == Path::new("-"));
     ensure!(
         !(is_piped(&args.logs) && is_piped(&args.ir)),
         "standard input can hold the log or the IR, not both"
     );
-    let emitter: Emitter<'_> = Emitter::new(&args.report)?;
-    let options: Options = emitter.configure(args.judge.options());
+    let reporter: Reporter<'_> = Reporter::new(&args.report)?;
+    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None);
     // The logs come first: at the end of a pipe, the build has yet to write its IR.
     let logs: Logs = Logs::read(&args.logs);
-    let mut report: Report = Report::default();
-    let modules: Vec<(String, Module)> = load(&args, &mut report.errors);
-    let inputs: Vec<Input<'_>> = modules.iter().map(|(name, module)| Input { name, module }).collect();
-    let triage: Triage = triage(&logs.log, &inputs, args.judge.link, &options);
+    let inputs: Inputs = Inputs::find(&args.ir);
+    pipeline.context.start_threads(inputs.bytes());
+    let mut errors: Vec<InputError> = inputs.errors;
+    let modules: Vec<LoadedModule> = load::files(&inputs.files, loader, true, &mut errors);
+    if modules.is_empty() && errors.is_empty() {
+        errors.extend(nothing_in(&args.ir));
+    }
+    let triage: Triage = triage_build(&logs.log, &pipeline.build(&modules));
 
     let mut remarks: Remarks = Remarks::from(&triage);
     (remarks.unreadable, remarks.unreadable_lines) = (logs.unreadable, logs.unreadable_lines);
     let advice: Vec<String> = advice(&args, &triage);
+    let mut report: Report =
+        programs::report_of(triage.summary, triage.findings.into_iter().map(with_reason));
     if logs.log.is_empty() && logs.unreadable == 0 && logs.errors.is_empty() {
         report.notices.push(NO_REMARKS.to_owned());
     }
-    report.errors.extend(logs.errors);
-    report.notices.extend(advice.into_iter().chain(triage.summary.notices));
+    report.errors = [errors, logs.errors].concat();
+    report.notices.extend(advice);
     report.summary.remarks = Some(remarks);
-    report.summary.modules = triage.summary.modules;
-    report.summary.functions = triage.summary.functions;
-    report.summary.calls = triage.summary.calls;
-    report.summary.unoptimized_modules = triage.summary.unoptimized_modules;
-    report.findings = triage.findings.into_iter().map(stored).collect();
-    let status: Result<Status> = emitter.emit(report, &[args.logs.clone(), args.ir.clone()].concat());
+    let status: Result<Status> = reporter.emit(report, &[args.logs.clone(), args.ir.clone()].concat());
     // The exit frees them sooner.
     std::mem::forget((modules, logs.log));
     status
 }
 
-/// The library has LLVM's words only for the reasons that it knows.
-fn stored(finding: inlinewhy_core::Finding) -> Finding {
-    let words: Option<String> = match finding.evidence.get("reason") {
-        Some(Evidence::Text(words)) => Some(words.clone()),
-        _ => None,
-    };
+/// A report quotes LLVM also where the library does not know its words.
+fn with_reason(mut finding: inlinewhy_core::Finding) -> Finding {
+    let words: Option<String> = finding.unknown_reason.take();
     let mut finding: Finding = finding.into();
     finding.llvm_reason = finding.llvm_reason.or(words);
     finding
-}
-
-/// Every module under `--ir`, with the name of its file.
-fn load(args: &Args, errors: &mut Vec<InputError>) -> Vec<(String, Module)> {
-    let corpus: Corpus = Corpus::find(&args.ir, args.judge.jobs);
-    errors.extend(corpus.errors);
-    let mut seen: HashSet<Digest> = HashSet::new();
-    let mut modules: Vec<(String, Module)> = Vec::new();
-    for visit in programs::load_all(&corpus.pieces).into_iter().flatten() {
-        match visit.if_first(&mut seen) {
-            Some(Ok(loaded)) => modules.push((loaded.name, loaded.module)),
-            Some(Err(error)) => errors.push(error),
-            None => {}
-        }
-    }
-    if modules.is_empty() && errors.is_empty() {
-        errors.extend(corpus::nothing_in(&args.ir));
-    }
-    modules
 }
 
 /// How to get the IR that some remarks still need.
@@ -136,8 +113,7 @@ fn ir_beside(logs: &[PathBuf]) -> Vec<PathBuf> {
             entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
         });
         let near = walkdir::WalkDir::new(&folder).max_depth(1).into_iter();
-        let is_ir =
-            |path: &PathBuf| path.extension().is_some_and(|extension| extension == "bc" || extension == "ll");
+        let is_ir = |path: &PathBuf| has_extension(path, &IR_EXTENSIONS);
         let path = |entry: walkdir::Result<walkdir::DirEntry>| Some(entry.ok()?.into_path());
         let mut files: Vec<PathBuf> = near.filter_map(path).filter(is_ir).collect();
         if files.is_empty() {

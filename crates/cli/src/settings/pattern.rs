@@ -1,12 +1,14 @@
 //! The patterns that settings match functions and files with.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 
+use crate::util::fs::absolute;
+
 /// A function's name, in which `*` is any text. Nothing else is special, since names hold brackets,
 /// braces and question marks.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash, serde::Serialize)]
 pub struct NamePattern(String);
 
 impl NamePattern {
@@ -47,19 +49,6 @@ impl PathPattern {
             .flat_map(Path::ancestors)
             .any(|path| self.0.is_match(path))
     }
-}
-
-/// Without `.` and `..`. The file need not exist.
-pub fn absolute(path: &Path) -> PathBuf {
-    let mut whole: PathBuf = std::env::current_dir().unwrap_or_default();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => drop(whole.pop()),
-            Component::CurDir => {}
-            _ => whole.push(part),
-        }
-    }
-    whole
 }
 
 #[cfg(test)]

@@ -1,0 +1,50 @@
+//! Builds a cargo workspace with its IR kept.
+
+pub mod build;
+pub mod unused;
+pub mod workspace;
+pub mod wrapper;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use inlinewhy_report::InputError;
+
+use self::workspace::Workspace;
+use super::command;
+use crate::util::fs::{resolved, shown};
+
+/// What to build.
+#[derive(Debug)]
+pub struct Request<'a> {
+    pub manifest: Option<&'a Path>,
+    /// For `cargo build`.
+    pub flags: Vec<String>,
+    /// When there are any, they choose the packages.
+    pub files: &'a [PathBuf],
+    pub with_dependencies: bool,
+    pub keep: Option<&'a Path>,
+}
+
+/// The workspaces to build, each with its share of the files. A file outside any is nobody's.
+pub fn workspaces(request: &Request<'_>, errors: &mut Vec<InputError>) -> Vec<(Workspace, Vec<PathBuf>)> {
+    let mut load = |manifest: Option<&Path>| {
+        let name: String = shown(manifest.unwrap_or(Path::new("Cargo.toml")));
+        Workspace::of(manifest).map_err(|error| errors.push(command::failed(&name, &error))).ok()
+    };
+    let mut found: Vec<(Workspace, Vec<PathBuf>)> = Vec::new();
+    if request.manifest.is_some() || request.files.is_empty() {
+        found.extend(load(request.manifest).map(|workspace| (workspace, Vec::new())));
+    }
+    let mut tried: HashSet<PathBuf> = HashSet::new();
+    for file in request.files.iter().map(|file| resolved(file)) {
+        let Some(manifest) = workspace::manifest_of(&file) else { continue };
+        if let Some((_, files)) = found.iter_mut().find(|(workspace, _)| workspace.holds(&manifest)) {
+            files.push(file);
+        } else if request.manifest.is_none() && tried.insert(manifest.clone()) {
+            found.extend(load(Some(&manifest)).map(|workspace| (workspace, vec![file])));
+        }
+    }
+    found.retain(|(_, files)| files.is_empty() == request.files.is_empty());
+    found
+}

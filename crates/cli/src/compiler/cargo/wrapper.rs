@@ -1,0 +1,205 @@
+//! Stands between cargo and rustc, and keeps the IR of each crate.
+//!
+//! Cargo has by then applied the profile, the configuration and `RUSTFLAGS`, so the build is the user's own.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, ExitStatus};
+use std::time::SystemTime;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::compiler::rustc::{self, Arguments};
+use crate::input::save_temps::RUSTC;
+use crate::util::fs::{file_name, files_in, write_atomically};
+use crate::util::stderr;
+
+/// Names the file of [`Orders`].
+pub const ORDERS: &str = "INLINEWHY_RUSTC_ORDERS";
+pub const RECORD: &str = "record.json";
+
+/// What one run asks of the wrapper.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Orders {
+    pub run: SystemTime,
+    /// Gets one folder for each crate that is built.
+    pub units: PathBuf,
+    /// The folders of the packages whose IR is wanted; `None` is all.
+    pub packages: Option<Vec<PathBuf>>,
+    /// The user's own `RUSTC_WRAPPER`, such as sccache, for the other packages.
+    pub inner: Option<PathBuf>,
+}
+
+/// One run of rustc. It is written last, so a folder without it holds nothing to trust.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Record {
+    pub run: SystemTime,
+    pub has_succeeded: bool,
+    pub has_ir: bool,
+    pub package: PathBuf,
+    pub crate_name: String,
+    /// Where rustc ran, and the crate's root from there.
+    pub folder: PathBuf,
+    pub source: PathBuf,
+    pub outputs: Vec<Stamp>,
+    /// The libraries that it was given.
+    pub externs: Vec<PathBuf>,
+    pub cpu: Option<String>,
+    pub inlines_between_units: bool,
+    pub is_incremental: bool,
+    /// Whether it optimised other crates' code with its own, or left its own for that.
+    pub does_lto: bool,
+    pub awaits_lto: bool,
+}
+
+/// Tells one version of a file from the next.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    pub path: PathBuf,
+    pub bytes: u64,
+    pub modified: SystemTime,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Stamp> {
+        let metadata: fs::Metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+        Some(Stamp { path: path.to_path_buf(), bytes: metadata.len(), modified: metadata.modified().ok()? })
+    }
+}
+
+/// Does the wrapper's job if cargo started this process as one.
+pub fn run_if_asked() -> Option<ExitCode> {
+    let orders: OsString = env::var_os(ORDERS)?;
+    let words: Vec<OsString> = env::args_os().skip(1).collect();
+    // A build script inherits the variable, and may run inlinewhy for itself.
+    let first: &Path = Path::new(words.first()?);
+    if !first.is_file()
+        && !file_name(first).contains("rustc")
+        && env::var_os("RUSTC").as_ref() != words.first()
+    {
+        return None;
+    }
+    let code: i32 = match wrap(Path::new(&orders), &words) {
+        Ok(status) if status.code().is_none() => {
+            stderr::print_error(&format!("rustc ended with {status}"));
+            1
+        }
+        Ok(status) => status.code().unwrap_or(1),
+        Err(error) => {
+            stderr::print_error(&format!("{error:#}"));
+            1
+        }
+    };
+    Some(ExitCode::from(u8::try_from(code).unwrap_or(1)))
+}
+
+fn wrap(orders: &Path, words: &[OsString]) -> Result<ExitStatus> {
+    let text: Vec<u8> = fs::read(orders).with_context(|| format!("cannot read {}", orders.display()))?;
+    let orders: Orders = serde_json::from_slice(&text)?;
+    let status = |command: &mut Command| {
+        command.status().with_context(|| format!("cannot run {}", words[0].display()))
+    };
+    let unchanged = || match &orders.inner {
+        Some(inner) => status(Command::new(inner).args(words)),
+        None => status(Command::new(&words[0]).args(&words[1..])),
+    };
+
+    let folder: PathBuf = env::current_dir()?;
+    let given: Vec<String> = words[1..].iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let arguments: Arguments = Arguments::new(&given, &folder)?;
+    let Some((crate_name, out_dir, source)) = crate_of(&arguments) else { return unchanged() };
+    let stem: String = format!("{crate_name}{}", arguments.codegen("extra-filename").unwrap_or_default());
+    let package: PathBuf = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into();
+    let has_ir: bool = orders.packages.as_ref().is_none_or(|wanted| wanted.contains(&package));
+
+    // Named for the outputs that it stands for, so a new build of them always replaces it.
+    let place: u64 = xxh3_64(out_dir.as_os_str().as_encoded_bytes());
+    let unit: PathBuf = orders.units.join(format!("{stem}-{place:016x}"));
+    let _ = fs::remove_dir_all(&unit);
+    fs::create_dir_all(&unit).with_context(|| format!("cannot make {}", unit.display()))?;
+    let status: ExitStatus = if has_ir {
+        take_temporaries(out_dir, &stem, None)?;
+        let mut ours: Vec<String> = arguments.with_locations();
+        ours.push("-Csave-temps".to_owned());
+        // Cargo uses a response file when the system's limit on a command is passed.
+        if given.iter().any(|word| word.starts_with('@')) {
+            fs::write(unit.join("arguments"), ours.join("\n"))?;
+            ours = vec![format!("@{}", unit.join("arguments").display())];
+        }
+        status(Command::new(&words[0]).args(ours))?
+    } else {
+        unchanged()?
+    };
+
+    let files: Vec<PathBuf> = files_in(out_dir);
+    let record: Record = Record {
+        run: orders.run,
+        has_succeeded: status.success(),
+        has_ir,
+        package,
+        crate_name: crate_name.to_owned(),
+        folder,
+        source: source.into(),
+        outputs: files
+            .iter()
+            .filter(|path| is_output(file_name(path), &stem))
+            .filter_map(|path| Stamp::of(path))
+            .collect(),
+        externs: arguments
+            .values("--extern")
+            .iter()
+            .filter_map(|it| Some(it.split_once('=')?.1.into()))
+            .collect(),
+        cpu: arguments.cpu(),
+        inlines_between_units: has_ir
+            && rustc::inlines_between_units(&take_temporaries(out_dir, &stem, Some(&unit))?),
+        is_incremental: arguments.codegen("incremental").is_some(),
+        does_lto: arguments.is_on("lto"),
+        awaits_lto: arguments.is_on("linker-plugin-lto"),
+    };
+    write_atomically(&unit.join(RECORD), |out| Ok(serde_json::to_writer(out, &record)?))?;
+    Ok(status)
+}
+
+/// The name, output folder and root of a crate that cargo builds for the program. `None` for a query, a
+/// build script or its probes, and a procedural macro.
+fn crate_of(arguments: &Arguments) -> Option<(&str, &Path, &str)> {
+    let name: &str = arguments.values("--crate-name").pop()?;
+    let is_code: bool = !name.starts_with("build_script_")
+        && !arguments.values("--json").is_empty()
+        && !arguments.values("--crate-type").contains(&"proc-macro");
+    let source: &String = arguments
+        .0
+        .iter()
+        .find(|word| word.ends_with(".rs") && !word.starts_with('-'))
+        .or_else(|| arguments.0.iter().skip_while(|word| !word.starts_with("--edition")).nth(1))?;
+    is_code.then_some((name, Path::new(arguments.values("--out-dir").pop()?), source))
+}
+
+fn is_output(name: &str, stem: &str) -> bool {
+    let is_it =
+        |name: &str| name.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    !name.contains(".rcgu.") && (is_it(name) || name.strip_prefix("lib").is_some_and(is_it))
+}
+
+/// Clears what `-C save-temps` left for one crate, moving its IR into `unit`. Returns all that there was.
+fn take_temporaries(out_dir: &Path, stem: &str, unit: Option<&Path>) -> Result<Vec<PathBuf>> {
+    let mut files: Vec<PathBuf> = files_in(out_dir);
+    files.retain(|path| {
+        file_name(path)
+            .strip_prefix(stem)
+            .is_some_and(|rest| rest.starts_with('.') && rest.contains(".rcgu."))
+    });
+    for path in &files {
+        let name: &str = file_name(path);
+        match unit.filter(|_| RUSTC.iter().any(|suffix| name.ends_with(suffix))) {
+            Some(unit) => fs::rename(path, unit.join(name)),
+            None => fs::remove_file(path),
+        }
+        .with_context(|| format!("cannot clear {}", path.display()))?;
+    }
+    Ok(files)
+}

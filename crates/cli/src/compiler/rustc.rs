@@ -1,0 +1,202 @@
+//! IR from a command of rustc.
+//!
+//! `-C save-temps` gives each codegen unit before the passes and after all of them, LTO included.
+//! `--emit=llvm-bc` would not do: it changes the number of units, and so what is inlined.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::arguments;
+use super::artifacts::{Artifact, Artifacts, Compiled};
+use super::command::{self, Compilation};
+use crate::input::origin::Link;
+use crate::input::save_temps::{RUSTC, RUSTC_THIN_LTO};
+use crate::util::fs::{file_name, files_in, shown};
+use crate::util::process::{self, Scratch};
+
+pub const NOT_INCREMENTAL: &str = "The real build is incremental and this one is not, since reused code has no IR. \
+                                   Their codegen units may differ.";
+pub const LINKED_LATER: &str = "This library is built for LTO, so LLVM inlines again when a program is linked with \
+                                it. Check that program for the last word.";
+
+/// rustc's arguments, with each `-C` option as the one word `-Cname=value`.
+#[derive(Debug)]
+pub struct Arguments(pub Vec<String>);
+
+impl Arguments {
+    pub fn new(words: &[String], folder: &Path) -> Result<Arguments> {
+        let mut arguments: Vec<String> = Vec::new();
+        let mut rest = arguments::expand(words, folder, arguments::lines)?.into_iter();
+        while let Some(word) = rest.next() {
+            let option: Option<String> = match word.as_str() {
+                "-C" | "--codegen" => rest.next(),
+                _ => word.strip_prefix("-C").or(word.strip_prefix("--codegen=")).map(str::to_owned),
+            };
+            arguments.push(option.map_or(word, |option| {
+                let (name, value): (&str, &str) = option.split_at(option.find('=').unwrap_or(option.len()));
+                format!("-C{}{value}", name.replace('_', "-"))
+            }));
+        }
+        Ok(Arguments(arguments))
+    }
+
+    /// The last value of a `-C` option, which is empty for a bare flag.
+    pub fn codegen(&self, name: &str) -> Option<&str> {
+        self.0.iter().rev().find_map(|word| match word.strip_prefix("-C")?.strip_prefix(name)? {
+            "" => Some(""),
+            rest => rest.strip_prefix('='),
+        })
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        self.codegen(name).is_some_and(|value| !matches!(value, "n" | "no" | "off" | "false"))
+    }
+
+    /// Every value of a long option, in either of its forms.
+    pub fn values(&self, option: &str) -> Vec<&str> {
+        let value = |(index, word): (usize, &'_ String)| match word.strip_prefix(option)? {
+            "" => self.0.get(index + 1).map(String::as_str),
+            _ => self.0[index][option.len()..].strip_prefix('='),
+        };
+        self.0.iter().enumerate().filter_map(value).collect()
+    }
+
+    /// `native` is no name in LLVM's tables; rustc has put the real one on every function.
+    pub fn cpu(&self) -> Option<String> {
+        self.codegen("target-cpu").filter(|cpu| *cpu != "native").map(str::to_owned)
+    }
+
+    /// The same build, with locations in it, and from nothing that an earlier one left.
+    pub fn with_locations(&self) -> Vec<String> {
+        let mut arguments: Vec<String> = arguments::without(&self.0, &["-Cincremental=*"]);
+        let is_off: bool = self.codegen("debuginfo").is_none_or(|level| matches!(level, "0" | "none"));
+        if is_off && !arguments::has(&arguments, "-g") {
+            arguments.push("-Cdebuginfo=1".to_owned());
+        }
+        arguments
+    }
+}
+
+pub fn build(compilation: &Compilation, scratch: &Scratch, with_remarks: bool) -> Result<Compiled> {
+    let arguments: Arguments = Arguments::new(&compilation.arguments, &compilation.folder)?;
+    let folder: PathBuf = scratch.path().join("out");
+    fs::create_dir(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let mut words: Vec<String> = redirected(&arguments, &folder);
+    let source: Option<&String> =
+        arguments.0.iter().find(|word| word.ends_with(".rs") && !word.starts_with('-'));
+    let name: String = source.map_or("stdin".to_owned(), |source| shown(&compilation.folder.join(source)));
+    if let Some(dash) = words.iter_mut().find(|word| *word == "-") {
+        *dash = process::save_standard_input(scratch)?.display().to_string();
+    }
+    let mut command: Command = compilation.compiler(scratch);
+    let result: Result<String> =
+        command::step(command.args(words).args(with_remarks.then_some("-Cremark=inline")));
+
+    let files: Vec<PathBuf> = files_in(&folder);
+    let mut build: Artifacts =
+        saved(&files, &name, arguments.cpu(), inlines_between_units(&files), result.is_ok());
+    if let (Ok(said), true) = (&result, with_remarks) {
+        build.add_remarks(&folder, said)?;
+    }
+    let notices = [("incremental", NOT_INCREMENTAL), ("linker-plugin-lto", LINKED_LATER)]
+        .into_iter()
+        .filter(|(option, _)| arguments.is_on(option))
+        .map(|(_, notice)| notice);
+    Ok(Compiled { builds: vec![build], notices: notices.collect(), awaits_lto: false, failure: result.err() })
+}
+
+/// The command with all its outputs in `folder`. Their kinds stay, and so does having an `-o`, since both
+/// decide the number of codegen units.
+fn redirected(arguments: &Arguments, folder: &Path) -> Vec<String> {
+    let outputs: [&str; 12] = [
+        "-o ",
+        "-o*",
+        "--out-dir ",
+        "--out-dir=*",
+        "--emit ",
+        "--emit=*",
+        "--error-format ",
+        "--error-format=*",
+        "--json ",
+        "--json=*",
+        "-Cremark=*",
+        "-Zremark-dir=*",
+    ];
+    let mut words: Vec<String> = arguments::without(&arguments.with_locations(), &outputs);
+    let mut kinds: Vec<&str> = (arguments.values("--emit").into_iter().flat_map(|list| list.split(',')))
+        .map(|kind| kind.split('=').next().unwrap_or(kind))
+        .filter(|kind| !matches!(*kind, "dep-info" | "metadata" | "mir"))
+        .collect();
+    if kinds.is_empty() {
+        kinds.push("link");
+    }
+    words.extend(["-Csave-temps".to_owned(), format!("--emit={}", kinds.join(","))]);
+    words.extend(match arguments::joined(&arguments.0, "-o") {
+        Some(_) => ["-o".to_owned(), folder.join("output").display().to_string()],
+        None => ["--out-dir".to_owned(), folder.display().to_string()],
+    });
+    words
+}
+
+/// The IR among the files that rustc saved. Of a failed build, only the IR before inlining is whole.
+pub fn saved(
+    files: &[PathBuf],
+    name: &str,
+    cpu: Option<String>,
+    is_linked: bool,
+    has_succeeded: bool,
+) -> Artifacts {
+    let [before, after]: [Vec<Artifact>; 2] = RUSTC.map(|suffix| {
+        let paths: Vec<&PathBuf> = files.iter().filter(|path| file_name(path).ends_with(suffix)).collect();
+        let units: usize = paths.iter().filter(|path| file_name(path).contains("-cgu.")).count();
+        let artifact = |(index, path): (usize, &PathBuf)| Artifact {
+            name: if units > 1 { format!("{name} (codegen unit {index})") } else { name.to_owned() },
+            path: path.clone(),
+            cpu: cpu.clone(),
+            amdgpu_max_blocks: None,
+        };
+        paths.into_iter().enumerate().map(artifact).collect()
+    });
+    let link: Link = if is_linked { Link::Crate } else { Link::None };
+    Artifacts { before, after: if has_succeeded { after } else { Vec::new() }, link, ..Artifacts::default() }
+}
+
+pub fn inlines_between_units(files: &[PathBuf]) -> bool {
+    files.iter().any(|path| file_name(path).ends_with(RUSTC_THIN_LTO))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn arguments(text: &str) -> Arguments {
+        Arguments::new(&arguments::of(text), Path::new(".")).unwrap()
+    }
+
+    #[test]
+    fn every_spelling_of_an_option_is_read() {
+        let arguments =
+            arguments("-C target_cpu=znver3 --codegen lto -Clinker-plugin-lto=no --cfg a --cfg=b");
+        assert_eq!(arguments.cpu().as_deref(), Some("znver3"));
+        assert!(
+            arguments.is_on("lto") && !arguments.is_on("linker-plugin-lto") && !arguments.is_on("linker")
+        );
+        assert_eq!(arguments.values("--cfg"), ["a", "b"]);
+    }
+
+    #[test]
+    fn no_output_stays_where_the_user_put_it() {
+        let redirect = |text| redirected(&arguments(text), Path::new("S")).join(" ").replace('\\', "/");
+        assert_eq!(
+            redirect("a.rs -O --emit asm=a.s,dep-info=a.d -C incremental=inc -oa"),
+            "a.rs -O -Cdebuginfo=1 -Csave-temps --emit=asm -o S/output"
+        );
+        assert_eq!(
+            redirect("a.rs -g --emit=metadata --out-dir=o"),
+            "a.rs -g -Csave-temps --emit=link --out-dir S"
+        );
+    }
+}

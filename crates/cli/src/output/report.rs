@@ -1,0 +1,160 @@
+//! The last step of every command that makes a report: apply the settings, write it, and give the
+//! exit status.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, ensure};
+use inlinewhy_report::{Baseline, Report, Severity, Sources, github, html, human, sarif, text};
+
+use super::{Status, source_roots, stream};
+use crate::args::{FailOn, Format, RankingArgs, ReportArgs};
+use crate::input;
+use crate::settings::Settings;
+use crate::util::stderr;
+
+/// The rule of the note that stands for a module in which nothing can be judged.
+const UNOPTIMIZED_MODULE: &str = "unoptimized-module";
+
+/// Made before the work starts, so that a mistake in the flags or the settings costs no time.
+#[derive(Debug)]
+pub struct Reporter<'a> {
+    pub args: &'a ReportArgs,
+    pub settings: Settings,
+    baseline: Option<Baseline>,
+    top: Option<usize>,
+    is_partial: bool,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(args: &'a ReportArgs) -> Result<Reporter<'a>> {
+        for root in &args.source_root {
+            ensure!(root.is_dir(), "--source-root {}: no such folder", root.display());
+        }
+        let settings: Settings = match &args.config {
+            Some(path) => Settings::read(path)?,
+            None if args.isolated => Settings::default(),
+            None => Settings::discover()?,
+        };
+        let baseline: Option<Baseline> = match &args.baseline {
+            Some(path) => {
+                let report: Report = input::report::read(path)
+                    .map_err(|error| anyhow!("--baseline {}: {}", error.path, error.message))?;
+                Some(Baseline::of(&report))
+            }
+            None => None,
+        };
+        Ok(Reporter { args, settings, baseline, top: None, is_partial: false })
+    }
+
+    /// Makes the human report that on a corpus: the worst causes, and tables for the rest.
+    pub fn ranked(self, ranking: &RankingArgs) -> Reporter<'a> {
+        Reporter { top: Some(ranking.top), ..self }
+    }
+
+    /// When only part of a project is checked, what the baseline has beyond it is not fixed.
+    pub fn partial(self, is_partial: bool) -> Reporter<'a> {
+        Reporter { is_partial, ..self }
+    }
+
+    /// Filters and writes a report on `inputs`, which say where sources may be.
+    pub fn emit(&self, mut report: Report, inputs: &[PathBuf]) -> Result<Status> {
+        self.filter(&mut report, self.args.all);
+        self.write(&report, inputs, true)
+    }
+
+    /// Writes every finding, each on its own, whatever the settings allow.
+    pub fn emit_each(&self, mut report: Report, inputs: &[PathBuf]) -> Result<Status> {
+        source_roots::remap(&mut report, &self.args.remap_path_prefix);
+        self.settings.apply_levels(&mut report);
+        self.arrange(&mut report);
+        self.write(&report, inputs, false)
+    }
+
+    /// Leaves what is to be shown, in its order.
+    pub fn filter(&self, report: &mut Report, with_notes: bool) {
+        source_roots::remap(report, &self.args.remap_path_prefix);
+        self.settings.apply_levels(report);
+        report.findings.retain(|finding| {
+            with_notes || finding.severity > Severity::Note || finding.rule == UNOPTIMIZED_MODULE
+        });
+        self.settings.drop_allowed(report);
+        // It is said once, however many modules it is true of.
+        for finding in report.findings.iter_mut().filter(|finding| finding.rule == UNOPTIMIZED_MODULE) {
+            UNOPTIMIZED_MODULE.clone_into(&mut finding.group);
+        }
+        self.arrange(report);
+    }
+
+    /// Sorts the report, and sets aside what the baseline has.
+    fn arrange(&self, report: &mut Report) {
+        match &self.baseline {
+            Some(baseline) => report.compare(baseline),
+            None => report.sort(),
+        }
+        if self.is_partial {
+            report.fixed.clear();
+            report.summary.fixed = report.summary.fixed.and(Some(0));
+        }
+    }
+
+    /// Writes a report as it is.
+    pub fn write(&self, report: &Report, inputs: &[PathBuf], grouped: bool) -> Result<Status> {
+        let written: Result<()> = self.args.output.write(|out| match self.args.format {
+            Format::Json => report.write_json(out),
+            Format::Html => html::write(report, &mut self.sources(report, inputs), out),
+            Format::Sarif => sarif::write(report, &mut self.sources(report, inputs), out).map(|left_out| {
+                if left_out > 0 {
+                    let findings: String = text::count(left_out as u64, "finding");
+                    stderr::print_status(&format!(
+                        "note: left out {findings}, past GitHub's limits on SARIF"
+                    ));
+                }
+            }),
+            Format::Github if self.args.quiet && report.findings.is_empty() && report.errors.is_empty() => {
+                Ok(())
+            }
+            Format::Github => github::write(report, &mut self.sources(report, inputs), out),
+            Format::Human if self.args.quiet && report.findings.is_empty() => Ok(()),
+            Format::Human => {
+                let mut options: human::Options = human::Options::default();
+                options.color = self.args.output.use_color();
+                options.width = self.args.output.width();
+                options.grouped = grouped;
+                options.top = self.top;
+                human::write(report, &mut self.sources(report, inputs), &options, out)
+            }
+        });
+        // Last, where they are seen.
+        stream::print_input_errors(&report.errors);
+        if is_all_unoptimized(report) {
+            stderr::print_error("no input holds code built for optimisation, so nothing was checked");
+        }
+        written.map(|()| self.status(report))
+    }
+
+    fn sources(&self, report: &Report, inputs: &[PathBuf]) -> Sources {
+        if report.findings.is_empty() { Sources::default() } else { source_roots::sources(self.args, inputs) }
+    }
+
+    fn status(&self, report: &Report) -> Status {
+        let threshold: Option<Severity> = match self.args.fail_on {
+            FailOn::Error => Some(Severity::Error),
+            FailOn::Warning => Some(Severity::Warning),
+            FailOn::Never => None,
+        };
+        if !report.errors.is_empty() || is_all_unoptimized(report) {
+            Status::Failed
+        } else if threshold.is_some() && report.worst() >= threshold {
+            Status::Findings
+        } else {
+            Status::Clean
+        }
+    }
+}
+
+/// Of a shard it cannot be told.
+fn is_all_unoptimized(report: &Report) -> bool {
+    report.shard.is_none()
+        && report.summary.modules > 0
+        && report.summary.unoptimized_modules == report.summary.modules
+}

@@ -1,0 +1,126 @@
+//! `-- COMPILER ARGS...` and `-p BUILD_DIR`: reruns compile commands, and does the task on their IR.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use inlinewhy_report::{InputError, Report};
+
+use super::run::{Judged, Task};
+use super::{Pipeline, programs};
+use crate::args::SourceArgs;
+use crate::compiler::artifacts::{self, Artifacts, Compiled};
+use crate::compiler::command::{self, Compilation};
+use crate::compiler::database::Database;
+use crate::compiler::{Runner, clang};
+use crate::util::process::Scratch;
+
+impl Pipeline {
+    /// Also returns the paths around which the source code is.
+    pub(super) fn run_commands(
+        &self,
+        source: &SourceArgs,
+        task: &Task<'_>,
+    ) -> Result<(Judged, Vec<PathBuf>)> {
+        let runner: Runner = Runner::new(self.context);
+        let keep: Option<&Path> = source.keep.as_deref();
+        // Scratch files are new each time.
+        let task: &Task<'_> = &Task { cache: None, ..*task };
+        let has_checked = |report: &Report| report.summary.modules > 0 || !report.errors.is_empty();
+        let Some(build_dir) = &source.build_dir else {
+            ensure!(source.paths.is_empty(), "a PATH cannot be used with a command after `--`");
+            let compilation: Compilation = Compilation::new(&source.command, &std::env::current_dir()?)?;
+            let judged: Judged = self.compile_all(&runner, &[compilation], keep, task)?;
+            ensure!(
+                has_checked(&judged.report),
+                "the command compiles no source to LLVM IR, so nothing was checked"
+            );
+            let sources = source.command[1..].iter().map(PathBuf::from).filter(|path| path.is_file());
+            return Ok((judged, sources.collect()));
+        };
+
+        let mut database: Database = Database::read(build_dir, &source.extra_arg)?;
+        let unused: Vec<&Path> =
+            if source.paths.is_empty() { Vec::new() } else { database.select(&source.paths, &runner) };
+        let mut judged: Judged = self.compile_all(&runner, &database.compilations, keep, task)?;
+        // When a command could not be read, it may be the one that uses the file.
+        if database.errors.is_empty() && !source.skip_unused {
+            judged.report.errors.extend(unused.iter().map(|path| {
+                let cause: &str = match path.exists() {
+                    true => "no command of the build compiles or includes it",
+                    false => "no such file or directory",
+                };
+                InputError::new(path.display().to_string(), cause)
+            }));
+        }
+        judged.report.errors.extend(database.errors);
+        ensure!(
+            has_checked(&judged.report) || source.skip_unused,
+            "{}: no command compiles a source to LLVM IR, so nothing was checked",
+            build_dir.display()
+        );
+        Ok((judged, database.sources))
+    }
+
+    /// A command that fails is an error in the report, and the rest are still checked.
+    fn compile_all(
+        &self,
+        runner: &Runner,
+        compilations: &[Compilation],
+        keep: Option<&Path>,
+        task: &Task<'_>,
+    ) -> Result<Judged> {
+        keep.map(artifacts::prepare_to_keep).transpose()?;
+        let link: bool = self.criteria.link;
+        let judge = |builds: Vec<Artifacts>, prefix: &str| -> Result<Judged> {
+            let mut judged: Judged = Judged::default();
+            for (number, build) in builds.iter().enumerate() {
+                judged.append(self.run_artifacts(build, &format!("{prefix}-{number}"), keep, task)?);
+            }
+            Ok(judged)
+        };
+        let results: Vec<Result<(Judged, Compiled, Option<Scratch>)>> =
+            runner.each(compilations, "Checking", |index, compilation, scratch| {
+                let mut compiled: Compiled = runner.compile(compilation, &scratch, keep.is_some())?;
+                let now: Vec<Artifacts> =
+                    if link { Vec::new() } else { std::mem::take(&mut compiled.builds) };
+                Ok((judge(now, &index.to_string())?, compiled, link.then_some(scratch)))
+            });
+
+        let mut judged: Judged = Judged::default();
+        let (mut waiting, mut scratches): (Vec<Artifacts>, Vec<Scratch>) = Default::default();
+        for (compilation, result) in compilations.iter().zip(results) {
+            let failure: Option<anyhow::Error> = result.map_or_else(Some, |(part, compiled, scratch)| {
+                judged.append(part);
+                let linked_later: Option<&str> =
+                    (compiled.awaits_lto && !link).then_some(clang::LINKED_LATER);
+                judged
+                    .report
+                    .notices
+                    .extend(compiled.notices.into_iter().chain(linked_later).map(String::from));
+                waiting.extend(compiled.builds);
+                scratches.extend(scratch);
+                compiled.failure
+            });
+            judged.report.errors.extend(failure.map(|error| command::failed(&compilation.name, &error)));
+        }
+        if link {
+            let program: Artifacts =
+                Artifacts::linked(waiting.extract_if(.., |it| !it.is_superseded).collect());
+            waiting.push(program);
+            judged.append(judge(waiting, "link")?);
+        }
+        programs::drop_repeats(&mut judged.report);
+        Ok(judged)
+    }
+
+    pub(super) fn run_artifacts(
+        &self,
+        build: &Artifacts,
+        name: &str,
+        keep: Option<&Path>,
+        task: &Task<'_>,
+    ) -> Result<Judged> {
+        keep.map(|folder| build.keep(folder, name)).transpose()?;
+        Ok(self.run_build(&build.files(name), task))
+    }
+}
