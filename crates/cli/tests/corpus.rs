@@ -78,15 +78,15 @@ fn check_finding(folder: &Path, run: &str, expected: &ExpectedFinding) -> Result
     let output = inlinewhy(folder, &format!("{run} {all} --format json"));
     let report: Value = serde_json::from_slice(&output.stdout).map_err(|error| error.to_string())?;
     let findings = report["findings"].as_array().unwrap();
-    if expected.outcome == "resolves" {
-        return if output.status.success() { Ok(()) } else { Err("a false alarm".to_owned()) };
+    let resolves = expected.outcome == "resolves";
+    if resolves && !output.status.success() {
+        return Err("a false alarm".to_owned());
     }
     let is_right = |finding: &Value| {
         let prose = format!("{} {}", finding["message"], finding["fixes"]).to_lowercase();
         finding["callee"].to_string().contains(&expected.callee)
-            && (finding["outcome"] == expected.outcome
-                || expected.outcome == "stays" && finding["outcome"] == "unknown")
-            && finding["fixes"][0].is_object()
+            && finding["outcome"] == expected.outcome
+            && finding["fixes"][0].is_object() != resolves
             && expected.mentions.iter().all(|word| prose.contains(&word.to_lowercase()))
     };
     if findings.iter().any(is_right) {

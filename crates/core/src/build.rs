@@ -3,10 +3,14 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::check::before_after;
+use crate::finding::diagnosis::Diagnosis;
+use crate::finding::render;
 use crate::options::Options;
+use crate::program::Program;
+use crate::program::input::Unit;
 use crate::program::stage::Stage;
-use crate::program::{Program, Unit};
-use crate::{Finding, Outcome, Severity, Summary};
+use crate::types::{Finding, Outcome, Severity, Summary};
 
 /// How LLVM can inline from one module of a [`Build`] into another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -92,41 +96,34 @@ impl<'m> Build<'m> {
     /// What [`Program::check`] finds, with what only the build as a whole shows.
     #[must_use]
     pub fn check(&self) -> Vec<Finding> {
-        let mut findings: Vec<Finding> = self.check_stage(&self.latest, &self.programs);
+        let mut diagnoses: Vec<Diagnosis> = self.diagnose(&self.latest, &self.programs);
         let earlier: Vec<Program<'m>> = programs(&self.earlier, self.linking, &self.options);
-        let mut before: Vec<Finding> = self.check_stage(&self.earlier, &earlier);
-        before.retain(|finding| finding.outcome == Outcome::Forced);
-        add_new(&mut findings, before);
-        findings
+        before_after::drop_unfounded_remedies(&mut diagnoses, &earlier);
+        let mut forced: Vec<Diagnosis> = self.diagnose(&self.earlier, &earlier);
+        forced.retain(|diagnosis| diagnosis.outcome == Outcome::Forced);
+        render::ranked(before_after::merge(diagnoses, forced))
     }
 
-    fn check_stage(&self, units: &[Unit<'m>], programs: &[Program<'m>]) -> Vec<Finding> {
-        let mut findings: Vec<Finding> = programs.iter().flat_map(Program::check).collect();
+    /// The programs of one stage: each alone, where its calls are certain, and then the calls between them.
+    fn diagnose(&self, units: &[Unit<'m>], programs: &[Program<'m>]) -> Vec<Diagnosis> {
         let is_split: bool = self.linking == Linking::Crate && units.len() > 1;
         let linked: Vec<Program<'m>> =
             if is_split { Program::link_units(units, &self.options) } else { Vec::new() };
-        if is_split {
-            let mut across: Vec<Finding> = linked.iter().flat_map(Program::check).collect();
-            across.retain(|finding| finding.evidence.contains_key("callee_module"));
-            let alone: Vec<Finding> = std::mem::replace(&mut findings, across);
-            add_new(&mut findings, alone);
-        }
-        let dead: FxHashSet<&str> = programs.iter().chain(&linked).flat_map(Program::discarded).collect();
-        for finding in findings.iter_mut().filter(|finding| finding.severity > Severity::Note) {
-            if finding.caller.as_ref().is_some_and(|caller| dead.contains(&*caller.symbol)) {
-                finding.severity = Severity::Note;
-                finding.group += "-discarded";
-                let note = "Nothing calls this copy of the caller any more, so the linker discards it.";
-                finding.notes.push(note.to_owned());
+        // These come first: they know the callee's body, which its caller's module does not.
+        let across =
+            linked.iter().flat_map(Program::diagnoses).filter(|it| it.details.callee_module.is_some());
+        let mut diagnoses: Vec<Diagnosis> =
+            before_after::merge(across.collect(), programs.iter().flat_map(Program::diagnoses));
+        if diagnoses.iter().any(|diagnosis| diagnosis.severity > Severity::Note) {
+            let dead: FxHashSet<&str> = programs.iter().chain(&linked).flat_map(Program::discarded).collect();
+            for diagnosis in diagnoses.iter_mut().filter(|diagnosis| diagnosis.severity > Severity::Note) {
+                if diagnosis.caller.as_ref().is_some_and(|caller| dead.contains(&*caller.symbol)) {
+                    (diagnosis.severity, diagnosis.details.is_discarded) = (Severity::Note, true);
+                }
             }
         }
-        findings
+        diagnoses
     }
-}
-
-fn add_new(findings: &mut Vec<Finding>, more: Vec<Finding>) {
-    let known: FxHashSet<String> = findings.iter().map(|finding| finding.fingerprint.clone()).collect();
-    findings.extend(more.into_iter().filter(|finding| !known.contains(&finding.fingerprint)));
 }
 
 fn programs<'m>(units: &[Unit<'m>], linking: Linking, options: &Options) -> Vec<Program<'m>> {

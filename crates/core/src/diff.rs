@@ -1,12 +1,9 @@
 //! Compares two builds of the same code: verdicts, call-site attributes and function attributes.
 
-mod arguments;
-mod calls;
+mod attributes;
 pub(crate) mod changed_attribute;
 pub(crate) mod dropped_attribute;
-mod features;
-mod meaning;
-mod spelling;
+mod match_calls;
 mod verdicts;
 
 use std::collections::VecDeque;
@@ -14,9 +11,12 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::Model;
+use crate::finding::diagnosis::Diagnosis;
+use crate::finding::render;
+use crate::program::call_site::Model;
 use crate::program::{FunctionId, Program};
-use crate::{Finding, names};
+use crate::symbol;
+use crate::types::Finding;
 
 /// What changed from the `old` programs to the `new` ones: the calls whose verdict is different, the
 /// attributes that calls lost, and the functions whose attributes mean something else.
@@ -37,15 +37,14 @@ pub fn diff(old: &[Program<'_>], new: &[Program<'_>]) -> Vec<Finding> {
     if let ([_], [_]) = (old, new) {
         pairing.by(|_| Some(()), |_| Some(()));
     }
-    let mut findings: Vec<Finding> = Vec::new();
+    let mut diagnoses: Vec<Diagnosis> = Vec::new();
     for (one, other) in pairing.pairs {
         let comparison: Comparison<'_> = Comparison::new(&old[one], &new[other]);
-        findings.extend(verdicts::findings(&comparison));
-        findings.extend(dropped_attribute::findings(&comparison));
-        findings.extend(changed_attribute::findings(&comparison));
+        diagnoses.extend(verdicts::diagnoses(&comparison));
+        diagnoses.extend(dropped_attribute::diagnoses(&comparison));
+        diagnoses.extend(changed_attribute::diagnoses(&comparison));
     }
-    crate::diagnosis::sort(&mut findings);
-    findings
+    render::ranked(diagnoses)
 }
 
 /// The triple and the source file.
@@ -91,7 +90,7 @@ fn exact_name<'m>(program: &Program<'m>, index: usize) -> Option<(&'m str, &'m s
 /// The name without the hashes and suffixes that change between builds.
 fn lasting_name(program: &Program<'_>, index: usize) -> Option<String> {
     let (symbol, _): (&str, &str) = exact_name(program, index)?;
-    program.graph[FunctionId::new(index)].symbol.function().map(|_| names::stable(symbol))
+    program.graph[FunctionId::new(index)].symbol.function().map(|_| symbol::stable(symbol))
 }
 
 /// Pairs the items of two lists, known by their positions, in rounds of ever looser keys.

@@ -28,39 +28,44 @@
 //!
 //! The crate touches no file, process or terminal.
 
-mod build;
-mod device;
-mod diagnosis;
-mod dialect;
-mod diff;
-mod difference;
-mod dispatch;
-mod edges;
-mod explanation;
-mod finding;
-mod flow;
-mod judge;
-mod model;
-mod names;
+// A module imports only from those above it, which `tests/layers.rs` enforces.
+mod words;
+
+mod types;
+
+mod symbol;
+
 mod options;
-mod outcome;
-mod place;
-mod profile;
+
 mod program;
-mod reproducer;
-mod role;
+
+mod source;
+
+mod cost;
+
 pub mod rules;
-mod summary;
+
+mod forecast;
+
+mod finding;
+
+mod check;
+
+mod build;
+
 pub mod triage;
-mod x86_registers;
+
+mod diff;
+
+mod registry;
 
 pub use build::{Build, Linking};
 pub use diff::diff;
-pub use edges::Edge;
-pub use finding::{Evidence, Finding, Fix, Label, Location, Name, Outcome, Severity};
-pub use judge::Verdict;
-pub use names::demangle;
 pub use options::{CallFilter, Options};
+pub use program::Program;
+pub use program::input::{Input, Unit};
 pub use program::stage::Stage;
-pub use program::{Input, Program, Unit};
-pub use summary::Summary;
+pub use rules::edges::Edge;
+pub use rules::verdict::Verdict;
+pub use symbol::demangle;
+pub use types::{Checked, Evidence, Finding, Fix, Label, Location, Name, Outcome, Severity, Summary};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::Name;
+use crate::types::Name;
 
 /// Picks calls by their caller and their callee, in that order.
 pub type CallFilter = Arc<dyn Fn(&Name, &Name) -> bool + Send + Sync>;

@@ -1,7 +1,13 @@
 //! A program: one module, or several linked as LTO would, as a call graph.
 
-pub(crate) mod facts;
-mod input;
+pub(crate) mod attributes;
+pub(crate) mod body_facts;
+pub(crate) mod call_site;
+pub(crate) mod control_flow;
+pub(crate) mod cpu_detection;
+pub(crate) mod denormals;
+pub(crate) mod front_end;
+pub(crate) mod input;
 mod link;
 mod liveness;
 pub(crate) mod stage;
@@ -10,22 +16,22 @@ pub(crate) mod version;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use inlinewhy_ir::{Argument, Body, Call, Callee, Encoding, Function, Module, Symbol, SymbolId, SymbolKind};
+use inlinewhy_ir::{Argument, Body, Call, Callee, Encoding, Module, Symbol, SymbolId, SymbolKind};
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use self::facts::Facts;
-pub use self::input::{Input, Unit};
+use self::attributes::{Flags, FunctionAttributes, Machine};
+use self::body_facts::Facts;
+use self::control_flow::Frequency;
+use self::front_end::Language;
+use self::input::{Input, Unit};
 use self::stage::Stage;
 use self::version::Version;
-use crate::Options;
-use crate::dialect::Language;
-use crate::flow::{self, Frequency};
-use crate::outcome::cost::Size;
-use crate::profile::{Flags, Machine, Profile};
+use crate::options::Options;
+use crate::symbol;
 
 /// A function, or any other symbol, of a program.
 pub(crate) type FunctionId = NodeIndex;
@@ -41,7 +47,7 @@ pub struct Program<'m> {
     pub(crate) options: Options,
     pub(crate) version: Version,
     pub(crate) units: Vec<ProgramModule<'m>>,
-    pub(crate) profiles: Vec<Profile>,
+    pub(crate) attribute_sets: Vec<FunctionAttributes>,
     /// An edge's weight is its index among the calls of its source.
     pub(crate) graph: DiGraph<Node<'m>, u32>,
     /// Every input of a link, for any target; empty for a module on its own.
@@ -69,7 +75,7 @@ pub(crate) struct Node<'m> {
     unit: u32,
     pub id: SymbolId,
     pub symbol: &'m Symbol,
-    profile: u32,
+    attributes: u32,
     /// `None` too when another module's copy prevails.
     pub body: Option<&'m Body>,
     /// Its calls, which are consecutive edges.
@@ -79,13 +85,13 @@ pub(crate) struct Node<'m> {
     /// A symbol that names it other than in a call, if its address is taken at all.
     pub referrer: Option<FunctionId>,
     facts: OnceLock<Box<Facts>>,
-    size: OnceLock<Size>,
+
     frequencies: OnceLock<Box<[Frequency]>>,
 }
 
 /// A call instruction of any kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Site {
+pub(crate) struct CallId {
     pub function: FunctionId,
     pub call: u32,
 }
@@ -120,6 +126,16 @@ impl<'m> Program<'m> {
         link::by_target(units).into_iter().map(link).collect()
     }
 
+    /// Adds modules that are no part of a linked program, such as its host code. A report on a missing
+    /// device function points at a definition among them.
+    #[must_use]
+    pub fn beside(mut self, others: &[Input<'m>]) -> Self {
+        if !self.linked_with.is_empty() {
+            self.linked_with.extend(others);
+        }
+        self
+    }
+
     /// The same program under the rules of another LLVM.
     pub(crate) fn under(&self, llvm: u32) -> Self {
         let inputs: Vec<Input<'m>> =
@@ -134,7 +150,7 @@ impl<'m> Program<'m> {
             options: options.clone(),
             version,
             units: Vec::new(),
-            profiles: Vec::new(),
+            attribute_sets: Vec::new(),
             graph,
             linked_with: Vec::new(),
             by_name: OnceLock::new(),
@@ -155,28 +171,29 @@ impl<'m> Program<'m> {
         machine.reads_denormal_strings =
             module.encoding != Encoding::Text || self.version.reads_denormal_text();
         let flags: Vec<Flags> = module.attributes.sets().map(Flags::of).collect();
-        let mut profile_of_set: Vec<Option<u32>> = vec![None; flags.len()];
+        let mut index_of_set: Vec<Option<u32>> = vec![None; flags.len()];
         for (id, symbol) in module.symbols() {
-            let function: Option<&Function> = symbol.function();
+            let function: Option<&inlinewhy_ir::Function> = symbol.function();
             let set = function
                 .map(|function| module.attributes.list(function.attributes).function)
                 .unwrap_or_default();
-            let profile: u32 = *profile_of_set[set.index()].get_or_insert_with(|| {
-                self.profiles.push(Profile::new(module.attributes.set(set).to_vec(), &machine));
-                self.profiles.len() as u32 - 1
+            let attributes: u32 = *index_of_set[set.index()].get_or_insert_with(|| {
+                self.attribute_sets
+                    .push(FunctionAttributes::new(module.attributes.set(set).to_vec(), &machine));
+                self.attribute_sets.len() as u32 - 1
             });
             let prevails: bool = resolved[id.index()].index() == self.graph.node_count();
             self.graph.add_node(Node {
                 unit: self.units.len() as u32,
                 id,
                 symbol,
-                profile,
+                attributes,
                 body: function.and_then(|function| function.body.as_deref()).filter(|_| prevails),
                 edges: 0..0,
                 callers: 0,
                 referrer: None,
                 facts: OnceLock::new(),
-                size: OnceLock::new(),
+
                 frequencies: OnceLock::new(),
             });
         }
@@ -224,8 +241,8 @@ impl<'m> Program<'m> {
         self.graph[function].unit as usize
     }
 
-    pub(crate) fn profile(&self, function: FunctionId) -> &Profile {
-        &self.profiles[self.graph[function].profile as usize]
+    pub(crate) fn attributes(&self, function: FunctionId) -> &FunctionAttributes {
+        &self.attribute_sets[self.graph[function].attributes as usize]
     }
 
     pub(crate) fn symbol(&self, function: FunctionId) -> &'m str {
@@ -240,7 +257,7 @@ impl<'m> Program<'m> {
     /// A definition, by its demangled name.
     pub(crate) fn find(&self, name: &str) -> Option<FunctionId> {
         let index = || {
-            self.definitions().map(|function| (crate::demangle(self.symbol(function)), function)).collect()
+            self.definitions().map(|function| (symbol::demangle(self.symbol(function)), function)).collect()
         };
         self.by_name.get_or_init(index).get(name).copied()
     }
@@ -254,8 +271,8 @@ impl<'m> Program<'m> {
         self.graph.edges_directed(function, Direction::Incoming).map(|edge| edge.id())
     }
 
-    pub(crate) fn site(&self, edge: EdgeId) -> Site {
-        Site { function: self.graph.raw_edges()[edge.index()].source(), call: self.graph[edge] }
+    pub(crate) fn site(&self, edge: EdgeId) -> CallId {
+        CallId { function: self.graph.raw_edges()[edge.index()].source(), call: self.graph[edge] }
     }
 
     pub(crate) fn caller(&self, edge: EdgeId) -> FunctionId {
@@ -266,21 +283,27 @@ impl<'m> Program<'m> {
         self.graph.raw_edges()[edge.index()].target()
     }
 
+    /// Every call instruction of a function, whatever it calls.
+    pub(crate) fn sites_in(&self, function: FunctionId) -> impl Iterator<Item = CallId> + use<> {
+        let calls: u32 = self.graph[function].body.map_or(0, |body| body.calls.len() as u32);
+        (0..calls).map(move |call| CallId { function, call })
+    }
+
     /// The body that holds a site.
-    pub(crate) fn body_of(&self, site: Site) -> &'m Body {
+    pub(crate) fn body_of(&self, site: CallId) -> &'m Body {
         self.graph[site.function].body.expect("a site is made from a call in its function's body")
     }
 
-    pub(crate) fn call(&self, site: Site) -> &'m Call {
+    pub(crate) fn call(&self, site: CallId) -> &'m Call {
         &self.body_of(site).calls[site.call as usize]
     }
 
-    pub(crate) fn arguments(&self, site: Site) -> &'m [Argument] {
+    pub(crate) fn arguments(&self, site: CallId) -> &'m [Argument] {
         self.body_of(site).arguments(self.call(site))
     }
 
     /// The symbol that a site calls, if it names one.
-    pub(crate) fn named_callee(&self, site: Site) -> Option<FunctionId> {
+    pub(crate) fn named_callee(&self, site: CallId) -> Option<FunctionId> {
         match self.call(site).callee {
             Callee::Symbol(symbol) => Some(self.resolve(site.function, symbol)),
             _ => None,
@@ -288,7 +311,7 @@ impl<'m> Program<'m> {
     }
 
     /// Whether a site calls `callee` as the function that it is, which is what LLVM means by direct.
-    pub(crate) fn is_direct(&self, site: Site, callee: FunctionId) -> bool {
+    pub(crate) fn is_direct(&self, site: CallId, callee: FunctionId) -> bool {
         let Some(function) = self.graph[callee].symbol.function() else { return false };
         if self.unit_index(site.function) == self.unit_index(callee) {
             return self.call(site).ty == function.ty;
@@ -298,7 +321,7 @@ impl<'m> Program<'m> {
     }
 
     /// The flags on the call instruction itself.
-    pub(crate) fn call_flags(&self, site: Site) -> Flags {
+    pub(crate) fn call_flags(&self, site: CallId) -> Flags {
         let unit: &ProgramModule<'m> = self.unit(site.function);
         unit.flags[unit.module.attributes.list(self.call(site).attributes).function.index()]
     }
@@ -307,18 +330,13 @@ impl<'m> Program<'m> {
         self.graph[function].facts.get_or_init(|| Box::new(Facts::of(self, function)))
     }
 
-    /// The cost of a function as it stands.
-    pub(crate) fn size(&self, function: FunctionId) -> Size {
-        *self.graph[function].size.get_or_init(|| Size::as_it_stands(self, function))
-    }
-
     /// How often each block of a function runs.
     pub(crate) fn frequencies(&self, function: FunctionId) -> &[Frequency] {
         let node: &Node<'m> = &self.graph[function];
-        node.frequencies.get_or_init(|| node.body.map(flow::frequencies).unwrap_or_default().into())
+        node.frequencies.get_or_init(|| node.body.map(control_flow::frequencies).unwrap_or_default().into())
     }
 
-    pub(crate) fn frequency(&self, site: Site) -> Frequency {
+    pub(crate) fn frequency(&self, site: CallId) -> Frequency {
         self.frequencies(site.function)[self.call(site).block.index()]
     }
 

@@ -11,7 +11,7 @@ pub(crate) mod amdgpu_block_limit;
 pub(crate) mod amdgpu_mode;
 pub(crate) mod amdgpu_wave_size;
 pub(crate) mod block_address;
-mod body;
+
 pub(crate) mod byval_address_space;
 pub(crate) mod call_through_alias;
 pub(crate) mod call_through_ifunc;
@@ -20,7 +20,9 @@ pub(crate) mod convergence_token;
 pub(crate) mod denormal_mode;
 pub(crate) mod different_target_strings;
 pub(crate) mod dynamic_alloca;
-mod frame;
+
+pub(crate) mod edges;
+pub(crate) mod explanation;
 pub(crate) mod gc_mismatch;
 pub(crate) mod indirect_branch;
 pub(crate) mod interposable_callee;
@@ -40,10 +42,11 @@ pub(crate) mod personality_mismatch;
 pub(crate) mod profiling_mismatch;
 pub(crate) mod recursive_callee;
 pub(crate) mod recursive_large_frame;
-mod report;
+pub(crate) mod report;
 pub(crate) mod return_address_signing;
 pub(crate) mod returns_twice;
 pub(crate) mod sanitizer_mismatch;
+pub(crate) mod shared;
 pub(crate) mod sme_state;
 pub(crate) mod stack_size_limit;
 pub(crate) mod strictfp_callee;
@@ -52,14 +55,16 @@ pub(crate) mod uninlinable_intrinsic;
 pub(crate) mod unknown_target;
 pub(crate) mod unsplit_coroutine;
 pub(crate) mod varargs;
+pub(crate) mod verdict;
 pub(crate) mod x86_call_abi;
 pub(crate) mod x86_call_abi_erased;
 
-use crate::explanation::{Explanation, Hazard};
-use crate::judge::Objection;
-use crate::model::Pair;
+use self::explanation::{Explanation, Hazard};
+use self::verdict::Objection;
+use crate::program::CallId;
+use crate::program::call_site::CallSite;
 
-pub(crate) use report::{ELIGIBLE, MUST_INLINE, UNOPTIMIZED_MODULE};
+pub use crate::registry::{all, find};
 
 /// Lists the rules of these files.
 macro_rules! rules {
@@ -85,21 +90,6 @@ rules! {
     convergence_token, gc_mismatch, personality_mismatch, catch_in_cleanup, lost_fact,
 }
 
-/// Every rule, in the order that LLVM checks them, and then the findings that are no refusal.
-#[must_use]
-pub fn all() -> &'static [&'static Rule] {
-    static ALL: std::sync::LazyLock<Vec<&Rule>> = std::sync::LazyLock::new(|| {
-        [WITHOUT_BODY, FOR_BODIES, report::ALL, crate::triage::pages::ALL].concat()
-    });
-    &ALL
-}
-
-/// The rule with this id.
-#[must_use]
-pub fn find(id: &str) -> Option<&'static Rule> {
-    all().iter().copied().find(|rule| rule.id == id)
-}
-
 /// One reason for a finding.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -109,11 +99,68 @@ pub struct Rule {
     /// Its page of the manual.
     pub manual: Manual,
     pub(crate) kind: Kind,
-    pub(crate) check: fn(&Pair<'_>) -> Option<Objection>,
-    /// Called only for a pair that `check` objects to.
-    pub(crate) explain: fn(&Pair<'_>) -> Explanation,
+    pub(crate) check: fn(&CallSite<'_>) -> Option<Objection>,
+    /// Called only for a call that `check` objects to.
+    pub(crate) explain: fn(&CallSite<'_>) -> Explanation,
     /// The damage done when `alwaysinline` overrides the objection.
-    pub(crate) hazard: fn(&Pair<'_>) -> Option<Hazard>,
+    pub(crate) hazard: fn(&CallSite<'_>) -> Option<Hazard>,
+    /// The words of LLVM that mean this rule and no other.
+    pub(crate) says: &'static [&'static str],
+    /// Those that it has only for an `alwaysinline` call.
+    pub(crate) says_when_forced: &'static [&'static str],
+    /// Whether its words are about the caller.
+    pub(crate) blames_caller: bool,
+    /// What a module needs, besides attributes, to show the refusal.
+    pub(crate) needs: fn(&CallSite<'_>) -> Needs,
+}
+
+impl Rule {
+    /// What a rule has unless it says otherwise.
+    const USUAL: Self = Self::without_check("", "", "", "");
+
+    /// A rule that is never run on a call, since its findings are made elsewhere.
+    pub(crate) const fn without_check(
+        id: &'static str,
+        summary: &'static str,
+        what: &'static str,
+        fix: &'static str,
+    ) -> Self {
+        let why: &str = "This is a finding of inlinewhy, not a rule of LLVM.";
+        Self {
+            id,
+            manual: Manual {
+                summary,
+                what,
+                why,
+                versions: "All.",
+                example: "",
+                example_llvm: 0,
+                fix,
+                mirrors: "",
+            },
+            kind: Kind::Inherent,
+            check: |_| None,
+            explain: report::explain_eligible,
+            hazard: |_| None,
+            says: &[],
+            says_when_forced: &[],
+            blames_caller: false,
+            needs: |_| Needs::default(),
+        }
+    }
+}
+
+/// The parts of a reproducer that only some rules need.
+#[derive(Default)]
+pub(crate) struct Needs {
+    /// A call inside the callee.
+    pub inner_call: Option<CallId>,
+    pub calling_conventions: bool,
+    /// Inline assembly in the callee.
+    pub assembly: bool,
+    pub module_flag: Option<&'static str>,
+    /// IR to use in place of the manual's example.
+    pub example: Option<&'static str>,
 }
 
 /// A rule's page of the manual.
@@ -152,17 +199,21 @@ pub(crate) enum Kind {
     Inherent,
     /// The same, but the passes before the inliner may take it away.
     Provisional,
+    /// The same, except for a forced call, which is judged before those passes have run.
+    ProvisionalUnlessForced,
     /// We lack the data to judge.
     NoData,
+    /// It is no refusal: cost decides.
+    Eligible,
 }
 
 impl Kind {
     pub(crate) fn depends_on_caller(self) -> bool {
         matches!(self, Self::Conflict | Self::Deliberate)
     }
-}
 
-/// For a rule that a forced call cannot override, or overrides without harm.
-fn harmless(_: &Pair<'_>) -> Option<Hazard> {
-    None
+    /// Whether the passes before the inliner may take the refusal of this call away.
+    pub(crate) fn is_provisional(self, call: &CallSite<'_>) -> bool {
+        self == Self::Provisional || self == Self::ProvisionalUnlessForced && !call.forced()
+    }
 }

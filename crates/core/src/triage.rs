@@ -16,24 +16,30 @@
 //! # Ok::<(), inlinewhy_remarks::Error>(())
 //! ```
 
-mod answer;
 mod checked;
-mod cost;
-mod course;
+mod choose;
 mod elimination;
-mod join;
+mod from_remark;
+mod history;
 mod log;
+mod match_ir;
 pub(crate) mod pages;
 mod reasons;
+mod summary;
 mod symbols;
-mod tally;
-mod told;
+pub(crate) mod too_costly;
 
-use self::course::Course;
-use self::join::Join;
+use self::history::History;
 pub use self::log::Log;
-pub use self::tally::{Cause, Example};
-use crate::{Build, Finding, Input, Linking, Options, Program, Severity, Summary, Unit};
+use self::match_ir::IrIndex;
+pub use self::summary::{Cause, Example};
+use crate::build::{Build, Linking};
+use crate::finding::diagnosis::Diagnosis;
+use crate::finding::render;
+use crate::options::Options;
+use crate::program::Program;
+use crate::program::input::{Input, Unit};
+use crate::types::{Finding, Severity, Summary};
 
 /// What a log comes to.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -75,29 +81,26 @@ pub fn triage_build(log: &Log, build: &Build<'_>) -> Triage {
     let mut programs: Vec<&Program<'_>> = build.programs().iter().collect();
     let given: usize = programs.len();
     let needs_link: bool =
-        build.linking != Linking::Program && given > 1 && join::spans_programs(log, &programs);
+        build.linking != Linking::Program && given > 1 && match_ir::spans_programs(log, &programs);
     let linked: Vec<Program<'_>> =
         if needs_link { Program::link_units(&build.latest, options) } else { Vec::new() };
     programs.extend(&linked);
-    let course: Course<'_> = Course::new(log);
-    let join: Join<'_> = Join::new(&course, &programs, given);
-    let answers: answer::Answers = answer::all(&join, options);
+    let history: History<'_> = History::new(log);
+    let ir: IrIndex<'_> = IrIndex::new(&history, &programs, given);
+    let mut diagnoses: Vec<Diagnosis> = choose::all(&ir, options);
 
-    triage.causes = tally::causes(&answers, options.notes);
+    triage.causes = summary::causes(&diagnoses, options.notes);
     triage.missed = triage.causes.iter().map(|cause| cause.remarks).sum();
-    triage.needs_ir =
-        triage.causes.iter().filter(|cause| pages::needs_ir(cause.rule)).map(|cause| cause.remarks).sum();
+    let open = || diagnoses.iter().filter(|it| pages::needs_ir(it.rule));
+    triage.needs_ir = open().filter_map(|diagnosis| diagnosis.details.remarks).sum();
     triage.explained = triage.missed - triage.needs_ir;
-    let lacking = answers.iter().filter(|answer| answer.finding.rule == pages::NEEDS_IR.id);
-    let worst = lacking.rev().max_by_key(|answer| (!answer.finding.locations.is_empty(), answer.remarks));
-    triage.how_to_get_ir =
-        worst.and_then(|answer| answer.finding.fixes.first()).map(|fix| fix.message.clone());
-    triage.summary.notices.extend(join.notice());
-    triage.summary.notices.extend(course.has_partial_costs.then(|| cost::PARTIAL.to_owned()));
-    triage.findings = (answers.into_iter().map(answer::Answer::into_finding))
-        .filter(|finding| options.notes || finding.severity > Severity::Note)
-        .collect();
-    crate::diagnosis::sort(&mut triage.findings);
+    let lacking = open().filter(|diagnosis| diagnosis.details.unknown_reason.is_some());
+    let worst = lacking.rev().max_by_key(|it| (!it.locations.is_empty(), it.details.remarks));
+    triage.how_to_get_ir = worst.and_then(|it| it.remedies.first()).map(|remedy| remedy.message.clone());
+    triage.summary.notices.extend(ir.notice());
+    triage.summary.notices.extend(history.has_partial_costs.then(|| too_costly::PARTIAL.to_owned()));
+    diagnoses.retain(|diagnosis| options.notes || diagnosis.severity > Severity::Note);
+    triage.findings = render::ranked(diagnoses);
     triage
 }
 
@@ -106,6 +109,5 @@ pub fn triage_build(log: &Log, build: &Build<'_>) -> Triage {
 #[must_use]
 pub fn shell_word(path: &str) -> String {
     let path: String = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
-    let is_plain: bool = path.chars().all(|c| c.is_ascii_alphanumeric() || "_-./+=:,@".contains(c));
-    if is_plain { path } else { format!("'{}'", path.replace('\'', r"'\''")) }
+    shlex::Quoter::new().allow_nul(true).quote(&path).map_or_else(|_| path.clone(), Into::into)
 }

@@ -142,7 +142,7 @@ pub struct Label {
     pub ir_span: Range<usize>,
 }
 
-/// A change that clears every blocker.
+/// A change that should remove the cause.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fix {
@@ -150,6 +150,32 @@ pub struct Fix {
     pub message: String,
     /// False when it can change behaviour, such as by crashing on older processors.
     pub safe: bool,
+    /// How we know that it works. A report from an older release does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<Checked>,
+}
+
+/// How a [`Fix`] was checked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Checked {
+    /// The code was rebuilt with it, and the call went.
+    Compiler,
+    /// It was applied to the model of the program, and every rule was run again.
+    Model,
+    /// It is advice that was not tried.
+    No,
+}
+
+impl From<core::Fix> for Fix {
+    fn from(fix: core::Fix) -> Self {
+        let checked: Checked = match fix.checked {
+            core::Checked::Compiler => Checked::Compiler,
+            core::Checked::Model => Checked::Model,
+            core::Checked::No => Checked::No,
+        };
+        Self { message: fix.message, safe: fix.safe, checked: Some(checked) }
+    }
 }
 
 impl Finding {
@@ -255,11 +281,7 @@ impl From<core::Finding> for Finding {
             via: finding.via.into_iter().map(Name::from).collect(),
             evidence: finding.evidence.into_iter().map(|(key, fact)| (key.to_owned(), json(fact))).collect(),
             locations: finding.locations.into_iter().map(Location::from).collect(),
-            fixes: finding
-                .fixes
-                .into_iter()
-                .map(|fix| Fix { message: fix.message, safe: fix.safe })
-                .collect(),
+            fixes: finding.fixes.into_iter().map(Fix::from).collect(),
             group: finding.group,
             fingerprint: finding.fingerprint,
             module: finding.module,

@@ -39,7 +39,7 @@ mod source;
 pub mod text;
 
 pub use baseline::{Baseline, Earlier};
-pub use finding::{Finding, Fix, Label, Location, Name, Outcome, Severity};
+pub use finding::{Checked, Finding, Fix, Label, Location, Name, Outcome, Severity};
 pub use group::Group;
 pub use merge::{Shard, ShardModule};
 pub use remarks::{Cause, Example, Remarks};

@@ -3,16 +3,17 @@
 use inlinewhy_ir::{Attribute, AttributeSetId, Module};
 use rustc_hash::FxHashMap;
 
-use super::meaning::Promises;
-use super::spelling::{self, Effects, Fact, Facts, Position};
-use super::{Comparison, features};
-use crate::Finding;
-use crate::diagnosis::describe::digest;
-use crate::diagnosis::modules;
-use crate::explanation::list;
-use crate::model::Side;
-use crate::profile::{Flags, Profile};
+use super::Comparison;
+use super::attributes::canonical::{Effects, Fact, Facts, Position};
+use super::attributes::implies::Promises;
+use super::attributes::{canonical, features};
+use crate::finding::diagnosis::Diagnosis;
+use crate::finding::identity::Digest;
+use crate::finding::labels;
+use crate::program::attributes::{Flags, FunctionAttributes, keyword};
+use crate::program::call_site::Function;
 use crate::rules::Rule;
+use crate::words::list;
 
 pub(crate) static RULE: Rule = Rule::without_check(
     "changed-function-attribute",
@@ -58,9 +59,9 @@ pub(super) struct Change {
 }
 
 impl Change {
-    pub(super) fn between(old: &Side<'_>, new: &Side<'_>) -> Self {
+    pub(super) fn between(old: &Function<'_>, new: &Function<'_>) -> Self {
         let mut change: Self =
-            Self { features: features::change(old.profile, new.profile), ..Self::default() };
+            Self { features: features::change(old.attributes, new.attributes), ..Self::default() };
         for (sign, verb) in [('-', "lost"), ('+', "gained")] {
             let names: Vec<&str> =
                 change.features.iter().filter_map(|name| name.strip_prefix(sign)).collect();
@@ -69,7 +70,7 @@ impl Change {
                 .decisive
                 .extend((!names.is_empty()).then(|| format!("{verb} the feature{plural} {}", list(&names))));
         }
-        if old.profile.denormals != new.profile.denormals {
+        if old.attributes.denormals != new.attributes.denormals {
             change.decisive.push("changed its denormal mode".to_owned());
         }
         let (before, after): (Facts, Facts) = (facts(old), facts(new));
@@ -91,7 +92,7 @@ impl Change {
     }
 
     fn add(&mut self, name: &str, fact: &Fact, text: String) {
-        let bare: Attribute = Attribute { quoted: fact.quoted, ..crate::profile::keyword(name) };
+        let bare: Attribute = Attribute { quoted: fact.quoted, ..keyword(name) };
         // Another name for the same processor changes no feature.
         let is_decisive: bool =
             !(Flags::of(&[bare]) - NO_RULE).is_empty() || name == "target-cpu" && !self.features.is_empty();
@@ -99,50 +100,57 @@ impl Change {
     }
 }
 
-fn set_of(side: &Side<'_>) -> AttributeSetId {
-    let module: &Module = side.unit.module;
-    side.function().map(|function| module.attributes.list(function.attributes).function).unwrap_or_default()
+fn set_of(function: &Function<'_>) -> AttributeSetId {
+    let module: &Module = function.unit.module;
+    function.ir().map(|function| module.attributes.list(function.attributes).function).unwrap_or_default()
 }
 
 /// Without the attributes that are compared by what they resolve to.
-fn facts(side: &Side<'_>) -> Facts {
-    let mut facts: Facts = spelling::facts(side.unit.module, set_of(side), Position::Function);
+fn facts(function: &Function<'_>) -> Facts {
+    let mut facts: Facts = canonical::facts(function.unit.module, set_of(function), Position::Function);
     facts.retain(|name, _| name != "target-features" && !name.starts_with("denormal"));
     facts
 }
 
-pub(super) fn findings(comparison: &Comparison<'_>) -> Vec<Finding> {
-    // Functions with one attribute set share a profile.
-    let mut changes: FxHashMap<(*const Profile, *const Profile), Change> = FxHashMap::default();
-    let mut findings: Vec<Finding> = Vec::new();
+pub(super) fn diagnoses(comparison: &Comparison<'_>) -> Vec<Diagnosis> {
+    // Functions with one attribute set share its decoded form.
+    let mut changes: FxHashMap<(*const FunctionAttributes, *const FunctionAttributes), Change> =
+        FxHashMap::default();
+    let mut diagnoses: Vec<Diagnosis> = Vec::new();
     for &(before, after) in &comparison.definitions {
-        let (old, new): (Side<'_>, Side<'_>) = (comparison.old.side(before), comparison.new.side(after));
+        let (old, new): (Function<'_>, Function<'_>) =
+            (comparison.old.function(before), comparison.new.function(after));
         let change: &Change =
-            changes.entry((old.profile, new.profile)).or_insert_with(|| Change::between(&old, &new));
+            changes.entry((old.attributes, new.attributes)).or_insert_with(|| Change::between(&old, &new));
         if !change.decisive.is_empty() || !change.other.is_empty() && new.program.options.notes {
-            findings.push(finding(&new, change));
+            diagnoses.push(diagnosis(&new, change));
         }
     }
-    findings
+    diagnoses
 }
 
-fn finding(side: &Side<'_>, change: &Change) -> Finding {
+fn diagnosis(function: &Function<'_>, change: &Change) -> Diagnosis {
     let is_minor: bool = change.decisive.is_empty();
     let what: String = list(if is_minor { &change.other } else { &change.decisive });
-    let mut finding: Finding = modules::about(side, &RULE, format!("{side} {what}"), "changed");
+    let mut diagnosis: Diagnosis = Diagnosis::about(
+        function,
+        &RULE,
+        format!("{function} {what}"),
+        labels::of_function(function, &[], "changed"),
+    );
     if is_minor {
-        finding.notes.push("That decides no verdict.".to_owned());
+        diagnosis.words.note("That decides no verdict.");
     } else if !change.other.is_empty() {
-        finding.notes.push(format!("It also {}.", list(&change.other)));
+        diagnosis.words.note(format!("It also {}.", list(&change.other)));
     }
-    finding.group = digest(&[RULE.id, &what]);
-    finding.fingerprint = digest(&[&finding.fingerprint, &what]);
-    finding.is_minor = is_minor;
-    finding.evidence.extend([
+    diagnosis.group = Digest::of(&[RULE.id, &what]);
+    diagnosis.fingerprint = diagnosis.fingerprint.and(&[&what]);
+    diagnosis.details.is_minor = is_minor;
+    diagnosis.words.facts([
         ("change", "attribute".into()),
         ("features", change.features.clone().into()),
         ("changes", [&change.decisive[..], &change.other].concat().into()),
         ("minor", is_minor.into()),
     ]);
-    finding
+    diagnosis
 }

@@ -4,18 +4,22 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::Comparison;
-use super::arguments::Loss;
-use super::calls::{self, ListHashes, Match};
-use super::meaning;
-use super::spelling::Position;
-use crate::diagnosis::describe::{digest, identity};
-use crate::diagnosis::{labels, modules};
-use crate::explanation::list;
-use crate::model::{Model, Side};
-use crate::program::{FunctionId, Site};
+use super::attributes::arguments::Loss;
+use super::attributes::canonical::Position;
+use super::attributes::implies;
+use super::match_calls::{ListHashes, Match};
+use super::{Comparison, match_calls};
+use crate::finding::diagnosis::Diagnosis;
+use crate::finding::identity::Digest;
+use crate::finding::{identity, labels};
+use crate::program::call_site::{Function, Model};
+use crate::program::{CallId, FunctionId};
 use crate::rules::Rule;
-use crate::{Finding, Fix, Location, Name, Outcome, Severity, names, place};
+use crate::rules::explanation::Remedy;
+use crate::source::location;
+use crate::symbol;
+use crate::types::{Label, Name, Outcome, Severity};
+use crate::words::list;
 
 pub(crate) static RULE: Rule = Rule::without_check(
     "dropped-call-attribute",
@@ -25,9 +29,6 @@ pub(crate) static RULE: Rule = Rule::without_check(
      attribute, and the two calls are surely the same.",
     "Make the pass that rebuilds the call copy its attributes. `diff` on a pass dump names that pass.",
 );
-
-/// The most call sites of one finding that are located.
-const MAX_LOCATIONS: usize = 100;
 
 /// How much a loss deserves to be seen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,27 +43,27 @@ enum Weight {
 
 fn weight(found: &Match, loss: &Loss) -> Weight {
     match found.doubt {
-        _ if !meaning::matters(&loss.name, &loss.fact) => Weight::Inert,
+        _ if !implies::matters(&loss.name, &loss.fact) => Weight::Inert,
         _ if loss.with_callee => Weight::Deliberate,
         Some(_) => Weight::Uncertain,
         None => Weight::Real,
     }
 }
 
-pub(super) fn findings(comparison: &Comparison<'_>) -> Vec<Finding> {
+pub(super) fn diagnoses(comparison: &Comparison<'_>) -> Vec<Diagnosis> {
     let hashes: (ListHashes, ListHashes) =
         (ListHashes::new(comparison.old.program), ListHashes::new(comparison.new.program));
     let of_function = |&functions: &(FunctionId, FunctionId)| {
         let mut by_callee: BTreeMap<String, Vec<Match>> = BTreeMap::new();
-        for found in calls::lossy(comparison, &hashes, functions) {
+        for found in match_calls::lossy(comparison, &hashes, functions) {
             by_callee.entry(callee_symbol(&comparison.new, found.new).to_owned()).or_default().push(found);
         }
-        by_callee.into_values().filter_map(|matches| finding(comparison, &matches))
+        by_callee.into_values().filter_map(|matches| diagnosis(comparison, &matches))
     };
     comparison.definitions.par_iter().with_min_len(64).flat_map_iter(of_function).collect()
 }
 
-fn callee_symbol<'a>(model: &Model<'a>, site: Site) -> &'a str {
+fn callee_symbol<'a>(model: &Model<'a>, site: CallId) -> &'a str {
     match (model.program.named_callee(site), model.program.call(site).callee) {
         (Some(callee), _) => model.program.symbol(callee),
         (None, inlinewhy_ir::Callee::Assembly(_)) => "(inline assembly)",
@@ -71,7 +72,7 @@ fn callee_symbol<'a>(model: &Model<'a>, site: Site) -> &'a str {
 }
 
 /// One finding for the calls from one function to one callee. It tells of the worst losses.
-fn finding(comparison: &Comparison<'_>, matches: &[Match]) -> Option<Finding> {
+fn diagnosis(comparison: &Comparison<'_>, matches: &[Match]) -> Option<Diagnosis> {
     let all = || matches.iter().flat_map(|found| found.losses.iter().map(move |loss| (found, loss)));
     let worst: Weight = all().map(|(found, loss)| weight(found, loss)).max()?;
     let is_minor: bool = worst < Weight::Uncertain;
@@ -88,12 +89,12 @@ fn finding(comparison: &Comparison<'_>, matches: &[Match]) -> Option<Finding> {
     let lost: Vec<String> = losses.iter().map(|loss| describe(loss)).collect();
 
     let (first, model): (&Match, &Model<'_>) = (sites[0], &comparison.new);
-    let caller: Side<'_> = model.side(first.new.function);
+    let caller: Function<'_> = model.function(first.new.function);
     let (was, callee): (&str, &str) =
         (callee_symbol(&comparison.old, first.old), callee_symbol(model, first.new));
     let mut notes: Vec<String> = Vec::new();
     if was != callee {
-        notes.push(format!("It was a call to `{}`.", names::short(was)));
+        notes.push(format!("It was a call to `{}`.", symbol::short(was)));
     }
     notes.extend(losses.iter().filter_map(|loss| {
         Some(format!(
@@ -115,39 +116,31 @@ fn finding(comparison: &Comparison<'_>, matches: &[Match]) -> Option<Finding> {
     });
 
     let locate = |found: &&Match| {
-        place::nearest(&place::frames(model.program, found.new))
-            .or_else(|| place::nearest(&place::frames(comparison.old.program, found.old)))
+        location::of_call(model.program, found.new)
+            .or_else(|| location::of_call(comparison.old.program, found.old))
     };
-    let mut locations: Vec<Location> = sites.iter().take(MAX_LOCATIONS).filter_map(locate).collect();
-    locations.dedup();
     let written: Vec<String> = losses.iter().map(|loss| loss.fact.written.clone()).collect();
     let kinds: String = losses.iter().map(|loss| format!("{} ", loss.name)).collect();
     let verb: &str = if worst == Weight::Uncertain { "may have lost" } else { "lost" };
-    let title: String = format!("the call to `{}` in {caller} {verb} {}", names::short(callee), list(&lost));
-    let fix: Fix =
-        Fix { message: "make the code that rebuilds the call copy its attributes".to_owned(), safe: true };
-    let mut finding: Finding = Finding {
-        severity: if worst == Weight::Real { Severity::Warning } else { Severity::Note },
+    let title: String = format!("the call to `{}` in {caller} {verb} {}", symbol::short(callee), list(&lost));
+    let label: Label =
+        labels::of_call(model.program, first.new, locate(&first), format!("had {}", list(&written)));
+    let mut diagnosis: Diagnosis = Diagnosis {
         outcome: Outcome::Stays,
         caller: Some(Name::new(caller.symbol())),
         callee: Name::new(callee),
-        notes,
-        labels: vec![labels::of_call(
-            model.program,
-            first.new,
-            locate(&first),
-            format!("had {}", list(&written)),
-        )],
-        locations,
-        sites: sites.len() as u32,
-        harm: sites.len() as u32,
-        fixes: if worst == Weight::Real { vec![fix] } else { Vec::new() },
-        group: digest(&[RULE.id, &format!("{worst:?}"), &names::family(callee), &kinds]),
-        fingerprint: digest(&[RULE.id, &identity(&caller), &names::stable(callee), &kinds]),
-        ..modules::about(&caller, &RULE, title, "")
+        group: Digest::of(&[RULE.id, &format!("{worst:?}"), &symbol::family(callee), &kinds]),
+        fingerprint: Digest::of(&[RULE.id, &identity::of(&caller), &symbol::stable(callee), &kinds]),
+        ..Diagnosis::about(&caller, &RULE, title, label)
     };
-    finding.is_minor = is_minor;
-    finding.evidence.extend([
+    if worst == Weight::Real {
+        diagnosis.severity = Severity::Warning;
+        diagnosis.remedies.push(Remedy::advice("make the code that rebuilds the call copy its attributes"));
+    }
+    diagnosis.locate(&sites, locate);
+    diagnosis.words.notes(notes);
+    diagnosis.details.is_minor = is_minor;
+    diagnosis.words.facts([
         ("change", "attribute".into()),
         ("lost", written.into()),
         ("positions", losses.iter().map(|loss| position(loss.position)).collect::<Vec<String>>().into()),
@@ -155,7 +148,7 @@ fn finding(comparison: &Comparison<'_>, matches: &[Match]) -> Option<Finding> {
         ("certain", first.doubt.is_none().into()),
         ("minor", is_minor.into()),
     ]);
-    Some(finding)
+    Some(diagnosis)
 }
 
 fn position(position: Position) -> String {
@@ -182,7 +175,7 @@ fn consequence(loss: &Loss) -> &'static str {
         "memory" => "Passes must now assume that the call touches more memory.",
         "strictfp" => "Passes may now assume the default floating-point environment.",
         "nobuiltin" => "Passes may now treat the callee as the library function of that name.",
-        name if meaning::is_about_passing(name) => {
+        name if implies::is_about_passing(name) => {
             "The value may now be passed in a way that the callee does not expect."
         }
         _ => "Later passes can no longer rely on it.",

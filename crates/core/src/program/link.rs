@@ -5,7 +5,8 @@ use inlinewhy_ir::{Linkage, Symbol, SymbolKind};
 use inlinewhy_targets::Arch;
 use rustc_hash::FxHashMap;
 
-use super::{FunctionId, Input, Unit};
+use super::FunctionId;
+use super::input::{Input, Unit};
 
 /// Splits the units into those that could be linked together, each group with its GPU if one is named.
 /// Those without come first, and otherwise they are in order of first appearance.

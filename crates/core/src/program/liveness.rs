@@ -6,7 +6,8 @@
 use inlinewhy_ir::Symbol;
 use rustc_hash::FxHashSet;
 
-use super::stage::{Stage, is_from_rustc};
+use super::front_end::is_from_rustc;
+use super::stage::Stage;
 use super::{FunctionId, Program, references};
 
 impl<'m> Program<'m> {

@@ -1,10 +1,12 @@
 //! Recognises how far down the pipeline a module was taken.
 
-use inlinewhy_ir::{Body, CompileUnit, Function, Linkage, Module, Symbol, SymbolId, UnnamedAddr};
+use inlinewhy_ir::{Body, CompileUnit, Linkage, Module, Symbol, SymbolId, UnnamedAddr};
 use rustc_hash::FxHashSet;
 
+use super::attributes::Flags;
+use super::body_facts::keeps_variables_on_stack;
+use super::front_end::is_from_rustc;
 use super::references;
-use crate::profile::Flags;
 
 const FAST_CALLING_CONVENTION: u32 = 8;
 
@@ -64,13 +66,20 @@ struct Census {
 }
 
 impl Census {
-    fn add(&mut self, id: SymbolId, symbol: &Symbol, function: &Function, body: &Body, flags: Flags) {
+    fn add(
+        &mut self,
+        id: SymbolId,
+        symbol: &Symbol,
+        function: &inlinewhy_ir::Function,
+        body: &Body,
+        flags: Flags,
+    ) {
         let optimized: bool = !flags.contains(Flags::OPT_NONE)
             && (function.unnamed_addr == UnnamedAddr::Local
                 || function.calling_convention == FAST_CALLING_CONVENTION
                 || flags.contains(Flags::INFERRED)
                 || body.tail_calls > 0);
-        let on_the_stack: bool = u64::from(body.stack_accesses) * 4 > u64::from(body.instructions);
+        let on_the_stack: bool = keeps_variables_on_stack(body, 4);
         self.defined += 1;
         self.forced += usize::from(flags.contains(Flags::ALWAYS_INLINE));
         self.no_inline += usize::from(flags.contains(Flags::NO_INLINE));
@@ -116,12 +125,6 @@ fn built_without_optimisation(module: &Module, census: &Census) -> bool {
         || (compiled && all_kept)
         || (compiled && !units.is_empty())
         || (is_from_rustc(module) && lacks_rust_promises(module))
-}
-
-pub(crate) fn is_from_rustc(module: &Module) -> bool {
-    module.producer.identification.as_ref().is_some_and(|producer| producer.contains("-rust-"))
-        || module.producer.idents.iter().any(|ident| ident.starts_with("rustc"))
-        || module.flag("RtLibUseGOT").is_some() && module.source_filename.contains("-cgu.")
 }
 
 /// rustc marks no function at `opt-level=0`, but leaves out the attributes that only help the optimiser.

@@ -3,8 +3,8 @@
 use inlinewhy_ir::Module;
 use inlinewhy_targets::NEWEST_LLVM;
 
-use super::Input;
-use crate::Options;
+use super::input::Input;
+use crate::options::Options;
 
 /// The last LLVM that reads `"denormal-fp-math"` from text.
 const LAST_WITH_DENORMAL_TEXT: u32 = 22;

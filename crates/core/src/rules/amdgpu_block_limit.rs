@@ -2,12 +2,13 @@
 
 use inlinewhy_targets::Arch;
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::dialect::Language;
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
-use crate::profile::{Flags, keyword};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::attributes::{Flags, keyword};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
+use crate::program::front_end::Language;
+use crate::words::count;
 
 pub(crate) static RULE: Rule = Rule {
     id: "amdgpu-block-limit",
@@ -43,36 +44,36 @@ define void @caller() {
     kind: Kind::Limit,
     check,
     explain,
-    hazard: harmless,
+    ..Rule::USUAL
 };
 
 const OFF: &str = "-amdgpu-inline-max-bb=0";
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let exempt: bool = pair.arch() != Arch::Amdgpu
-        || pair.model.max_blocks == 0
-        || pair.callee.blocks() == 1
-        || pair.callee.has(Flags::ALWAYS_INLINE | Flags::INLINE_HINT);
-    (!exempt && total(pair) > u64::from(pair.model.max_blocks)).then(|| Objection::hook(pair.llvm))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    let exempt: bool = call.arch() != Arch::Amdgpu
+        || call.model.max_blocks == 0
+        || call.callee.blocks() == 1
+        || call.callee.has(Flags::ALWAYS_INLINE | Flags::INLINE_HINT);
+    (!exempt && total(call) > u64::from(call.model.max_blocks)).then(|| Objection::hook(call.llvm))
 }
 
-fn total(pair: &Pair<'_>) -> u64 {
-    (u64::from(pair.caller.blocks()) + u64::from(pair.callee.blocks())).saturating_sub(1)
+fn total(call: &CallSite<'_>) -> u64 {
+    (u64::from(call.caller.blocks()) + u64::from(call.callee.blocks())).saturating_sub(1)
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
     let why: String = format!(
         "No attribute is at fault: {callee} has {} basic blocks and {caller} has {}, which together pass -amdgpu-inline-max-bb ({}).",
         callee.blocks(),
         caller.blocks(),
-        pair.model.max_blocks
+        call.model.max_blocks
     );
     let bound: String = format!(
         "The sum, {}, is only a lower bound for a limit that works, since the callee grows with the limit.",
-        total(pair)
+        total(call)
     );
-    let (bigger, cause): (Side<'_>, Cause) =
+    let (bigger, cause): (Function<'_>, Cause) =
         if callee.blocks() >= caller.blocks() { (callee, Cause::Callee) } else { (caller, Cause::Caller) };
     // A function from a device runtime is not the user's to annotate.
     let own: bool = !callee.is_system() && callee.unit.module.subprogram(callee.node.id).is_some();
@@ -80,24 +81,24 @@ fn explain(pair: &Pair<'_>) -> Explanation {
         let how: &str = callee.say("#[inline]", "inline", "inlinehint");
         Remedy::new(
             format!("mark {callee} {how}, which exempts it"),
-            [Edit::Set(callee.id, keyword("inlinehint"))],
+            [TrialEdit::Set(callee.id, keyword("inlinehint"))],
         )
     });
     Explanation::new(cause, why)
         .note(bound)
-        .function(&caller, &[], format!("has {} blocks", caller.blocks()))
-        .function(&callee, &[], format!("has {} blocks", callee.blocks()))
+        .function(&caller, &[], format!("has {}", count(caller.blocks(), "block")))
+        .function(&callee, &[], format!("has {}", count(callee.blocks(), "block")))
         .fact("caller_blocks", u64::from(caller.blocks()))
         .fact("callee_blocks", u64::from(callee.blocks()))
-        .fact("limit", u64::from(pair.model.max_blocks))
-        .remedy(Remedy::new(lift_limit(&bigger), [Edit::MaxBlocks(0)]))
+        .fact("limit", u64::from(call.model.max_blocks))
+        .remedy(Remedy::new(lift_limit(&bigger), [TrialEdit::MaxBlocks(0)]))
         .remedy(hint)
 }
 
 /// How to turn the limit off with the driver that built this function.
-pub(crate) fn lift_limit(side: &Side<'_>) -> String {
-    match side.language() {
-        _ if side.unit.module.flag("openmp-device").is_some() => {
+pub(crate) fn lift_limit(function: &Function<'_>) -> String {
+    match function.language() {
+        _ if function.unit.module.flag("openmp-device").is_some() => {
             format!("link with -Xoffload-linker -mllvm={OFF}")
         }
         Language::Rust => format!("build with -C llvm-args={OFF}"),

@@ -3,13 +3,14 @@
 use inlinewhy_ir::Attribute;
 use inlinewhy_targets::Arch;
 
-use super::{Kind, Manual, Rule};
-use crate::Severity;
-use crate::dialect::Language;
-use crate::explanation::{Cause, Explanation, Hazard, Remedy, list};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
-use crate::profile::{Flags, string};
+use super::explanation::{Cause, Explanation, Hazard, Remedy};
+use super::verdict::Objection;
+use super::{Kind, Manual, Needs, Rule};
+use crate::program::attributes::{Flags, string};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
+use crate::program::front_end::Language;
+use crate::types::Severity;
+use crate::words::list;
 
 pub(crate) static RULE: Rule = Rule {
     id: "amdgpu-mode",
@@ -36,6 +37,8 @@ define void @caller() "target-cpu"="gfx90a" "amdgpu-ieee"="false" {
     check,
     explain,
     hazard,
+    needs: |_| Needs { calling_conventions: true, ..Needs::default() },
+    ..Rule::USUAL
 };
 
 const IEEE: &str = "amdgpu-ieee";
@@ -43,52 +46,53 @@ const CLAMP: &str = "amdgpu-dx10-clamp";
 /// `amdgpu_vs`, `_gs`, `_ps`, `_cs`, `_hs`, `_ls`, `_es` and the two chain conventions.
 const SHADERS: [u32; 9] = [87, 88, 89, 90, 93, 95, 96, 104, 105];
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.arch() == Arch::Amdgpu && differing(pair).next().is_some()).then(|| Objection::hook(pair.llvm))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (call.arch() == Arch::Amdgpu && differing(call).next().is_some()).then(|| Objection::hook(call.llvm))
 }
 
-fn differing(pair: &Pair<'_>) -> impl Iterator<Item = &'static str> {
-    [IEEE, CLAMP].into_iter().filter(|name| mode(pair, &pair.caller, name) != mode(pair, &pair.callee, name))
+fn differing(call: &CallSite<'_>) -> impl Iterator<Item = &'static str> {
+    [IEEE, CLAMP].into_iter().filter(|name| mode(call, &call.caller, name) != mode(call, &call.callee, name))
 }
 
 /// GFX12 dropped both bits, and from LLVM 18 the attributes mean nothing there.
-fn has_mode_bits(pair: &Pair<'_>, side: &Side<'_>) -> bool {
-    match pair.llvm {
+fn has_mode_bits(call: &CallSite<'_>, function: &Function<'_>) -> bool {
+    match call.llvm {
         ..=17 => true,
-        18..=22 => !side.profile.has_feature("gfx12"),
-        _ => side.profile.has_feature("dx10-clamp-and-ieee-mode"),
+        18..=22 => !function.attributes.has_feature("gfx12"),
+        _ => function.attributes.has_feature("dx10-clamp-and-ieee-mode"),
     }
 }
 
-fn mode(pair: &Pair<'_>, side: &Side<'_>, name: &str) -> bool {
-    let stated: Option<&str> = side.has(Flags::AMDGPU_MODE).then(|| side.profile.text(name)).flatten();
+fn mode(call: &CallSite<'_>, function: &Function<'_>, name: &str) -> bool {
+    let stated: Option<&str> =
+        function.has(Flags::AMDGPU_MODE).then(|| function.attributes.text(name)).flatten();
     match stated.filter(|value| !value.is_empty()) {
-        Some(value) if has_mode_bits(pair, side) => value == "true",
+        Some(value) if has_mode_bits(call, function) => value == "true",
         _ => {
             name == CLAMP
-                || !side.function().is_some_and(|function| SHADERS.contains(&function.calling_convention))
+                || !function.ir().is_some_and(|function| SHADERS.contains(&function.calling_convention))
         }
     }
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let names: Vec<&str> = differing(pair).collect();
-    let state = |side: &Side<'_>| {
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let names: Vec<&str> = differing(call).collect();
+    let state = |function: &Function<'_>| {
         let one = |name: &&str| {
             format!(
                 "\"{name}\" {}{}",
-                mode(pair, side, name),
-                if side.profile.text(name).is_none() { " by default" } else { "" }
+                mode(call, function, name),
+                if function.attributes.text(name).is_none() { " by default" } else { "" }
             )
         };
         format!("has {}", list(&names.iter().map(one).collect::<Vec<String>>()))
     };
     let wanted: Vec<Attribute> =
-        names.iter().map(|name| string(name, &mode(pair, &caller, name).to_string())).collect();
+        names.iter().map(|name| string(name, &mode(call, &caller, name).to_string())).collect();
     let fix: String = if names == [IEEE] && callee.language() == Language::Clang {
         let flags: &str =
-            if mode(pair, &caller, IEEE) { "-mamdgpu-ieee" } else { "-mno-amdgpu-ieee -fno-honor-nans" };
+            if mode(call, &caller, IEEE) { "-mamdgpu-ieee" } else { "-mno-amdgpu-ieee -fno-honor-nans" };
         format!("build {} with {flags} too", callee.home())
     } else {
         let spelled: Vec<String> =
@@ -96,16 +100,16 @@ fn explain(pair: &Pair<'_>) -> Explanation {
         format!("give {callee} {}", list(&spelled))
     };
     Explanation::mismatch(
-        pair,
+        call,
         Cause::Caller,
         format!("{caller} {}, and {callee} {}. The two must be equal.", state(&caller), state(&callee)),
     )
     .function(&caller, &names, state(&caller))
     .function(&callee, &names, state(&callee))
-    .remedy(Remedy::new(fix, wanted.into_iter().map(|attribute| Edit::Set(callee.id, attribute))))
+    .remedy(Remedy::new(fix, wanted.into_iter().map(|attribute| TrialEdit::Set(callee.id, attribute))))
 }
 
-fn hazard(_: &Pair<'_>) -> Option<Hazard> {
+fn hazard(_: &CallSite<'_>) -> Option<Hazard> {
     let consequence: String = "Its arithmetic then runs in the caller's mode, which treats NaNs differently. LLVM 23 refuses the call.".to_owned();
     Some(Hazard { severity: Severity::Warning, consequence })
 }

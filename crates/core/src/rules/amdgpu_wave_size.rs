@@ -2,12 +2,12 @@
 
 use inlinewhy_targets::{Arch, FeatureSet};
 
+use super::explanation::{Cause, Explanation, Hazard, Remedy};
+use super::shared::feature_gap::FeatureGap;
+use super::verdict::Objection;
 use super::{Kind, Manual, Rule};
-use crate::Severity;
-use crate::difference::Difference;
-use crate::explanation::{Cause, Explanation, Hazard, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side, TARGET_ATTRIBUTES};
+use crate::program::call_site::{CallSite, TARGET_ATTRIBUTES, TrialEdit};
+use crate::types::Severity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "amdgpu-wave-size",
@@ -35,62 +35,70 @@ define void @caller() "target-cpu"="gfx1030" {
     check,
     explain,
     hazard,
+    ..Rule::USUAL
 };
 
 /// The wave-size features, on AMDGPU.
-pub(super) fn sizes(pair: &Pair<'_>) -> FeatureSet {
-    let target = pair.target().filter(|_| pair.arch() == Arch::Amdgpu);
+pub(super) fn sizes(call: &CallSite<'_>) -> FeatureSet {
+    let target = call.target().filter(|_| call.arch() == Arch::Amdgpu);
     ["wavefrontsize16", "wavefrontsize32", "wavefrontsize64"]
         .iter()
         .filter_map(|name| target?.feature(name))
         .collect()
 }
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let conflict: inlinewhy_targets::Conflict = pair.feature_conflict()?;
-    (!((conflict.missing | conflict.extra) & sizes(pair)).is_empty()).then(|| Objection::hook(pair.llvm))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    let conflict: inlinewhy_targets::Conflict = call.feature_conflict()?;
+    (!((conflict.missing | conflict.extra) & sizes(call)).is_empty()).then(|| Objection::hook(call.llvm))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let own =
-        |side| Difference::new(side, &(side.profile.features().copied().unwrap_or_default() & sizes(pair)));
-    let (of_caller, of_callee): (Difference<'_>, Difference<'_>) = (own(caller), own(callee));
-    let words = |size: &Difference<'_>| {
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let own = |function| {
+        FeatureGap::new(
+            function,
+            &(function.attributes.features().copied().unwrap_or_default() & sizes(call)),
+        )
+    };
+    let (of_caller, of_callee): (FeatureGap<'_>, FeatureGap<'_>) = (own(caller), own(callee));
+    let words = |size: &FeatureGap<'_>| {
         if size.roots.is_empty() { "no wave size".to_owned() } else { size.with_origins() }
     };
     let why: String = format!("{callee} has {}, and {caller} has {}.", words(&of_callee), words(&of_caller));
-    let flag: &str = if caller.profile.has_feature("wavefrontsize64") {
+    let flag: &str = if caller.attributes.has_feature("wavefrontsize64") {
         "-mwavefrontsize64"
     } else {
         "-mno-wavefrontsize64"
     };
-    let fix: String =
-        match caller.profile.text("target-cpu").filter(|&cpu| Some(cpu) != callee.profile.text("target-cpu"))
-        {
-            Some(cpu) => format!("build {} with {} {flag}", callee.home(), callee.cpu_flag(cpu)),
-            None => format!("build {} with {flag}, as {caller} is", callee.home()),
-        };
+    let fix: String = match caller
+        .attributes
+        .text("target-cpu")
+        .filter(|&cpu| Some(cpu) != callee.attributes.text("target-cpu"))
+    {
+        Some(cpu) => format!("build {} with {} {flag}", callee.home(), callee.cpu_flag(cpu)),
+        None => format!("build {} with {flag}, as {caller} is", callee.home()),
+    };
     let retarget: Option<Remedy> =
-        callee.profile.text("target-cpu").filter(|_| caller.profile.text("target-cpu").is_none()).map(
+        callee.attributes.text("target-cpu").filter(|_| caller.attributes.text("target-cpu").is_none()).map(
             |cpu| {
                 Remedy::new(
                     format!("build {} with {}", caller.home(), caller.cpu_flag(cpu)),
-                    Edit::copy(&TARGET_ATTRIBUTES, &callee, &caller),
+                    TrialEdit::copy(&TARGET_ATTRIBUTES, &callee, &caller),
                 )
             },
         );
-    Explanation::mismatch(pair, Cause::Callee, why)
+    Explanation::mismatch(call, Cause::Callee, why)
         .function(&caller, &TARGET_ATTRIBUTES, format!("has {}", words(&of_caller)))
         .function(&callee, &TARGET_ATTRIBUTES, format!("has {}", words(&of_callee)))
         .remedy(
-            retarget.unwrap_or_else(|| Remedy::new(fix, Edit::copy(&TARGET_ATTRIBUTES, &caller, &callee))),
+            retarget
+                .unwrap_or_else(|| Remedy::new(fix, TrialEdit::copy(&TARGET_ATTRIBUTES, &caller, &callee))),
         )
 }
 
-fn hazard(pair: &Pair<'_>) -> Option<Hazard> {
+fn hazard(call: &CallSite<'_>) -> Option<Hazard> {
     // A library function that names no target is written for any wave size.
-    let chosen: bool = TARGET_ATTRIBUTES.iter().any(|name| pair.callee.profile.text(name).is_some());
+    let chosen: bool = TARGET_ATTRIBUTES.iter().any(|name| call.callee.attributes.text(name).is_some());
     chosen.then(|| Hazard {
         severity: Severity::Error,
         consequence:

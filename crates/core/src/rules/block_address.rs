@@ -1,10 +1,11 @@
 //! The callee takes the address of a label.
 
-use super::{Kind, Manual, Rule, body, harmless};
-use crate::explanation::{Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair};
-use crate::program::facts::{Construct, Obstacle};
+use super::explanation::{Explanation, Remedy};
+use super::shared::body;
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::body_facts::{Construct, Obstacle};
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "block-address",
@@ -33,22 +34,22 @@ define void @caller() {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["blockaddress used", "blockaddress used outside of callbr"],
+    ..Rule::USUAL
 };
 
 fn is_mine(construct: Construct) -> bool {
     construct == Construct::BlockAddress
 }
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let obstacle: Obstacle = body::find(pair, is_mine)?;
-    let reason: &str =
-        if pair.llvm >= 23 { "blockaddress used" } else { "blockaddress used outside of callbr" };
-    Some(body::object(pair, obstacle, reason, reason))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    let obstacle: Obstacle = body::find(call, is_mine)?;
+    let reason: &str = if call.llvm >= 23 { RULE.says[0] } else { RULE.says[1] };
+    Some(body::object(call, obstacle, reason, reason))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let fix: String = format!("replace the label addresses in {} by a switch", pair.callee);
-    body::explain(pair, is_mine, "takes the address of a label")
-        .remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]))
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let fix: String = format!("replace the label addresses in {} by a switch", call.callee);
+    body::explain(call, is_mine, "takes the address of a label")
+        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
 }

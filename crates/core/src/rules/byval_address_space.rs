@@ -3,11 +3,12 @@
 use inlinewhy_ir::Type;
 use inlinewhy_targets::Arch;
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair};
-use crate::profile::Flags;
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::ProgramModule;
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "byval-address-space",
@@ -33,30 +34,30 @@ define void @caller(ptr addrspace(1) %p) {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["byval arguments without alloca address space"],
+    ..Rule::USUAL
 };
 
 /// AMDGPU's stack, for a module that leaves its data layout to the target.
 const AMDGPU_PRIVATE: u32 = 5;
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.llvm <= 22 && offender(pair).is_some())
-        .then(|| Objection::at(Step::Byval, "byval arguments without alloca address space"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (call.llvm <= 22 && offender(call).is_some()).then(|| Objection::at(Step::Byval, RULE.says[0]))
 }
 
 /// The position and the address space of the first such argument.
-fn offender(pair: &Pair<'_>) -> Option<(usize, u32)> {
-    let unit: &crate::program::ProgramModule<'_> = pair.program.unit(pair.site.function);
-    let on_call = &unit.module.attributes.list(pair.call.attributes).parameters;
-    let on_callee = &pair.callee.unit.module.attributes.list(pair.callee.function()?.attributes).parameters;
-    pair.program.arguments(pair.site).iter().enumerate().find_map(|(index, argument)| {
+fn offender(call: &CallSite<'_>) -> Option<(usize, u32)> {
+    let unit: &ProgramModule<'_> = call.program.unit(call.id.function);
+    let on_call = &unit.module.attributes.list(call.instruction.attributes).parameters;
+    let on_callee = &call.callee.unit.module.attributes.list(call.callee.ir()?.attributes).parameters;
+    call.program.arguments(call.id).iter().enumerate().find_map(|(index, argument)| {
         let byval: bool =
             on_call.get(index).is_some_and(|set| unit.flags[set.index()].contains(Flags::BYVAL))
                 || on_callee
                     .get(index)
-                    .is_some_and(|set| pair.callee.unit.flags[set.index()].contains(Flags::BYVAL));
+                    .is_some_and(|set| call.callee.unit.flags[set.index()].contains(Flags::BYVAL));
         match *unit.module.types.get(argument.ty) {
-            Type::Pointer { address_space } if byval && address_space != stack(pair) => {
+            Type::Pointer { address_space } if byval && address_space != stack(call) => {
                 Some((index, address_space))
             }
             _ => None,
@@ -64,25 +65,25 @@ fn offender(pair: &Pair<'_>) -> Option<(usize, u32)> {
     })
 }
 
-fn stack(pair: &Pair<'_>) -> u32 {
-    pair.callee.unit.module.alloca_address_space().unwrap_or(if pair.arch() == Arch::Amdgpu {
+fn stack(call: &CallSite<'_>) -> u32 {
+    call.callee.unit.module.alloca_address_space().unwrap_or(if call.arch() == Arch::Amdgpu {
         AMDGPU_PRIVATE
     } else {
         0
     })
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (index, space): (usize, u32) = offender(pair).unwrap_or_default();
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let (index, space): (usize, u32) = offender(call).unwrap_or_default();
     let why: String = format!(
         "Argument {} is byval in address space {space}, and the stack is in {}.",
         index + 1,
-        stack(pair)
+        stack(call)
     );
     Explanation::new(Cause::Callee, why)
-        .call(pair.site, "passes a byval argument from outside the stack")
+        .call(call.id, "passes a byval argument from outside the stack")
         .remedy(Remedy::new(
             "copy the value to a local variable first, or pass a plain pointer",
-            [Edit::Remove(RULE.id)],
+            [TrialEdit::Remove(RULE.id)],
         ))
 }

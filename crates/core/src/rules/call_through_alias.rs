@@ -2,10 +2,10 @@
 
 use inlinewhy_ir::SymbolKind;
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "call-through-alias",
@@ -33,18 +33,18 @@ define void @caller() {
     kind: Kind::Provisional,
     check,
     explain,
-    hazard: harmless,
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    matches!(pair.callee.node.symbol.kind, SymbolKind::Alias(_)).then(Objection::silent)
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    matches!(call.callee.node.symbol.kind, SymbolKind::Alias(_)).then(Objection::silent)
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let callee: Side<'_> = pair.callee;
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let callee: Function<'_> = call.callee;
     let target: String = match callee.node.symbol.kind {
         SymbolKind::Alias(Some(target)) => {
-            pair.model.side(pair.program.resolve(callee.id, target)).to_string()
+            call.model.function(call.program.resolve(callee.id, target)).to_string()
         }
         _ => "another symbol".to_owned(),
     };
@@ -52,6 +52,6 @@ fn explain(pair: &Pair<'_>) -> Explanation {
         Cause::Callee,
         format!("{callee} is an alias of {target}, and the inliner does not look through aliases."),
     )
-    .call(pair.site, "goes through an alias")
-    .remedy(Remedy::new(format!("call {target} itself"), [Edit::Remove(RULE.id)]))
+    .call(call.id, "goes through an alias")
+    .remedy(Remedy::new(format!("call {target} itself"), [TrialEdit::Remove(RULE.id)]))
 }

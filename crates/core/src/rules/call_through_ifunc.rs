@@ -2,10 +2,10 @@
 
 use inlinewhy_ir::SymbolKind;
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "call-through-ifunc",
@@ -35,21 +35,21 @@ define void @caller() {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    matches!(pair.callee.node.symbol.kind, SymbolKind::IFunc(_)).then(Objection::silent)
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    matches!(call.callee.node.symbol.kind, SymbolKind::IFunc(_)).then(Objection::silent)
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let callee: Side<'_> = pair.callee;
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let callee: Function<'_> = call.callee;
     let why: String =
         format!("{callee} is an ifunc: its body is picked at load time, so the inliner has none to look at.");
     let fix: String = format!(
         "make {callee} a plain static function, and keep target_clones on the outermost function only"
     );
     Explanation::new(Cause::Callee, why)
-        .call(pair.site, "goes through an ifunc")
-        .remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]))
+        .call(call.id, "goes through an ifunc")
+        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
 }

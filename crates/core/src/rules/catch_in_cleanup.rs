@@ -2,10 +2,10 @@
 
 use inlinewhy_ir::Pad;
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule, personality_mismatch};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "catch-in-cleanup",
@@ -46,35 +46,34 @@ done:
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["catch in cleanup funclet", "SEH in cleanup funclet"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let pad: Pad = pair.call.funclet?;
-    let reason: &str = match super::personality_mismatch::personality(&pair.caller)? {
-        "__CxxFrameHandler3" if pad == Pad::Cleanup && pair.callee.facts().catches => {
-            "catch in cleanup funclet"
-        }
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    let pad: Pad = call.instruction.funclet?;
+    let reason: &str = match personality_mismatch::personality(&call.caller)? {
+        "__CxxFrameHandler3" if pad == Pad::Cleanup && call.callee.facts().catches => RULE.says[0],
         "__C_specific_handler" | "_except_handler3" | "_except_handler4"
-            if pair.callee.facts().has_funclets =>
+            if call.callee.facts().has_funclets =>
         {
-            "SEH in cleanup funclet"
+            RULE.says[1]
         }
         _ => return None,
     };
     Some(Objection::at(Step::Inlining(5), reason))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let callee: Side<'_> = pair.callee;
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let callee: Function<'_> = call.callee;
     Explanation::new(
         Cause::Callee,
         format!("The call is in a cleanup funclet, and {callee} has an exception handler of its own."),
     )
-    .call(pair.site, "runs in a cleanup")
+    .call(call.id, "runs in a cleanup")
     .function(&callee, &[], "handles exceptions")
     .remedy(Remedy::new(
         format!("move the handler out of {callee}, into a function of its own"),
-        [Edit::Remove(RULE.id)],
+        [TrialEdit::Remove(RULE.id)],
     ))
 }

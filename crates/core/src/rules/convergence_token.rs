@@ -1,10 +1,10 @@
 //! The callee uses convergence tokens and the call passes none.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair};
-use crate::profile::Flags;
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule, lost_fact};
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "convergence-token",
@@ -32,27 +32,23 @@ define void @caller() convergent {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["convergent call needs convergencectrl operand"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let convergent: bool = (pair.call_flags | pair.callee.profile.flags).contains(Flags::CONVERGENT);
-    let has_token = || {
-        pair.program.body_of(pair.site).bundles(pair.site.call as usize).any(|tag| tag == "convergencectrl")
-    };
-    (pair.llvm >= 18 && convergent && pair.callee.facts().takes_convergence_token && !has_token()).then(
-        || {
-            Objection::at(Step::Inlining(1), "convergent call needs convergencectrl operand")
-                .certain_if(!super::lost_fact::hides_bundles(pair))
-        },
-    )
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    let convergent: bool = (call.flags | call.callee.attributes.flags).contains(Flags::CONVERGENT);
+    let has_token =
+        || call.program.body_of(call.id).bundles(call.id.call as usize).any(|tag| tag == "convergencectrl");
+    (call.llvm >= 18 && convergent && call.callee.facts().takes_convergence_token && !has_token())
+        .then(|| Objection::at(Step::Inlining(1), RULE.says[0]).certain_if(!lost_fact::hides_bundles(call)))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
+fn explain(call: &CallSite<'_>) -> Explanation {
     Explanation::new(
         Cause::Caller,
-        format!("{} uses convergence tokens, and the call passes none.", pair.callee),
+        format!("{} uses convergence tokens, and the call passes none.", call.callee),
     )
-    .call(pair.site, "has no convergencectrl bundle")
-    .remedy(Remedy::new("give the call a \"convergencectrl\" bundle", [Edit::Remove(RULE.id)]))
+    .call(call.id, "has no convergencectrl bundle")
+    .remedy(Remedy::new("give the call a \"convergencectrl\" bundle", [TrialEdit::Remove(RULE.id)]))
 }

@@ -2,12 +2,13 @@
 
 use inlinewhy_targets::Policy;
 
+use super::explanation::{Cause, Explanation, Hazard, Remedy, spell};
+use super::shared::feature_gap::FeatureGap;
+use super::verdict::Objection;
 use super::{Kind, Manual, Rule};
-use crate::Severity;
-use crate::difference::Difference;
-use crate::explanation::{Cause, Explanation, Hazard, Remedy, list, spell};
-use crate::judge::Objection;
-use crate::model::{Pair, Side, TARGET_ATTRIBUTES};
+use crate::program::call_site::{CallSite, Function, TARGET_ATTRIBUTES};
+use crate::types::Severity;
+use crate::words::list;
 
 pub(crate) static RULE: Rule = Rule {
     id: "different-target-strings",
@@ -36,44 +37,45 @@ define void @caller() "target-features"="+vsx" {
     check,
     explain,
     hazard,
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.caller.profile.target_text != pair.callee.profile.target_text
-        && pair.target()?.policy() == Policy::SameText)
-        .then(|| Objection::hook(pair.llvm))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (call.caller.attributes.target_text != call.callee.attributes.target_text
+        && call.target()?.policy() == Policy::SameText)
+        .then(|| Objection::hook(call.llvm))
 }
 
-/// What `side` lists and `other` does not.
-fn only_in<'a>(side: &Side<'a>, other: &Side<'_>) -> Vec<&'a str> {
+/// What `function` lists and `other` does not.
+fn only_in<'a>(function: &Function<'a>, other: &Function<'_>) -> Vec<&'a str> {
     let theirs: rustc_hash::FxHashSet<&str> =
-        other.profile.text("target-features").unwrap_or_default().split(',').collect();
-    let own: &str = side.profile.text("target-features").unwrap_or_default();
+        other.attributes.text("target-features").unwrap_or_default().split(',').collect();
+    let own: &str = function.attributes.text("target-features").unwrap_or_default();
     own.split(',').filter(|item| !item.is_empty() && !theirs.contains(item)).collect()
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let same_cpu: bool = caller.profile.text("target-cpu") == callee.profile.text("target-cpu");
-    let describe = |side: &Side<'_>, other: &Side<'_>| match only_in(side, other) {
-        _ if !same_cpu => spell(side, &["target-cpu"]),
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let same_cpu: bool = caller.attributes.text("target-cpu") == callee.attributes.text("target-cpu");
+    let describe = |function: &Function<'_>, other: &Function<'_>| match only_in(function, other) {
+        _ if !same_cpu => spell(function, &["target-cpu"]),
         own if !own.is_empty() => format!("lists {}", list(&own)),
-        _ if only_in(other, side).is_empty() => "lists the same features in its own way".to_owned(),
-        _ => format!("does not list {}", list(&only_in(other, side))),
+        _ if only_in(other, function).is_empty() => "lists the same features in its own way".to_owned(),
+        _ => format!("does not list {}", list(&only_in(other, function))),
     };
     let (of_caller, of_callee): (String, String) = (describe(&caller, &callee), describe(&callee, &caller));
     let why: String = format!(
         "{caller} {of_caller}, and {callee} {of_callee}. On this target LLVM {} needs the two to be the same text.",
-        pair.llvm
+        call.llvm
     );
-    Explanation::mismatch(pair, Cause::Callee, why)
+    Explanation::mismatch(call, Cause::Callee, why)
         .function(&caller, &TARGET_ATTRIBUTES, of_caller)
         .function(&callee, &TARGET_ATTRIBUTES, of_callee)
-        .remedy(Remedy::match_caller(pair))
+        .remedy(Remedy::match_caller(call))
 }
 
-fn hazard(pair: &Pair<'_>) -> Option<Hazard> {
-    let needed: Difference<'_> = Difference::between(pair.callee, pair.caller);
+fn hazard(call: &CallSite<'_>) -> Option<Hazard> {
+    let needed: FeatureGap<'_> = FeatureGap::between(call.callee, call.caller);
     (!needed.is_only_tuning()).then(|| Hazard {
         severity: Severity::Error,
         consequence: format!("Its body is then compiled without {needed}, and the back end aborts on an intrinsic that needs it."),

@@ -1,10 +1,11 @@
 //! The callee allocates a variable amount of stack.
 
-use super::{Kind, Manual, Rule, body, frame, harmless};
-use crate::explanation::{Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
-use crate::program::facts::{Construct, Obstacle};
+use super::explanation::{Explanation, Remedy};
+use super::shared::{body, frame};
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::body_facts::{Construct, Obstacle};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "dynamic-alloca",
@@ -32,22 +33,26 @@ define void @caller(i32 %n) {
     kind: Kind::Provisional,
     check,
     explain,
-    hazard: harmless,
+    says: &["dynamic alloca"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    Some(body::object(pair, find(pair)?, "dynamic alloca", "dynamic alloca"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    Some(body::object(call, find(call)?, RULE.says[0], RULE.says[0]))
 }
 
-fn find(pair: &Pair<'_>) -> Option<Obstacle> {
-    body::find(pair, |construct| matches!(construct, Construct::DynamicAlloca(_)))
-        .filter(|_| !body::is_forced(pair))?;
-    frame::growth(pair).into_iter().find(|growth| growth.dynamic).map(|growth| growth.at)
+fn find(call: &CallSite<'_>) -> Option<Obstacle> {
+    body::find(call, |construct| matches!(construct, Construct::DynamicAlloca(_)))
+        .filter(|_| !body::is_forced(call))?;
+    frame::growth(call).into_iter().find(|growth| growth.dynamic).map(|growth| growth.at)
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let callee: Side<'_> = pair.callee;
-    body::explain_at(pair, find(pair), "allocates a variable amount of stack")
-        .remedy(Remedy::new(format!("give the buffer in {callee} a fixed size"), [Edit::Remove(RULE.id)]))
-        .remedy(Remedy::force(pair))
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let callee: Function<'_> = call.callee;
+    body::explain_at(call, find(call), "allocates a variable amount of stack")
+        .remedy(Remedy::new(
+            format!("give the buffer in {callee} a fixed size"),
+            [TrialEdit::Remove(RULE.id)],
+        ))
+        .remedy(Remedy::force(call))
 }

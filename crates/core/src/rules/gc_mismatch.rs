@@ -1,9 +1,9 @@
 //! Caller and callee name different garbage collectors.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "gc-mismatch",
@@ -29,27 +29,31 @@ define void @caller() gc "erlang" {
     kind: Kind::Conflict,
     check,
     explain,
-    hazard: harmless,
+    says: &["incompatible GC"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (collector(&pair.callee)? != collector(&pair.caller)?)
-        .then(|| Objection::at(Step::Inlining(3), "incompatible GC"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (collector(&call.callee)? != collector(&call.caller)?)
+        .then(|| Objection::at(Step::Inlining(3), RULE.says[0]))
 }
 
-fn collector<'a>(side: &Side<'a>) -> Option<&'a str> {
-    side.function()?.gc.as_deref()
+fn collector<'a>(function: &Function<'a>) -> Option<&'a str> {
+    function.ir()?.gc.as_deref()
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let uses = |side: &Side<'_>| format!("uses gc \"{}\"", collector(side).unwrap_or_default());
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let uses = |function: &Function<'_>| format!("uses gc \"{}\"", collector(function).unwrap_or_default());
     Explanation::mismatch(
-        pair,
+        call,
         Cause::Callee,
         format!("{caller} {}, and {callee} {}.", uses(&caller), uses(&callee)),
     )
     .function(&caller, &[], uses(&caller))
     .function(&callee, &[], uses(&callee))
-    .remedy(Remedy::new(format!("generate {callee} for the collector of {caller}"), [Edit::Remove(RULE.id)]))
+    .remedy(Remedy::new(
+        format!("generate {callee} for the collector of {caller}"),
+        [TrialEdit::Remove(RULE.id)],
+    ))
 }

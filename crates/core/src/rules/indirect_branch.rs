@@ -1,10 +1,11 @@
 //! The callee has a computed `goto`.
 
-use super::{Kind, Manual, Rule, body, harmless};
-use crate::explanation::{Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair};
-use crate::program::facts::{Construct, Obstacle};
+use super::explanation::{Explanation, Remedy};
+use super::shared::body;
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::body_facts::{Construct, Obstacle};
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "indirect-branch",
@@ -31,19 +32,21 @@ define void @caller(ptr %to) {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["indirect branch"],
+    says_when_forced: &["contains indirect branches"],
+    ..Rule::USUAL
 };
 
 fn is_mine(construct: Construct) -> bool {
     construct == Construct::IndirectBranch
 }
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let obstacle: Obstacle = body::find(pair, is_mine)?;
-    Some(body::object(pair, obstacle, "indirect branch", "contains indirect branches"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    let obstacle: Obstacle = body::find(call, is_mine)?;
+    Some(body::object(call, obstacle, RULE.says[0], RULE.says_when_forced[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let fix: String = format!("replace the computed goto in {} by a switch", pair.callee);
-    body::explain(pair, is_mine, "has a computed goto").remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]))
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let fix: String = format!("replace the computed goto in {} by a switch", call.callee);
+    body::explain(call, is_mine, "has a computed goto").remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
 }

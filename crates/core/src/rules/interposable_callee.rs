@@ -2,10 +2,10 @@
 
 use inlinewhy_ir::Linkage;
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "interposable-callee",
@@ -31,20 +31,21 @@ define void @caller() {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["interposable"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (is_weak(&pair.callee) || pair.callee.unit.semantic_interposition && !pair.callee.node.symbol.dso_local)
-        .then(|| Objection::at(Step::Interposable, "interposable"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (is_weak(&call.callee) || call.callee.unit.semantic_interposition && !call.callee.node.symbol.dso_local)
+        .then(|| Objection::at(Step::Interposable, RULE.says[0]))
 }
 
-fn is_weak(side: &Side<'_>) -> bool {
-    matches!(side.node.symbol.linkage, Linkage::Weak | Linkage::LinkOnce)
+fn is_weak(function: &Function<'_>) -> bool {
+    matches!(function.node.symbol.linkage, Linkage::Weak | Linkage::LinkOnce)
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let callee: Side<'_> = pair.callee;
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let callee: Function<'_> = call.callee;
     let linkage: &str = callee.node.symbol.linkage.keyword();
     let (why, mark, fix): (String, String, String) = if is_weak(&callee) {
         let fix: String = callee.say(
@@ -69,5 +70,5 @@ fn explain(pair: &Pair<'_>) -> Explanation {
     Explanation::new(Cause::Callee, why)
         .function(&callee, &[], mark)
         .fact("linkage", linkage)
-        .remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]).only_if("nothing is meant to override it"))
+        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]).only_if("nothing is meant to override it"))
 }

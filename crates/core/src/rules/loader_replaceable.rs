@@ -1,10 +1,10 @@
 //! The loader may replace the callee.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
-use crate::profile::Flags;
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "loader-replaceable",
@@ -29,22 +29,23 @@ define void @caller() {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["loader replaceable function attribute"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.llvm >= 21 && pair.callee.has(Flags::LOADER_REPLACEABLE))
-        .then(|| Objection::at(Step::LoaderReplaceable, "loader replaceable function attribute"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (call.llvm >= 21 && call.callee.has(Flags::LOADER_REPLACEABLE))
+        .then(|| Objection::at(Step::LoaderReplaceable, RULE.says[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let callee: Side<'_> = pair.callee;
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let callee: Function<'_> = call.callee;
     Explanation::new(Cause::Callee, format!("{callee} is \"loader-replaceable\", so another body may run."))
         .function(&callee, &["loader-replaceable"], "can be replaced at load time")
         .remedy(
             Remedy::new(
                 format!("take {callee} out of /funcoverride"),
-                [Edit::Unset(callee.id, "loader-replaceable".into())],
+                [TrialEdit::Unset(callee.id, "loader-replaceable".into())],
             )
             .only_if("nothing is meant to override it"),
         )

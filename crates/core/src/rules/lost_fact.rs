@@ -2,12 +2,13 @@
 
 use inlinewhy_ir::LostFact;
 
-use super::{Kind, Manual, Rule, body, harmless, x86_call_abi};
-use crate::explanation::{Cause, Explanation};
-use crate::judge::{Objection, Step};
-use crate::model::{Pair, Side};
-use crate::profile::Flags;
-use crate::program::{FunctionId, Program, Site};
+use super::explanation::{Cause, Explanation};
+use super::shared::body;
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule, x86_call_abi};
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, Function};
+use crate::program::{CallId, FunctionId, Program};
 
 pub(crate) static RULE: Rule = Rule {
     id: "lost-fact",
@@ -26,7 +27,7 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::NoData,
     check,
     explain,
-    hazard: harmless,
+    ..Rule::USUAL
 };
 
 /// A rule that may apply: where LLVM checks it, and what is missing.
@@ -35,26 +36,26 @@ struct Doubt {
     missing: &'static str,
 }
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    doubt(pair).map(|doubt| Objection { step: doubt.step, reason: None, certain: false })
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    doubt(call).map(|doubt| Objection { step: doubt.step, reason: None, certain: false })
 }
 
 /// What we do not know, as a clause.
-pub(crate) fn gap(pair: &Pair<'_>) -> Option<String> {
-    doubt(pair).map(|doubt| format!("the llvm-ir loader drops {}", doubt.missing))
+pub(crate) fn gap(call: &CallSite<'_>) -> Option<String> {
+    doubt(call).map(|doubt| format!("the llvm-ir loader drops {}", doubt.missing))
 }
 
 /// Whether the call may have operand bundles that we cannot see.
-pub(super) fn hides_bundles(pair: &Pair<'_>) -> bool {
-    let inlinewhy_ir::Callee::Symbol(callee) = pair.call.callee else { return false };
-    lacks(pair.program, pair.site.function, LostFact::Bundles(callee))
+pub(super) fn hides_bundles(call: &CallSite<'_>) -> bool {
+    let inlinewhy_ir::Callee::Symbol(callee) = call.instruction.callee else { return false };
+    lacks(call.program, call.id.function, LostFact::Bundles(callee))
 }
 
 /// Whether a call's callee may have target attributes that we cannot see, and that this LLVM compares.
-pub(super) fn hides_target(pair: &Pair<'_>, inner: Site) -> bool {
-    pair.llvm <= 21
-        && pair.program.named_callee(inner).is_some_and(|callee| {
-            lacks(pair.program, callee, LostFact::Target) && pair.program.is_direct(inner, callee)
+pub(super) fn hides_target(call: &CallSite<'_>, inner: CallId) -> bool {
+    call.llvm <= 21
+        && call.program.named_callee(inner).is_some_and(|callee| {
+            lacks(call.program, callee, LostFact::Target) && call.program.is_direct(inner, callee)
         })
 }
 
@@ -62,21 +63,20 @@ fn lacks(program: &Program<'_>, function: FunctionId, fact: LostFact) -> bool {
     program.unit(function).module.lost(program.graph[function].id).any(|lost| lost == fact)
 }
 
-fn doubt(pair: &Pair<'_>) -> Option<Doubt> {
-    if !pair.caller.unit.module.has_losses() && !pair.callee.unit.module.has_losses() {
+fn doubt(call: &CallSite<'_>) -> Option<Doubt> {
+    if !call.caller.unit.module.has_losses() && !call.callee.unit.module.has_losses() {
         return None;
     }
-    let (callee, forced): (Side<'_>, bool) = (pair.callee, body::is_forced(pair));
-    let of_callee = |fact: LostFact| lacks(pair.program, callee.id, fact);
+    let (callee, forced): (Function<'_>, bool) = (call.callee, body::is_forced(call));
+    let of_callee = |fact: LostFact| lacks(call.program, callee.id, fact);
     let of_either = |name: &'static str| {
-        of_callee(LostFact::Attribute(name)) || lacks(pair.program, pair.caller.id, LostFact::Attribute(name))
+        of_callee(LostFact::Attribute(name)) || lacks(call.program, call.caller.id, LostFact::Attribute(name))
     };
     let calls = |name: &'static str| {
-        let sites = (0..callee.node.body.map_or(0, |body| body.calls.len() as u32))
-            .map(|call| Site { function: callee.id, call });
-        sites
-            .filter_map(|site| pair.program.named_callee(site))
-            .any(|inner| lacks(pair.program, inner, LostFact::Attribute(name)))
+        call.program
+            .sites_in(callee.id)
+            .filter_map(|site| call.program.named_callee(site))
+            .any(|inner| lacks(call.program, inner, LostFact::Attribute(name)))
     };
     // Only the walk of a forced call is the same whichever blocks are reached.
     let hides_live_obstacle = || {
@@ -85,11 +85,11 @@ fn doubt(pair: &Pair<'_>) -> Option<Doubt> {
     };
     let (step, missing): (Step, &str) = if of_callee(LostFact::Attribute("presplitcoroutine")) {
         (Step::Coroutine, "`presplitcoroutine`")
-    } else if !pair.forced() && of_either("noprofile") {
+    } else if !call.forced() && of_either("noprofile") {
         (Step::Attributes, "`noprofile`")
-    } else if !pair.forced() && pair.llvm >= 19 && of_either("sanitize_numerical_stability") {
+    } else if !call.forced() && call.llvm >= 19 && of_either("sanitize_numerical_stability") {
         (Step::Attributes, "`sanitize_numerical_stability`")
-    } else if !forced && x86_call_abi::offender(pair).is_some_and(|inner| hides_target(pair, inner.site)) {
+    } else if !forced && x86_call_abi::offender(call).is_some_and(|inner| hides_target(call, inner.site)) {
         (Step::Attributes, "the target features of declarations")
     } else if !forced && of_callee(LostFact::Interposition) {
         (Step::Interposable, "`dso_local` and the module flag SemanticInterposition")
@@ -103,7 +103,7 @@ fn doubt(pair: &Pair<'_>) -> Option<Doubt> {
         (Step::AfterBody, "`inalloca` on an alloca")
     } else if !forced && hides_live_obstacle() {
         (Step::AfterBody, "the indirect destinations of `callbr`")
-    } else if hides_bundles(pair) {
+    } else if hides_bundles(call) {
         (Step::Inlining(0), "operand bundles")
     } else {
         return None;
@@ -111,8 +111,8 @@ fn doubt(pair: &Pair<'_>) -> Option<Doubt> {
     Some(Doubt { step, missing })
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let gap: String = gap(pair).unwrap_or_default();
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let gap: String = gap(call).unwrap_or_default();
     Explanation::new(
         Cause::Build,
         format!("A rule cannot be applied, because {gap}. The default loader keeps it."),

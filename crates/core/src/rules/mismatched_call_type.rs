@@ -1,9 +1,9 @@
 //! The call has another function type than the callee.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "mismatched-call-type",
@@ -29,29 +29,28 @@ define void @caller() {
     kind: Kind::Provisional,
     check,
     explain,
-    hazard: harmless,
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.callee.function().is_some() && !pair.program.is_direct(pair.site, pair.callee.id))
-        .then(Objection::silent)
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (call.callee.ir().is_some() && !call.program.is_direct(call.id, call.callee.id)).then(Objection::silent)
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let callee: Side<'_> = pair.callee;
-    let called: String = pair.program.unit(pair.site.function).module.types.display(pair.call.ty);
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let callee: Function<'_> = call.callee;
+    let called: String = call.program.unit(call.id.function).module.types.display(call.instruction.ty);
     let defined: String =
-        callee.function().map(|function| callee.unit.module.types.display(function.ty)).unwrap_or_default();
+        callee.ir().map(|function| callee.unit.module.types.display(function.ty)).unwrap_or_default();
     let why: String = format!(
         "The call has the type {called} and {callee} has {defined}, so LLVM treats the call as indirect."
     );
     Explanation::new(Cause::Callee, why)
-        .call(pair.site, format!("called as {called}"))
+        .call(call.id, format!("called as {called}"))
         .function(&callee, &[], format!("has the type {defined}"))
         .fact("call_type", &*called)
         .fact("callee_type", &*defined)
         .remedy(Remedy::new(
             format!("declare {callee} with the type that it is defined with"),
-            [Edit::Remove(RULE.id)],
+            [TrialEdit::Remove(RULE.id)],
         ))
 }

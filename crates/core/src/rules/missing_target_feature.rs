@@ -2,17 +2,19 @@
 
 use inlinewhy_targets::{Arch, FeatureSet};
 
-use super::{Kind, Manual, Rule};
-use crate::Severity;
-use crate::dialect::Language;
-use crate::difference::Difference;
-use crate::explanation::{Cause, Explanation, Hazard, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side, TARGET_ATTRIBUTES};
-use crate::profile::Flags;
+use super::explanation::{Cause, Explanation, Hazard, Remedy};
+use super::shared::feature_gap::FeatureGap;
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule, amdgpu_wave_size};
+use crate::cost::estimate;
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, Function, TARGET_ATTRIBUTES, TrialEdit};
+use crate::program::control_flow::Frequency;
+use crate::program::front_end::Language;
 use crate::program::stage::Stage;
-use crate::program::{FunctionId, Site};
-use crate::role::Role;
+use crate::program::{CallId, FunctionId, cpu_detection};
+use crate::source::caller_kind::CallerKind;
+use crate::types::Severity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "missing-target-feature",
@@ -44,49 +46,51 @@ define void @caller() {
     check,
     explain,
     hazard,
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (!missing(pair).is_empty()).then(|| Objection::hook(pair.llvm))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (!missing(call).is_empty()).then(|| Objection::hook(call.llvm))
 }
 
 /// Without the wave size, which has a rule of its own.
-fn missing(pair: &Pair<'_>) -> FeatureSet {
-    let Some(conflict) = pair.feature_conflict() else { return FeatureSet::default() };
-    conflict.missing - super::amdgpu_wave_size::sizes(pair)
+fn missing(call: &CallSite<'_>) -> FeatureSet {
+    let Some(conflict) = call.feature_conflict() else { return FeatureSet::default() };
+    conflict.missing - amdgpu_wave_size::sizes(call)
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let needed: Difference<'_> = Difference::new(callee, &missing(pair));
-    let role: Role = Role::of_caller(pair);
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let needed: FeatureGap<'_> = FeatureGap::new(callee, &missing(call));
+    let kind: CallerKind = CallerKind::of_caller(call);
     let why: String = format!("{callee} has {}, which {caller} lacks.", needed.with_origins());
     let tuning = || "That is only tuning, but this LLVM counts it.".to_owned();
     let mut explanation: Explanation = Explanation::new(Cause::Caller, why)
         .note(needed.is_only_tuning().then(tuning))
-        .note(why_lacking(pair, &role, &needed))
+        .note(why_lacking(call, &kind, &needed))
         .function(&caller, &TARGET_ATTRIBUTES, format!("lacks {needed}"))
         .function(&callee, &TARGET_ATTRIBUTES, format!("needs {needed}"))
         .fact("missing", needed.all_names());
-    if let Role::Closure { parent: Some(parent), .. } | Role::Outlined { parent: Some(parent) } = role
-        && accepts(pair, parent)
+    if let CallerKind::Closure { parent: Some(parent), .. } | CallerKind::Outlined { parent: Some(parent) } =
+        kind
+        && accepts(call, parent)
     {
         explanation =
-            explanation.function(&pair.model.side(parent), &TARGET_ATTRIBUTES, format!("has {needed}"));
+            explanation.function(&call.model.function(parent), &TARGET_ATTRIBUTES, format!("has {needed}"));
     }
-    if differ_in_build(pair, &needed) {
-        explanation.remedies = for_the_build(pair, &needed);
-        explanation.cause = if pair.crosses_modules() { Cause::Build } else { Cause::Caller };
+    if differ_in_build(call, &needed) {
+        explanation.remedies = for_the_build(call, &needed);
+        explanation.cause = if call.crosses_modules() { Cause::Build } else { Cause::Caller };
     } else {
-        explanation.remedies = for_the_caller(pair, &role, &needed);
+        explanation.remedies = for_the_caller(call, &kind, &needed);
         // Dropping a feature that the caller turned off is smaller than turning it on again.
         let at: usize = if needed.names().iter().all(|name| lists_off(&caller, name)) {
             0
         } else {
             explanation.remedies.len()
         };
-        explanation.remedies.splice(at..at, take_off_callee(pair, &needed));
-        if let Role::Closure { name, .. } = role {
+        explanation.remedies.splice(at..at, take_off_callee(call, &needed));
+        if let CallerKind::Closure { name, .. } = kind {
             explanation.cause = Cause::Source(name);
         }
     }
@@ -94,52 +98,52 @@ fn explain(pair: &Pair<'_>) -> Explanation {
 }
 
 /// Whether the difference comes from the processors, and not from features asked for by name.
-fn differ_in_build(pair: &Pair<'_>, needed: &Difference<'_>) -> bool {
-    let differs = |name: &str| pair.caller.profile.text(name) != pair.callee.profile.text(name);
-    differs("target-cpu") && pair.callee.profile.text("target-cpu").is_some()
+fn differ_in_build(call: &CallSite<'_>, needed: &FeatureGap<'_>) -> bool {
+    let differs = |name: &str| call.caller.attributes.text(name) != call.callee.attributes.text(name);
+    differs("target-cpu") && call.callee.attributes.text("target-cpu").is_some()
         || !needed.is_listed() && differs("tune-cpu")
 }
 
 /// Whether `function` has all the features of the callee.
-fn accepts(pair: &Pair<'_>, function: FunctionId) -> bool {
-    check(&Pair { caller: pair.model.side(function), ..*pair }).is_none()
+fn accepts(call: &CallSite<'_>, function: FunctionId) -> bool {
+    check(&CallSite { caller: call.model.function(function), ..*call }).is_none()
 }
 
-fn why_lacking(pair: &Pair<'_>, role: &Role, needed: &Difference<'_>) -> Option<String> {
-    let caller: Side<'_> = pair.caller;
+fn why_lacking(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_>) -> Option<String> {
+    let caller: Function<'_> = call.caller;
     let parent_has = |parent: Option<FunctionId>| {
-        parent.filter(|&parent| accepts(pair, parent)).map(|parent| pair.model.side(parent))
+        parent.filter(|&parent| accepts(call, parent)).map(|parent| call.model.function(parent))
     };
-    match *role {
-        Role::Closure { parent, .. } if closures_inherit(pair) => parent_has(parent).map(|parent| {
+    match *kind {
+        CallerKind::Closure { parent, .. } if closures_inherit(call) => parent_has(parent).map(|parent| {
             format!("{parent} has {needed}, but a closure marked #[inline(always)] does not inherit target features.")
         }),
-        Role::Closure { parent, .. } => parent_has(parent)
+        CallerKind::Closure { parent, .. } => parent_has(parent)
             .map(|parent| format!("{parent} has {needed}, but before Rust 1.86 a closure does not inherit target features.")),
-        Role::Outlined { parent } => parent_has(parent).map(|parent| {
+        CallerKind::Outlined { parent } => parent_has(parent).map(|parent| {
             format!("{parent} has {needed}, but clang outlines its OpenMP region into a function without its target attribute.")
         }),
-        Role::Adaptor => Some(format!("{caller} is generic library code, which is compiled without your target features.")),
-        Role::Ordinary => None,
+        CallerKind::Adaptor => Some(format!("{caller} is generic library code, which is compiled without your target features.")),
+        CallerKind::Ordinary => None,
     }
 }
 
 /// Rust 1.86 is the last release on LLVM 19, and the first whose closures inherit features.
-fn closures_inherit(pair: &Pair<'_>) -> bool {
-    let producer: &inlinewhy_ir::Producer = &pair.caller.unit.module.producer;
+fn closures_inherit(call: &CallSite<'_>) -> bool {
+    let producer: &inlinewhy_ir::Producer = &call.caller.unit.module.producer;
     // A rustc whose LLVM is not known is newer than all that are.
     let names_rustc = || producer.idents.iter().any(|ident| ident.starts_with("rustc version "));
     producer.llvm.map_or_else(names_rustc, |llvm| llvm > 19)
         || producer.idents.iter().any(|ident| ident.starts_with("rustc version 1.86."))
 }
 
-fn for_the_caller(pair: &Pair<'_>, role: &Role, needed: &Difference<'_>) -> Vec<Remedy> {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
+fn for_the_caller(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_>) -> Vec<Remedy> {
+    let CallSite { caller, callee, .. } = *call;
     let names: Vec<&str> = needed.names();
     let add = |message: String| {
         Remedy::new(
             message,
-            [Edit::append_features(&caller, needed.roots.iter().map(|root| format!("+{}", root.name)))],
+            [TrialEdit::append_features(&caller, needed.roots.iter().map(|root| format!("+{}", root.name)))],
         )
     };
     let guarded = |remedy: Remedy| {
@@ -148,32 +152,32 @@ fn for_the_caller(pair: &Pair<'_>, role: &Role, needed: &Difference<'_>) -> Vec<
     let attribute: String = caller.feature_attribute(&names);
     let whole_file: Remedy = add(format!("build {} with {}", caller.home(), caller.feature_flags(&names)))
         .only_if(format!("every processor that runs it has {needed}"));
-    let mut remedies: Vec<Remedy> = match *role {
-        Role::Closure { parent, .. } if parent.is_some_and(|parent| accepts(pair, parent)) => {
+    let mut remedies: Vec<Remedy> = match *kind {
+        CallerKind::Closure { parent, .. } if parent.is_some_and(|parent| accepts(call, parent)) => {
             let inherit: Remedy =
                 add("drop #[inline(always)] from the closure, so that it inherits the features".to_owned());
             let inner: Remedy =
                 add(format!("move the closure's body into an inner fn that has its own {attribute}"));
-            return if closures_inherit(pair) { vec![inherit, inner] } else { vec![inner] };
+            return if closures_inherit(call) { vec![inherit, inner] } else { vec![inner] };
         }
-        Role::Closure { .. } => {
+        CallerKind::Closure { .. } => {
             vec![guarded(add(format!("move the closure's body into a fn that has {attribute}")))]
         }
-        Role::Outlined { .. } => vec![guarded(add(format!(
+        CallerKind::Outlined { .. } => vec![guarded(add(format!(
             "move the body of the region, loop and all, into a function that has {attribute}"
         )))],
-        Role::Adaptor => vec![add(format!(
+        CallerKind::Adaptor => vec![add(format!(
             "write a plain loop or a direct call in place of {caller}, in the function that has {needed}"
         ))],
         // The attribute on a function that tests for the feature would let LLVM assume the answer.
-        Role::Ordinary if crate::dispatch::asks_processor(pair.program, caller.id) => {
+        CallerKind::Ordinary if cpu_detection::asks_processor(call.program, caller.id) => {
             vec![guarded(add(format!(
                 "move the code that the feature test guards into a function of its own that has {attribute}"
             )))]
         }
-        Role::Ordinary => {
+        CallerKind::Ordinary => {
             let annotate: Remedy = add(format!("put {attribute} on {caller}"));
-            match caller.all_callers().filter(|callers| callers.iter().all(|&above| accepts(pair, above))) {
+            match caller.all_callers().filter(|callers| callers.iter().all(|&above| accepts(call, above))) {
                 Some(_) if caller.has(Flags::ALWAYS_INLINE) => return vec![annotate],
                 Some(_) => {
                     let force: Remedy = add(format!(
@@ -186,17 +190,17 @@ fn for_the_caller(pair: &Pair<'_>, role: &Role, needed: &Difference<'_>) -> Vec<
             }
         }
     };
-    if callee.profile.text("target-features").is_some() {
+    if callee.attributes.text("target-features").is_some() {
         remedies.push(whole_file);
     }
     remedies
 }
 
 /// Only for a callee whose body could do without: the user's own, with no intrinsics or assembly.
-fn take_off_callee(pair: &Pair<'_>, needed: &Difference<'_>) -> Option<Remedy> {
-    let callee: Side<'_> = pair.callee;
+fn take_off_callee(call: &CallSite<'_>, needed: &FeatureGap<'_>) -> Option<Remedy> {
+    let callee: Function<'_> = call.callee;
     let turned_off: Vec<&str> =
-        needed.names().into_iter().filter(|name| lists_off(&pair.caller, name)).collect();
+        needed.names().into_iter().filter(|name| lists_off(&call.caller, name)).collect();
     let message: String = if callee.language() == Language::Clang && turned_off == ["evex512"] {
         format!("add no-evex512 to the target attribute of {callee} too")
     } else {
@@ -204,64 +208,63 @@ fn take_off_callee(pair: &Pair<'_>, needed: &Difference<'_>) -> Option<Remedy> {
     };
     // In optimised IR, most intrinsics have become plain instructions.
     let as_written: bool = callee.unit.stage == Stage::BeforeInlining || !turned_off.is_empty();
-    (as_written && is_portable(&callee))
-        .then(|| Remedy::new(message, Edit::copy(&TARGET_ATTRIBUTES, &pair.caller, &callee)))
+    (as_written && is_portable(&callee)).then(|| Remedy::lower_callee(call, message))
 }
 
-fn lists_off(side: &Side<'_>, name: &str) -> bool {
-    side.profile
+fn lists_off(function: &Function<'_>, name: &str) -> bool {
+    function
+        .attributes
         .text("target-features")
         .is_some_and(|list| list.split(',').any(|item| item.strip_prefix('-') == Some(name)))
 }
 
 /// Whether the body would compile for any processor, and has no loop that the features could vectorise.
-fn is_portable(side: &Side<'_>) -> bool {
-    let calls: u32 = side.node.body.map_or(0, |body| body.calls.len() as u32);
-    let portable = |call: u32| {
-        let callee: Option<FunctionId> = side.program.named_callee(Site { function: side.id, call });
-        callee.is_some_and(|callee| crate::outcome::cost::is_free(side.program.symbol(callee)))
+fn is_portable(function: &Function<'_>) -> bool {
+    let Function { program, id, .. } = *function;
+    let is_free = |site: CallId| {
+        program.named_callee(site).is_some_and(|callee| estimate::is_free(program.symbol(callee)))
     };
-    !side.is_system() && !side.program.size(side.id).loops && (0..calls).all(portable)
+    !function.is_system()
+        && !program.frequencies(id).contains(&Frequency::Repeatedly)
+        && program.sites_in(id).all(is_free)
 }
 
-fn for_the_build(pair: &Pair<'_>, needed: &Difference<'_>) -> Vec<Remedy> {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let cpu = |side: &Side<'_>| side.profile.text("target-cpu").map(str::to_owned);
-    let (lower, raise): (Vec<Edit>, Vec<Edit>) =
-        (Edit::copy(&TARGET_ATTRIBUTES, &caller, &callee), Edit::copy(&TARGET_ATTRIBUTES, &callee, &caller));
+fn for_the_build(call: &CallSite<'_>, needed: &FeatureGap<'_>) -> Vec<Remedy> {
+    let CallSite { caller, callee, .. } = *call;
+    let cpu = |function: &Function<'_>| function.attributes.text("target-cpu").map(str::to_owned);
     let Some(wanted) = cpu(&callee).filter(|_| cpu(&caller) != cpu(&callee)) else {
         let flag: &str = callee.say("-Z tune-cpu", "-mtune", "\"tune-cpu\"");
-        return vec![Remedy::new(
-            format!("use the same {flag} for {} and {}", caller.home(), callee.home()),
-            lower,
-        )];
+        let message: String = format!("use the same {flag} for {} and {}", caller.home(), callee.home());
+        return vec![Remedy::new(message, TrialEdit::copy(&TARGET_ATTRIBUTES, &caller, &callee))];
     };
-    let build = |side: &Side<'_>, cpu: &str| match side.language() {
-        Language::Ir => format!("give {side} {}, with the same features", side.cpu_flag(cpu)),
-        _ if pair.crosses_modules() || side.profile.text("target-cpu").is_none() => {
-            format!("build {} with {}", side.home(), side.cpu_flag(cpu))
+    let build = |function: &Function<'_>, cpu: &str| match function.language() {
+        Language::Ir => format!("give {function} {}, with the same features", function.cpu_flag(cpu)),
+        _ if call.crosses_modules() || function.attributes.text("target-cpu").is_none() => {
+            format!("build {} with {}", function.home(), function.cpu_flag(cpu))
         }
-        _ => format!("build {side} for {cpu} too, by its target attribute or by {}", side.cpu_flag(cpu)),
+        _ => format!(
+            "build {function} for {cpu} too, by its target attribute or by {}",
+            function.cpu_flag(cpu)
+        ),
     };
-    let mut raised: Remedy = Remedy::new(build(&caller, &wanted), raise);
+    let mut raised: Remedy =
+        Remedy::new(build(&caller, &wanted), TrialEdit::copy(&TARGET_ATTRIBUTES, &callee, &caller));
     // GPU code is built for one processor and runs on no other, so naming it takes no risk.
-    if !needed.is_only_tuning() && pair.arch() != Arch::Amdgpu {
+    if !needed.is_only_tuning() && call.arch() != Arch::Amdgpu {
         raised = raised.only_if(format!("every processor that runs it has {needed}"));
     }
     match cpu(&caller) {
-        Some(own) => vec![Remedy::new(build(&callee, &own), lower), raised],
+        Some(own) => vec![Remedy::lower_callee(call, build(&callee, &own)), raised],
         None if is_portable(&callee) && callee.language() == Language::Ir => {
-            vec![
-                Remedy::new(format!("strip \"target-cpu\" and \"target-features\" from {callee}"), lower),
-                raised,
-            ]
+            let strip: String = format!("strip \"target-cpu\" and \"target-features\" from {callee}");
+            vec![Remedy::lower_callee(call, strip), raised]
         }
         None => vec![raised],
     }
 }
 
-fn hazard(pair: &Pair<'_>) -> Option<Hazard> {
-    let needed: Difference<'_> = Difference::new(pair.callee, &missing(pair));
+fn hazard(call: &CallSite<'_>) -> Option<Hazard> {
+    let needed: FeatureGap<'_> = FeatureGap::new(call.callee, &missing(call));
     (!needed.is_only_tuning()).then(|| Hazard {
         severity: Severity::Error,
         consequence: format!(

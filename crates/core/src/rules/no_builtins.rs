@@ -1,11 +1,11 @@
 //! The callee disables a library builtin that the caller allows.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::dialect::Language;
-use crate::explanation::{Cause, Explanation, Remedy, spell};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
-use crate::profile::Flags;
+use super::explanation::{Cause, Explanation, Remedy, spell};
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, Function, TrialEdit};
+use crate::program::front_end::Language;
 
 pub(crate) static RULE: Rule = Rule {
     id: "no-builtins",
@@ -35,31 +35,31 @@ define void @caller() {
     kind: Kind::Conflict,
     check,
     explain,
-    hazard: harmless,
+    ..Rule::USUAL
 };
 
 const EVERY: &str = "no-builtins";
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.callee.has(Flags::NO_BUILTINS) && only_on_callee(pair).next().is_some()).then(Objection::attributes)
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (call.callee.has(Flags::NO_BUILTINS) && only_on_callee(call).next().is_some()).then(Objection::attributes)
 }
 
-fn only_on_callee<'a>(pair: &Pair<'a>) -> impl Iterator<Item = &'a str> {
-    let (caller, target) = (pair.caller.profile, pair.target());
+fn only_on_callee<'a>(call: &CallSite<'a>) -> impl Iterator<Item = &'a str> {
+    let (caller, target) = (call.caller.attributes, call.target());
     let known = move |name: &str| {
         name.strip_prefix("no-builtin-")
             .is_some_and(|name| target.is_some_and(|target| target.is_library_function(name)))
     };
-    let names = pair.callee.profile.attributes.iter().map(|attribute| &*attribute.name);
+    let names = call.callee.attributes.list.iter().map(|attribute| &*attribute.name);
     names.filter(move |&name| {
-        (name == EVERY || known(name)) && caller.attribute(name).or(caller.attribute(EVERY)).is_none()
+        (name == EVERY || known(name)) && caller.get(name).or(caller.get(EVERY)).is_none()
     })
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let names: Vec<&str> = only_on_callee(pair).collect();
-    let flag = |side: &Side<'_>| match side.language() {
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let names: Vec<&str> = only_on_callee(call).collect();
+    let flag = |function: &Function<'_>| match function.language() {
         Language::Rust => "#![no_builtins]".to_owned(),
         _ if names.contains(&EVERY) => "-fno-builtin".to_owned(),
         _ => names.iter().map(|name| format!("-f{name}")).collect::<Vec<String>>().join(" "),
@@ -71,17 +71,17 @@ fn explain(pair: &Pair<'_>) -> Explanation {
     );
     let freestanding: &str =
         if names.contains(&EVERY) && callee.language() != Language::Rust { " or -ffreestanding" } else { "" };
-    Explanation::mismatch(pair, Cause::Callee, why)
-        .compare(pair, &names)
+    Explanation::mismatch(call, Cause::Callee, why)
+        .compare(call, &names)
         .remedy(
             Remedy::new(
                 format!("build {} without {}{freestanding}", callee.home(), flag(&callee)),
-                Edit::copy(&names, &caller, &callee),
+                TrialEdit::copy(&names, &caller, &callee),
             )
             .only_if("that file does not implement the library function itself"),
         )
         .remedy(Remedy::new(
             format!("build {} with {} too", caller.home(), flag(&caller)),
-            Edit::copy(&names, &callee, &caller),
+            TrialEdit::copy(&names, &callee, &caller),
         ))
 }

@@ -1,10 +1,10 @@
 //! The callee is only declared in this module.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::dialect::Language;
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
+use crate::program::front_end::Language;
 
 pub(crate) static RULE: Rule = Rule {
     id: "no-definition",
@@ -28,21 +28,22 @@ define void @caller() {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["its definition is unavailable"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.callee.node.body.is_none() && pair.program.is_direct(pair.site, pair.callee.id))
-        .then(|| Objection::at(Step::NoBody, "its definition is unavailable"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (call.callee.node.body.is_none() && call.program.is_direct(call.id, call.callee.id))
+        .then(|| Objection::at(Step::NoBody, RULE.says[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let callee: Side<'_> = pair.callee;
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let callee: Function<'_> = call.callee;
     let fix: String = match callee.language() {
         Language::Rust => format!("mark {callee} #[inline], or build with LTO"),
         Language::Clang => format!("define {callee} in a header, or build with -flto"),
         Language::Ir => format!("link in the module that defines {callee} before optimising"),
     };
     Explanation::new(Cause::Callee, format!("This module only declares {callee}."))
-        .remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]))
+        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
 }

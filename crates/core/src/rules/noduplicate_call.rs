@@ -1,10 +1,11 @@
 //! The callee has a call that must not be duplicated.
 
-use super::{Kind, Manual, Rule, body, harmless};
-use crate::explanation::{Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair};
-use crate::program::facts::{Construct, Obstacle};
+use super::explanation::{Explanation, Remedy};
+use super::shared::body;
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::body_facts::{Construct, Obstacle};
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "noduplicate-call",
@@ -32,24 +33,25 @@ define void @caller() {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["noduplicate"],
+    ..Rule::USUAL
 };
 
 fn is_mine(construct: Construct) -> bool {
     construct == Construct::NoDuplicate
 }
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
+fn check(call: &CallSite<'_>) -> Option<Objection> {
     let obstacle: Obstacle =
-        body::find(pair, is_mine).filter(|_| !body::is_forced(pair) && !pair.callee.has_sole_call())?;
-    Some(Objection { step: Step::AfterBody, ..body::object(pair, obstacle, "noduplicate", "noduplicate") })
+        body::find(call, is_mine).filter(|_| !body::is_forced(call) && !call.callee.has_sole_call())?;
+    Some(Objection { step: Step::AfterBody, ..body::object(call, obstacle, RULE.says[0], RULE.says[0]) })
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
+fn explain(call: &CallSite<'_>) -> Explanation {
     let fix: Remedy = Remedy::new(
-        format!("mark the function that {} calls convergent, in place of noduplicate", pair.callee),
-        [Edit::Remove(RULE.id)],
+        format!("mark the function that {} calls convergent, in place of noduplicate", call.callee),
+        [TrialEdit::Remove(RULE.id)],
     );
-    body::explain(pair, is_mine, "makes a noduplicate call")
+    body::explain(call, is_mine, "makes a noduplicate call")
         .remedy(fix.only_if("it is a barrier or another cross-lane operation"))
 }

@@ -1,11 +1,11 @@
 //! The call is `noinline`.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::dialect::Language;
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
-use crate::profile::Flags;
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, Function, TrialEdit};
+use crate::program::front_end::Language;
 
 pub(crate) static RULE: Rule = Rule {
     id: "noinline-call",
@@ -32,22 +32,23 @@ define void @caller() {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["noinline call site attribute"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let step: Step = if pair.forced() { Step::ForcedCall } else { Step::NoInlineCall };
-    pair.call_flags.contains(Flags::NO_INLINE).then(|| Objection::at(step, "noinline call site attribute"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    let step: Step = if call.forced() { Step::ForcedCall } else { Step::NoInlineCall };
+    call.flags.contains(Flags::NO_INLINE).then(|| Objection::at(step, RULE.says[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let holder: Side<'_> = pair.model.side(pair.site.function);
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let holder: Function<'_> = call.model.function(call.id.function);
     let attribute: &str = holder.say("noinline", "[[clang::noinline]]", "noinline");
     let fix: Remedy = Remedy::new(
         format!("remove {attribute} from the call in {holder}"),
-        [Edit::UnsetOnCall(Flags::NO_INLINE)],
+        [TrialEdit::UnsetOnCall(Flags::NO_INLINE)],
     );
     Explanation::new(Cause::Caller, "The call itself is marked noinline.")
-        .call(pair.site, "this call is noinline")
+        .call(call.id, "this call is noinline")
         .remedy((holder.language() != Language::Rust).then_some(fix))
 }

@@ -1,12 +1,13 @@
 //! The callee is `noinline`.
 
+use super::explanation::{Cause, Explanation, Hazard, Remedy};
+use super::verdict::{Objection, Step};
 use super::{Kind, Manual, Rule};
-use crate::Severity;
-use crate::dialect::Language;
-use crate::explanation::{Cause, Explanation, Hazard, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
-use crate::profile::Flags;
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, Function, TrialEdit};
+use crate::program::front_end::Language;
+use crate::symbol;
+use crate::types::Severity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "noinline-callee",
@@ -34,17 +35,17 @@ define void @caller() {
     check,
     explain,
     hazard,
+    says: &["noinline function attribute"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    pair.callee
-        .has(Flags::NO_INLINE)
-        .then(|| Objection::at(Step::NoInlineCallee, "noinline function attribute"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    call.callee.has(Flags::NO_INLINE).then(|| Objection::at(Step::NoInlineCallee, RULE.says[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let callee: Side<'_> = pair.callee;
-    let edits: [Edit; 2] = ["noinline", "optnone"].map(|name| Edit::Unset(callee.id, name.into()));
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let callee: Function<'_> = call.callee;
+    let edits: [TrialEdit; 2] = ["noinline", "optnone"].map(|name| TrialEdit::Unset(callee.id, name.into()));
     if callee.has(Flags::OPT_NONE) {
         return Explanation::new(Cause::Callee, format!("{callee} is optnone, which implies noinline."))
             .function(&callee, &["noinline", "optnone"], "is not optimised")
@@ -52,7 +53,7 @@ fn explain(pair: &Pair<'_>) -> Explanation {
     }
     let fix: String = match callee.language() {
         Language::Rust => format!("remove #[inline(never)] from {callee}"),
-        Language::Clang if crate::demangle(callee.symbol()).contains('<') => {
+        Language::Clang if symbol::demangle(callee.symbol()).contains('<') => {
             format!("remove noinline from {callee}, and from the primary template if it is a specialisation")
         }
         _ => format!("remove noinline from {callee}"),
@@ -62,10 +63,10 @@ fn explain(pair: &Pair<'_>) -> Explanation {
         .remedy((!callee.is_system()).then(|| Remedy::new(fix, edits)))
 }
 
-fn hazard(pair: &Pair<'_>) -> Option<Hazard> {
+fn hazard(call: &CallSite<'_>) -> Option<Hazard> {
     let consequence: String = format!(
         "The attribute on the call wins, so whatever needs {} to stay a function of its own is broken here.",
-        pair.callee
+        call.callee
     );
     Some(Hazard { severity: Severity::Error, consequence })
 }

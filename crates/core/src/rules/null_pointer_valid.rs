@@ -1,11 +1,11 @@
 //! Only the callee treats address zero as valid.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::dialect::Language;
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
-use crate::profile::Flags;
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, TrialEdit};
+use crate::program::front_end::Language;
 
 pub(crate) static RULE: Rule = Rule {
     id: "null-pointer-valid",
@@ -31,30 +31,36 @@ define void @caller() {
     kind: Kind::Conflict,
     check,
     explain,
-    hazard: harmless,
+    says: &["nullptr definitions incompatible"],
+    ..Rule::USUAL
 };
 
 const NAME: [&str; 1] = ["null_pointer_is_valid"];
 const FLAG: &str = "-fno-delete-null-pointer-checks";
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.llvm <= 22 && pair.only_callee_has(Flags::NULL_VALID))
-        .then(|| Objection::at(Step::NullPointer, "nullptr definitions incompatible"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (call.llvm <= 22 && call.only_callee_has(Flags::NULL_VALID))
+        .then(|| Objection::at(Step::NullPointer, RULE.says[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let both: Remedy =
-        Remedy::new(format!("build {} with {FLAG} too", caller.home()), Edit::copy(&NAME, &callee, &caller));
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let both: Remedy = Remedy::new(
+        format!("build {} with {FLAG} too", caller.home()),
+        TrialEdit::copy(&NAME, &callee, &caller),
+    );
     Explanation::mismatch(
-        pair,
+        call,
         Cause::Callee,
         format!("{callee} has null_pointer_is_valid, from {FLAG}, and {caller} does not."),
     )
-    .compare(pair, &NAME)
+    .compare(call, &NAME)
     .remedy((caller.language() != Language::Rust).then_some(both))
     .remedy(
-        Remedy::new(format!("build {} without {FLAG}", callee.home()), Edit::copy(&NAME, &caller, &callee))
-            .only_if("it never checks a pointer for null after using it"),
+        Remedy::new(
+            format!("build {} without {FLAG}", callee.home()),
+            TrialEdit::copy(&NAME, &caller, &callee),
+        )
+        .only_if("it never checks a pointer for null after using it"),
     )
 }

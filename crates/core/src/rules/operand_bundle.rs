@@ -1,9 +1,9 @@
 //! The call has an operand bundle that the inliner cannot carry over.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "operand-bundle",
@@ -30,32 +30,33 @@ define void @caller() {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["unsupported operand bundle"],
+    ..Rule::USUAL
 };
 
 /// Each tag that can be inlined through, and the first LLVM that can.
 const SUPPORTED: [(&str, u32); 5] =
     [("deopt", 0), ("funclet", 0), ("clang.arc.attachedcall", 0), ("kcfi", 16), ("convergencectrl", 18)];
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    unsupported(pair).map(|_| Objection::at(Step::Inlining(0), "unsupported operand bundle"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    unsupported(call).map(|_| Objection::at(Step::Inlining(0), RULE.says[0]))
 }
 
-fn unsupported<'a>(pair: &Pair<'a>) -> Option<&'a str> {
-    let supported = |tag: &str| SUPPORTED.iter().any(|&(known, since)| known == tag && pair.llvm >= since);
-    pair.program.body_of(pair.site).bundles(pair.site.call as usize).find(|tag| !supported(tag))
+fn unsupported<'a>(call: &CallSite<'a>) -> Option<&'a str> {
+    let supported = |tag: &str| SUPPORTED.iter().any(|&(known, since)| known == tag && call.llvm >= since);
+    call.program.body_of(call.id).bundles(call.id.call as usize).find(|tag| !supported(tag))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let tag: &str = unsupported(pair).unwrap_or_default();
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let tag: &str = unsupported(call).unwrap_or_default();
     Explanation::new(
         Cause::Caller,
         format!("The call carries a \"{tag}\" operand bundle, which the inliner cannot carry over."),
     )
-    .call(pair.site, format!("has a \"{tag}\" bundle"))
+    .call(call.id, format!("has a \"{tag}\" bundle"))
     .fact("bundle", tag)
     .remedy(Remedy::new(
         format!("lower or remove the \"{tag}\" bundle before inlining"),
-        [Edit::Remove(RULE.id)],
+        [TrialEdit::Remove(RULE.id)],
     ))
 }

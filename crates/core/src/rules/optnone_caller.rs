@@ -1,10 +1,10 @@
 //! The caller is `optnone`.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
-use crate::profile::Flags;
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "optnone-caller",
@@ -30,20 +30,22 @@ define void @caller() noinline optnone {
     kind: Kind::Deliberate,
     check,
     explain,
-    hazard: harmless,
+    says: &["optnone attribute"],
+    blames_caller: true,
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    pair.caller.has(Flags::OPT_NONE).then(|| Objection::at(Step::OptNone, "optnone attribute"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    call.caller.has(Flags::OPT_NONE).then(|| Objection::at(Step::OptNone, RULE.says[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let caller: Side<'_> = pair.caller;
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let caller: Function<'_> = call.caller;
     let attribute: &str = caller.say("#[optimize(none)]", "optnone or #pragma clang optimize off", "optnone");
     Explanation::new(Cause::Caller, format!("{caller} is optnone, so only forced calls are inlined into it."))
         .function(&caller, &["optnone"], "is not optimised")
         .remedy(Remedy::new(
             format!("build {caller} with optimisation, and without {attribute}"),
-            [Edit::Unset(caller.id, "optnone".into())],
+            [TrialEdit::Unset(caller.id, "optnone".into())],
         ))
 }

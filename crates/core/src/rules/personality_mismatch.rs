@@ -1,9 +1,9 @@
 //! Caller and callee have different exception personalities.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "personality-mismatch",
@@ -32,32 +32,35 @@ define void @caller() personality ptr @__gxx_personality_v0 {
     kind: Kind::Conflict,
     check,
     explain,
-    hazard: harmless,
+    says: &["incompatible personality"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (personality(&pair.callee)? != personality(&pair.caller)?)
-        .then(|| Objection::at(Step::Inlining(4), "incompatible personality"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (personality(&call.callee)? != personality(&call.caller)?)
+        .then(|| Objection::at(Step::Inlining(4), RULE.says[0]))
 }
 
-pub(super) fn personality<'a>(side: &Side<'a>) -> Option<&'a str> {
-    Some(&side.unit.module.symbol(side.function()?.personality?).name)
+pub(super) fn personality<'a>(function: &Function<'a>) -> Option<&'a str> {
+    Some(&function.unit.module.symbol(function.ir()?.personality?).name)
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let uses = |side: &Side<'_>| format!("has the personality {}", personality(side).unwrap_or_default());
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let uses = |function: &Function<'_>| {
+        format!("has the personality {}", personality(function).unwrap_or_default())
+    };
     let fix: String = format!(
         "build {} with {}",
         callee.home(),
         callee.say("-C panic=abort", "-fno-exceptions", "no landing pads and no personality")
     );
     Explanation::mismatch(
-        pair,
+        call,
         Cause::Callee,
         format!("{caller} {}, and {callee} {}.", uses(&caller), uses(&callee)),
     )
     .function(&caller, &[], uses(&caller))
     .function(&callee, &[], uses(&callee))
-    .remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]).only_if("nothing needs to unwind through it"))
+    .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]).only_if("nothing needs to unwind through it"))
 }

@@ -1,10 +1,10 @@
 //! Only one of caller and callee is profiled.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy, spell};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
-use crate::profile::Flags;
+use super::explanation::{Cause, Explanation, Remedy, spell};
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "profiling-mismatch",
@@ -30,22 +30,22 @@ define void @caller() {
     kind: Kind::Deliberate,
     check,
     explain,
-    hazard: harmless,
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.either_has(Flags::PROFILING) && differing(pair).next().is_some()).then(Objection::attributes)
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (call.either_has(Flags::PROFILING) && differing(call).next().is_some()).then(Objection::attributes)
 }
 
-fn differing(pair: &Pair<'_>) -> impl Iterator<Item = &'static str> {
+fn differing(call: &CallSite<'_>) -> impl Iterator<Item = &'static str> {
     ["noprofile", "use-sample-profile"]
         .into_iter()
-        .filter(|name| pair.caller.profile.text(name) != pair.callee.profile.text(name))
+        .filter(|name| call.caller.attributes.text(name) != call.callee.attributes.text(name))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let names: Vec<&str> = differing(pair).collect();
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let names: Vec<&str> = differing(call).collect();
     let why: String = format!(
         "{caller} {}, and {callee} {}. The two must agree.",
         spell(&caller, &names),
@@ -60,7 +60,7 @@ fn explain(pair: &Pair<'_>) -> Explanation {
             callee.home()
         )
     };
-    Explanation::mismatch(pair, Cause::Callee, why)
-        .compare(pair, &names)
-        .remedy(Remedy::new(fix, Edit::copy(&names, &caller, &callee)))
+    Explanation::mismatch(call, Cause::Callee, why)
+        .compare(call, &names)
+        .remedy(Remedy::new(fix, TrialEdit::copy(&names, &caller, &callee)))
 }

@@ -1,10 +1,11 @@
 //! The callee calls itself.
 
-use super::{Kind, Manual, Rule, body, harmless};
-use crate::explanation::{Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair};
-use crate::program::facts::{Construct, Obstacle};
+use super::explanation::{Explanation, Remedy};
+use super::shared::body;
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::body_facts::{Construct, Obstacle};
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "recursive-callee",
@@ -28,22 +29,24 @@ define void @caller() {
         fix: "Turn the recursion into a loop, or move it out of the part that should be inlined.",
         mirrors: "CallAnalyzer::analyzeBlock, isInlineViable",
     },
-    kind: Kind::Provisional,
+    kind: Kind::ProvisionalUnlessForced,
     check,
     explain,
-    hazard: harmless,
+    says: &["recursive"],
+    says_when_forced: &["recursive call"],
+    ..Rule::USUAL
 };
 
 fn is_mine(construct: Construct) -> bool {
     construct == Construct::Recursion
 }
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let obstacle: Obstacle = body::find(pair, is_mine)?;
-    Some(body::object(pair, obstacle, "recursive", "recursive call"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    let obstacle: Obstacle = body::find(call, is_mine)?;
+    Some(body::object(call, obstacle, RULE.says[0], RULE.says_when_forced[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let fix: String = format!("turn the recursion in {} into a loop, or move it into a helper", pair.callee);
-    body::explain(pair, is_mine, "calls itself").remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]))
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let fix: String = format!("turn the recursion in {} into a loop, or move it into a helper", call.callee);
+    body::explain(call, is_mine, "calls itself").remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
 }

@@ -1,9 +1,10 @@
 //! The caller is recursive and the callee has a large frame.
 
-use super::{Kind, Manual, Rule, body, frame, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::shared::{body, frame};
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "recursive-large-frame",
@@ -31,29 +32,29 @@ define void @caller() {
     kind: Kind::Provisional,
     check,
     explain,
-    hazard: harmless,
+    says: &["recursive and allocates too much stack space"],
+    ..Rule::USUAL
 };
 
 /// LLVM's `TotalAllocaSizeRecursiveCaller`.
 const MAX_FRAME: u64 = 1024;
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    const REASON: &str = "recursive and allocates too much stack space";
-    if pair.callee.node.body?.allocas.is_empty() || body::is_forced(pair) || !pair.caller.facts().recursive {
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    if call.callee.node.body?.allocas.is_empty() || body::is_forced(call) || !call.caller.facts().recursive {
         return None;
     }
     // A dynamic alloca ends the analysis before its size is looked at.
-    let growth: frame::Growth = frame::growth(pair).into_iter().find(|growth| growth.total > MAX_FRAME)?;
-    (!growth.dynamic).then(|| body::object(pair, growth.at, REASON, REASON))
+    let growth: frame::Growth = frame::growth(call).into_iter().find(|growth| growth.total > MAX_FRAME)?;
+    (!growth.dynamic).then(|| body::object(call, growth.at, RULE.says[0], RULE.says[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let frame: u64 = frame::size(pair);
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let frame: u64 = frame::size(call);
     Explanation::new(Cause::Callee, format!("{caller} calls itself, and {callee} has {frame} bytes of local variables, which is more than {MAX_FRAME}."))
         .function(&caller, &[], "is recursive")
         .function(&callee, &[], format!("has a frame of {frame} bytes"))
         .fact("frame", frame)
-        .remedy(Remedy::new(format!("keep the local variables of {callee} within {MAX_FRAME} bytes"), [Edit::Remove(RULE.id)]))
-        .remedy(Remedy::force(pair))
+        .remedy(Remedy::new(format!("keep the local variables of {callee} within {MAX_FRAME} bytes"), [TrialEdit::Remove(RULE.id)]))
+        .remedy(Remedy::force(call))
 }

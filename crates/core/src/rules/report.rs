@@ -1,37 +1,19 @@
 //! The findings that are no refusal by LLVM.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::model::Pair;
-use crate::{device, diff};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::{Kind, Rule};
+use crate::program::call_site::CallSite;
 
-pub(super) static ALL: &[&Rule] = &[
-    &super::x86_call_abi_erased::RULE,
-    &ELIGIBLE,
-    &MUST_INLINE,
-    &UNOPTIMIZED_MODULE,
-    &diff::dropped_attribute::RULE,
-    &diff::changed_attribute::RULE,
-    &device::missing_definition::RULE,
-    &device::empty_virtual_set::RULE,
-    &device::redundant_features::RULE,
-];
-
-pub(crate) static ELIGIBLE: Rule = Rule::without_check(
-    "eligible",
-    "No rule stands in the way of the call",
-    "The call is forced, or is left to LLVM's cost model. `explain` shows such calls, and so does \
+pub(crate) static ELIGIBLE: Rule = Rule {
+    kind: Kind::Eligible,
+    ..Rule::without_check(
+        "eligible",
+        "No rule stands in the way of the call",
+        "The call is forced, or is left to LLVM's cost model. `explain` shows such calls, and so does \
      `--upgrade-to` when a refusal goes away.",
-    "If it stays a call, the callee costs too much: make it smaller, or force it.",
-);
-
-pub(crate) static MUST_INLINE: Rule = Rule::without_check(
-    "must-inline",
-    "A call that the settings require to be inlined survives",
-    "The settings list the call under `must-inline`, and it is still there after optimisation, or \
-     is predicted to be.",
-    "Follow the explanation of the rule that blocks it, or force it.",
-);
+        "If it stays a call, the callee costs too much: make it smaller, or force it.",
+    )
+};
 
 pub(crate) static UNOPTIMIZED_MODULE: Rule = Rule::without_check(
     "unoptimized-module",
@@ -41,25 +23,10 @@ pub(crate) static UNOPTIMIZED_MODULE: Rule = Rule::without_check(
      or `-C no-prepopulate-passes`.",
 );
 
-impl Rule {
-    /// A rule that the judge never runs, since its findings are made elsewhere.
-    pub(crate) const fn without_check(
-        id: &'static str,
-        summary: &'static str,
-        what: &'static str,
-        fix: &'static str,
-    ) -> Self {
-        let why: &str = "This is a finding of inlinewhy, not a rule of LLVM.";
-        let manual: Manual =
-            Manual { summary, what, why, versions: "All.", example: "", example_llvm: 0, fix, mirrors: "" };
-        Self { id, manual, kind: Kind::Inherent, check: |_| None, explain, hazard: harmless }
+pub(super) fn explain_eligible(call: &CallSite<'_>) -> Explanation {
+    if call.forced() || call.flattened() {
+        return Explanation::new(Cause::Call, "The call is forced, and no rule stops it.");
     }
-}
-
-fn explain(pair: &Pair<'_>) -> Explanation {
-    if pair.forced() || pair.flattened() {
-        return Explanation::new(Cause::Callee, "The call is forced, and no rule stops it.");
-    }
-    Explanation::new(Cause::Callee, "No rule stands in the way, so LLVM decides by cost.")
-        .remedy(Remedy::force(pair))
+    Explanation::new(Cause::Call, "No rule stands in the way, so LLVM decides by cost.")
+        .remedy(Remedy::force(call))
 }

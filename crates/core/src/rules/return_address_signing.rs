@@ -2,11 +2,11 @@
 
 use inlinewhy_targets::Arch;
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation, Remedy, spell};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
-use crate::profile::Flags;
+use super::explanation::{Cause, Explanation, Remedy, spell};
+use super::verdict::Objection;
+use super::{Kind, Manual, Needs, Rule};
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "return-address-signing",
@@ -34,18 +34,19 @@ define void @caller() "sign-return-address"="non-leaf" {
     kind: Kind::Conflict,
     check,
     explain,
-    hazard: harmless,
+    needs: |_| Needs { module_flag: Some(SCOPE), ..Needs::default() },
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.llvm >= 18 && pair.either_has(Flags::SIGNING) && differing(pair).next().is_some())
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (call.llvm >= 18 && call.either_has(Flags::SIGNING) && differing(call).next().is_some())
         .then(Objection::attributes)
 }
 
-fn differing(pair: &Pair<'_>) -> impl Iterator<Item = &'static str> {
+fn differing(call: &CallSite<'_>) -> impl Iterator<Item = &'static str> {
     [SCOPE, KEY, PAUTH_LR]
         .into_iter()
-        .filter(|name| value(pair, &pair.caller, name) != value(pair, &pair.callee, name))
+        .filter(|name| value(call, &call.caller, name) != value(call, &call.callee, name))
 }
 
 const SCOPE: &str = "sign-return-address";
@@ -57,34 +58,35 @@ const B_KEY: &str = "sign-return-address-with-bkey";
 const FLAGS: [&str; 6] = [SCOPE, ALL, B_KEY, PAUTH_LR, "branch-target-enforcement", "guarded-control-stack"];
 
 /// From LLVM 22, reading a module for Arm moves the settings in its old module flags onto its functions.
-fn value<'a>(pair: &Pair<'_>, side: &Side<'a>, name: &str) -> Option<&'a str> {
-    let own: Option<&str> = side.profile.text(name);
-    let already_moved = || FLAGS.iter().any(|name| side.unit.module.flag(name) == Some(2));
-    if pair.llvm < 22 || !matches!(pair.arch(), Arch::AArch64 | Arch::Arm) || already_moved() {
+fn value<'a>(call: &CallSite<'_>, function: &Function<'a>, name: &str) -> Option<&'a str> {
+    let own: Option<&str> = function.attributes.text(name);
+    let already_moved = || FLAGS.iter().any(|name| function.unit.module.flag(name) == Some(2));
+    if call.llvm < 22 || !matches!(call.arch(), Arch::AArch64 | Arch::Arm) || already_moved() {
         return own;
     }
-    let flag = |name: &str| side.unit.module.flag(name) == Some(1);
+    let flag = |name: &str| function.unit.module.flag(name) == Some(1);
     match name {
         PAUTH_LR if own == Some("false") => None,
         PAUTH_LR => (own.is_some() || flag(PAUTH_LR)).then_some(""),
         SCOPE if flag(SCOPE) => own.or(Some(if flag(ALL) { "all" } else { "non-leaf" })),
         _ if flag(SCOPE) => own.or(Some(if flag(B_KEY) { "b_key" } else { "a_key" })),
-        _ => own.filter(|_| side.profile.text(SCOPE) != Some("none")),
+        _ => own.filter(|_| function.attributes.text(SCOPE) != Some("none")),
     }
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let names: Vec<&str> = differing(pair).collect();
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let names: Vec<&str> = differing(call).collect();
     let why: String = format!(
         "{caller} {}, and {callee} {}. The two must be equal.",
         spell(&caller, &names),
         spell(&callee, &names)
     );
-    let flag =
-        |side: &Side<'_>| side.say("-Z branch-protection", "-mbranch-protection", "-mbranch-protection");
+    let flag = |function: &Function<'_>| {
+        function.say("-Z branch-protection", "-mbranch-protection", "-mbranch-protection")
+    };
     let fix: String = format!("build {} with the same {} as {}", callee.home(), flag(&callee), caller.home());
-    Explanation::mismatch(pair, Cause::Callee, why)
-        .compare(pair, &names)
-        .remedy(Remedy::new(fix, Edit::copy(&names, &caller, &callee)))
+    Explanation::mismatch(call, Cause::Callee, why)
+        .compare(call, &names)
+        .remedy(Remedy::new(fix, TrialEdit::copy(&names, &caller, &callee)))
 }

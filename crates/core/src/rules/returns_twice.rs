@@ -1,10 +1,11 @@
 //! The callee calls a function that returns twice.
 
-use super::{Kind, Manual, Rule, body, harmless};
-use crate::explanation::{Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair};
-use crate::program::facts::{Construct, Obstacle};
+use super::explanation::{Explanation, Remedy};
+use super::shared::body;
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::body_facts::{Construct, Obstacle};
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "returns-twice",
@@ -32,25 +33,27 @@ define void @caller() {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["exposes returns twice"],
+    says_when_forced: &["exposes returns-twice attribute"],
+    ..Rule::USUAL
 };
 
 /// The walk for a forced call overlooks an `invoke`.
-fn is_mine(pair: &Pair<'_>, construct: Construct) -> bool {
-    matches!(construct, Construct::ReturnsTwice { invoked } if !invoked || !body::is_forced(pair))
+fn is_mine(call: &CallSite<'_>, construct: Construct) -> bool {
+    matches!(construct, Construct::ReturnsTwice { invoked } if !invoked || !body::is_forced(call))
 }
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let obstacle: Obstacle = body::find(pair, |construct| is_mine(pair, construct))?;
-    Some(body::object(pair, obstacle, "exposes returns twice", "exposes returns-twice attribute"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    let obstacle: Obstacle = body::find(call, |construct| is_mine(call, construct))?;
+    Some(body::object(call, obstacle, RULE.says[0], RULE.says_when_forced[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let fix: String = format!("move that call and the code that it guards out of {}", pair.callee);
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let fix: String = format!("move that call and the code that it guards out of {}", call.callee);
     body::explain(
-        pair,
-        |construct| is_mine(pair, construct),
+        call,
+        |construct| is_mine(call, construct),
         "calls a function that returns twice, as setjmp does",
     )
-    .remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]))
+    .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
 }

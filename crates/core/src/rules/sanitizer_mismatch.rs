@@ -1,12 +1,13 @@
 //! Only one of caller and callee has a sanitizer or a hardened stack.
 
+use super::explanation::{Cause, Explanation, Hazard, Remedy, spell};
+use super::verdict::Objection;
 use super::{Kind, Manual, Rule};
-use crate::Severity;
-use crate::dialect::Language;
-use crate::explanation::{Cause, Explanation, Hazard, Remedy, list, spell};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
-use crate::profile::Flags;
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, Function, TrialEdit};
+use crate::program::front_end::Language;
+use crate::types::Severity;
+use crate::words::list;
 
 pub(crate) static RULE: Rule = Rule {
     id: "sanitizer-mismatch",
@@ -35,6 +36,7 @@ define void @caller() sanitize_address {
     check,
     explain,
     hazard,
+    ..Rule::USUAL
 };
 
 /// The attribute, its name in `-fsanitize=`, and the first LLVM that compares it.
@@ -52,30 +54,29 @@ const SANITIZERS: [(&str, &str, u32); 11] = [
     ("sanitize_realtime_blocking", "realtime", 20),
 ];
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (pair.either_has(Flags::SANITIZER) && differing(pair).next().is_some()).then(Objection::attributes)
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (call.either_has(Flags::SANITIZER) && differing(call).next().is_some()).then(Objection::attributes)
 }
 
-fn differing(pair: &Pair<'_>) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let differs = |name: &str| {
-        pair.caller.profile.attribute(name).is_some() != pair.callee.profile.attribute(name).is_some()
-    };
+fn differing(call: &CallSite<'_>) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let differs =
+        |name: &str| call.caller.attributes.get(name).is_some() != call.callee.attributes.get(name).is_some();
     SANITIZERS
         .into_iter()
-        .filter(move |&(name, _, since)| pair.llvm >= since && differs(name))
+        .filter(move |&(name, _, since)| call.llvm >= since && differs(name))
         .map(|(name, option, _)| (name, option))
 }
 
 /// The function with the first differing sanitizer, and the one without.
-fn sides<'a>(pair: &Pair<'a>) -> (Side<'a>, Side<'a>) {
+fn functions<'a>(call: &CallSite<'a>) -> (Function<'a>, Function<'a>) {
     let on_caller: bool =
-        differing(pair).next().is_some_and(|(name, _)| pair.caller.profile.attribute(name).is_some());
-    if on_caller { (pair.caller, pair.callee) } else { (pair.callee, pair.caller) }
+        differing(call).next().is_some_and(|(name, _)| call.caller.attributes.get(name).is_some());
+    if on_caller { (call.caller, call.callee) } else { (call.callee, call.caller) }
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (names, options): (Vec<&str>, Vec<&str>) = differing(pair).unzip();
-    let (with, without): (Side<'_>, Side<'_>) = sides(pair);
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let (names, options): (Vec<&str>, Vec<&str>) = differing(call).unzip();
+    let (with, without): (Function<'_>, Function<'_>) = functions(call);
     let option: String = options.join(",");
     let why: String =
         format!("{with} {} and {without} does not. It must be on both or on neither.", spell(&with, &names));
@@ -88,29 +89,29 @@ fn explain(pair: &Pair<'_>) -> Explanation {
     };
     let opt_in: String = match without.language() {
         Language::Ir => format!("give {without} {}", list(&names)),
-        Language::Rust if pair.crosses_modules() => {
+        Language::Rust if call.crosses_modules() => {
             format!("build {} with -Z sanitizer={option} too", without.home())
         }
-        Language::Clang if pair.crosses_modules() => {
+        Language::Clang if call.crosses_modules() => {
             format!("build {} with -fsanitize={option} too", without.home())
         }
         _ => format!("take the no_sanitize attribute off {without}"),
     };
-    Explanation::mismatch(pair, if without.id == pair.caller.id { Cause::Caller } else { Cause::Callee }, why)
-        .compare(pair, &names)
+    Explanation::mismatch(call, if without.id == call.caller.id { Cause::Caller } else { Cause::Callee }, why)
+        .compare(call, &names)
         .remedy(
-            Remedy::new(opt_out, Edit::copy(&names, &without, &with))
+            Remedy::new(opt_out, TrialEdit::copy(&names, &without, &with))
                 .only_if(format!("{with} can do without the checks")),
         )
         .remedy(
-            Remedy::new(opt_in, Edit::copy(&names, &with, &without))
+            Remedy::new(opt_in, TrialEdit::copy(&names, &with, &without))
                 .only_if(format!("{without} passes the checks")),
         )
 }
 
-fn hazard(pair: &Pair<'_>) -> Option<Hazard> {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let consequence: String = if sides(pair).0.id == caller.id {
+fn hazard(call: &CallSite<'_>) -> Option<Hazard> {
+    let CallSite { caller, callee, .. } = *call;
+    let consequence: String = if functions(call).0.id == caller.id {
         format!("The code that opted out is then instrumented as part of {caller}.")
     } else {
         format!("The code of {callee} then goes unchecked there.")

@@ -3,13 +3,12 @@
 use inlinewhy_ir::CallKind;
 use inlinewhy_targets::Arch;
 
-use super::{Kind, Manual, Rule};
-use crate::Severity;
-use crate::explanation::{Cause, Explanation, Hazard, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair, Side};
-use crate::profile::{Flags, string};
-use crate::program::Site;
+use super::explanation::{Cause, Explanation, Hazard, Remedy};
+use super::verdict::Objection;
+use super::{Kind, Manual, Needs, Rule};
+use crate::program::attributes::{Flags, string};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
+use crate::types::Severity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "sme-state",
@@ -42,6 +41,8 @@ define void @caller() "target-features"="+sme" {
     check,
     explain,
     hazard,
+    needs: |call| Needs { assembly: may_be_illegal(call), ..Needs::default() },
+    ..Rule::USUAL
 };
 
 const STREAMING: &str = "aarch64_pstate_sm_enabled";
@@ -84,8 +85,8 @@ struct State {
 }
 
 impl State {
-    fn of(side: &Side<'_>, llvm: u32) -> Self {
-        let has = |name: &str| side.profile.attribute(name).is_some();
+    fn of(function: &Function<'_>, llvm: u32) -> Self {
+        let has = |name: &str| function.attributes.get(name).is_some();
         let old: bool = llvm <= 18;
         Self {
             streams: has(STREAMING) || has(LOCALLY_STREAMING),
@@ -100,49 +101,55 @@ impl State {
     }
 }
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    change(pair).map(|_| Objection::hook(pair.llvm))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    change(call).map(|_| Objection::hook(call.llvm))
 }
 
-fn change(pair: &Pair<'_>) -> Option<Change> {
-    if !pair.either_has(Flags::SME) || pair.arch() != Arch::AArch64 || pair.llvm < 16 {
+fn change(call: &CallSite<'_>) -> Option<Change> {
+    if !call.either_has(Flags::SME) || call.arch() != Arch::AArch64 || call.llvm < 16 {
         return None;
     }
     let (caller, callee): (State, State) =
-        (State::of(&pair.caller, pair.llvm), State::of(&pair.callee, pair.llvm));
-    if callee.new_za || callee.new_zt0 && pair.llvm >= 20 {
+        (State::of(&call.caller, call.llvm), State::of(&call.callee, call.llvm));
+    if callee.new_za || callee.new_zt0 && call.llvm >= 20 {
         return Some(Change::NewState);
     }
     let mode: bool = !callee.compatible && (caller.streams != callee.streams || caller.compatible);
-    if mode && pair.llvm >= 22 && callee.streams && !caller.compatible {
+    if mode && call.llvm >= 22 && callee.streams && !caller.compatible {
         return Some(Change::Mode);
     }
     let private: bool = !callee.shares_za && !callee.shares_zt0 && !callee.agnostic;
     let saves: bool = (caller.new_za || caller.shares_za) && private && !callee.preserves_za
-        || pair.llvm >= 19 && (caller.new_zt0 || caller.shares_zt0) && !callee.shares_zt0 && !callee.agnostic
+        || call.llvm >= 19 && (caller.new_zt0 || caller.shares_zt0) && !callee.shares_zt0 && !callee.agnostic
         || caller.agnostic && !callee.agnostic;
     let change: Change = if mode { Change::Mode } else { saves.then_some(Change::SavedState)? };
-    (pair.llvm <= 17 || pair.callee.facts().low_level_call.is_some() || calls_routine(pair)).then_some(change)
+    (call.llvm <= 17 || may_be_illegal(call)).then_some(change)
 }
 
-pub(crate) fn calls_routine(pair: &Pair<'_>) -> bool {
+/// Whether the callee has anything that may be illegal in another state.
+fn may_be_illegal(call: &CallSite<'_>) -> bool {
+    call.callee.facts().low_level_call.is_some() || calls_routine(call)
+}
+
+fn calls_routine(call: &CallSite<'_>) -> bool {
     // From 22 the names come from the target's runtime library, which has none of them on Arm64EC.
-    if pair.llvm >= 22 && pair.callee.unit.module.triple.starts_with("arm64ec") {
+    if call.llvm >= 22 && call.callee.unit.module.triple.starts_with("arm64ec") {
         return false;
     }
     let is_routine =
-        |name: &str| ROUTINES.iter().any(|&(routine, since)| routine == name && pair.llvm >= since);
-    (0..).zip(pair.callee.node.body.map_or(&[][..], |body| &body.calls)).any(|(index, call)| {
-        let callee = pair.program.named_callee(Site { function: pair.callee.id, call: index });
-        call.kind != CallKind::Invoke && callee.is_some_and(|callee| is_routine(pair.program.symbol(callee)))
+        |name: &str| ROUTINES.iter().any(|&(routine, since)| routine == name && call.llvm >= since);
+    call.program.sites_in(call.callee.id).any(|site| {
+        call.program.call(site).kind != CallKind::Invoke
+            && call.program.named_callee(site).is_some_and(|callee| is_routine(call.program.symbol(callee)))
     })
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let own = |side: Side<'_>| {
-        side.profile
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let own = |function: Function<'_>| {
+        function
             .attributes
+            .list
             .iter()
             .map(|attribute| attribute.name.to_string())
             .filter(|name| name.starts_with("aarch64_"))
@@ -152,21 +159,21 @@ fn explain(pair: &Pair<'_>) -> Explanation {
     owned.sort_unstable();
     owned.dedup();
     let names: Vec<&str> = owned.iter().map(String::as_str).collect();
-    let mode = |side: &Side<'_>| match State::of(side, pair.llvm) {
+    let mode = |function: &Function<'_>| match State::of(function, call.llvm) {
         State { streams: true, .. } => "runs in SME streaming mode",
         State { compatible: true, .. } => "is streaming-compatible",
         _ => "is not streaming",
     };
     let state: Vec<&str> = names.iter().copied().filter(|name| !MODES.contains(name)).collect();
-    match change(pair) {
+    match change(call) {
         Some(Change::Mode) => {
-            let compatible: Vec<Edit> = vec![
-                Edit::Unset(callee.id, STREAMING.into()),
-                Edit::Unset(callee.id, LOCALLY_STREAMING.into()),
-                Edit::Set(callee.id, string(COMPATIBLE, "")),
+            let compatible: Vec<TrialEdit> = vec![
+                TrialEdit::Unset(callee.id, STREAMING.into()),
+                TrialEdit::Unset(callee.id, LOCALLY_STREAMING.into()),
+                TrialEdit::Set(callee.id, string(COMPATIBLE, "")),
             ];
-            let (from, to): (Side<'_>, Side<'_>) =
-                if State::of(&callee, pair.llvm).streams { (callee, caller) } else { (caller, callee) };
+            let (from, to): (Function<'_>, Function<'_>) =
+                if State::of(&callee, call.llvm).streams { (callee, caller) } else { (caller, callee) };
             Explanation::new(
                 Cause::Callee,
                 format!(
@@ -182,7 +189,7 @@ fn explain(pair: &Pair<'_>) -> Explanation {
                     .only_if("its instructions are legal in both modes"),
             )
             .remedy(
-                Remedy::new(format!("make {to} __arm_streaming too"), Edit::copy(&MODES, &from, &to))
+                Remedy::new(format!("make {to} __arm_streaming too"), TrialEdit::copy(&MODES, &from, &to))
                     .only_if("all its code is legal in streaming mode"),
             )
         }
@@ -190,10 +197,10 @@ fn explain(pair: &Pair<'_>) -> Explanation {
             Cause::Callee,
             format!("{callee} sets up new ZA or ZT0 state, which needs a call of its own."),
         )
-        .compare(pair, &state)
+        .compare(call, &state)
         .remedy(Remedy::new(
             format!("move __arm_new to {caller}, and let {callee} share the state with __arm_inout"),
-            [Edit::Remove(RULE.id)],
+            [TrialEdit::Remove(RULE.id)],
         )),
         _ => Explanation::new(
             Cause::Callee,
@@ -201,17 +208,17 @@ fn explain(pair: &Pair<'_>) -> Explanation {
                 "{caller} has ZA or ZT0 state that {callee} does not share, so it is saved around the call."
             ),
         )
-        .compare(pair, &state)
+        .compare(call, &state)
         .remedy(Remedy::new(
             format!("let {callee} share the state, with __arm_preserves or __arm_inout"),
-            [Edit::Remove(RULE.id)],
+            [TrialEdit::Remove(RULE.id)],
         )),
     }
 }
 
-fn hazard(pair: &Pair<'_>) -> Option<Hazard> {
+fn hazard(call: &CallSite<'_>) -> Option<Hazard> {
     // Clang's own always_inline intrinsics are written for both modes.
-    (!pair.callee.is_system()).then(|| Hazard {
+    (!call.callee.is_system()).then(|| Hazard {
         severity: Severity::Warning,
         consequence: "Its body then runs without the change of state that the call would make. LLVM 23 refuses the call.".to_owned(),
     })

@@ -1,10 +1,11 @@
 //! The callee's frame is above the caller's limit.
 
-use super::{Kind, Manual, Rule, body, frame, harmless};
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
-use crate::profile::{Flags, string};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::shared::{body, frame};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::attributes::{Flags, string};
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "stack-size-limit",
@@ -31,27 +32,28 @@ define void @caller() "inline-max-stacksize"="16" {
     kind: Kind::Provisional,
     check,
     explain,
-    hazard: harmless,
+    says: &["stacksize"],
+    ..Rule::USUAL
 };
 
 const NAME: &str = "inline-max-stacksize";
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    if pair.llvm < 16 || !pair.caller.has(Flags::STACK_LIMIT) || body::is_forced(pair) {
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    if call.llvm < 16 || !call.caller.has(Flags::STACK_LIMIT) || body::is_forced(call) {
         return None;
     }
-    let limit: u64 = limit(pair)?;
-    let growth: frame::Growth = frame::growth(pair).into_iter().find(|growth| growth.total > limit)?;
-    Some(Objection { step: Step::FrameSize, ..body::object(pair, growth.at, "stacksize", "stacksize") })
+    let limit: u64 = limit(call)?;
+    let growth: frame::Growth = frame::growth(call).into_iter().find(|growth| growth.total > limit)?;
+    Some(Objection { step: Step::FrameSize, ..body::object(call, growth.at, RULE.says[0], RULE.says[0]) })
 }
 
-fn limit(pair: &Pair<'_>) -> Option<u64> {
-    pair.caller.profile.text(NAME)?.parse().ok()
+fn limit(call: &CallSite<'_>) -> Option<u64> {
+    call.caller.attributes.text(NAME)?.parse().ok()
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let (frame, limit): (u64, u64) = (frame::size(pair), limit(pair).unwrap_or(0));
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let (frame, limit): (u64, u64) = (frame::size(call), limit(call).unwrap_or(0));
     Explanation::new(
         Cause::Callee,
         format!("{callee} has {frame} bytes of local variables, and the \"{NAME}\" of {caller} is {limit}."),
@@ -62,7 +64,7 @@ fn explain(pair: &Pair<'_>) -> Explanation {
     .fact("limit", limit)
     .remedy(Remedy::new(
         format!("build {} with -f{NAME}={frame}", caller.home()),
-        [Edit::Set(caller.id, string(NAME, &frame.to_string()))],
+        [TrialEdit::Set(caller.id, string(NAME, &frame.to_string()))],
     ))
-    .remedy(Remedy::force(pair))
+    .remedy(Remedy::force(call))
 }

@@ -1,12 +1,12 @@
 //! The callee is `strictfp` and the caller is not.
 
+use super::explanation::{Cause, Explanation, Hazard, Remedy};
+use super::verdict::{Objection, Step};
 use super::{Kind, Manual, Rule};
-use crate::Severity;
-use crate::dialect::Language;
-use crate::explanation::{Cause, Explanation, Hazard, Remedy};
-use crate::judge::{Objection, Step};
-use crate::model::{Edit, Pair, Side};
-use crate::profile::{Flags, keyword};
+use crate::program::attributes::{Flags, keyword};
+use crate::program::call_site::{CallSite, TrialEdit};
+use crate::program::front_end::Language;
+use crate::types::Severity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "strictfp-callee",
@@ -35,19 +35,21 @@ define void @caller() {
     check,
     explain,
     hazard,
+    says: &["incompatible strictfp attributes"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    pair.only_callee_has(Flags::STRICT_FP).then(|| match pair.llvm {
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    call.only_callee_has(Flags::STRICT_FP).then(|| match call.llvm {
         19.. => Objection::attributes(),
-        _ => Objection::at(Step::Inlining(2), "incompatible strictfp attributes"),
+        _ => Objection::at(Step::Inlining(2), RULE.says[0]),
     })
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
     let fix: String = match caller.language() {
-        Language::Clang if pair.crosses_modules() => format!(
+        Language::Clang if call.crosses_modules() => format!(
             "put #pragma STDC FENV_ACCESS ON in {caller}, or build {} with -ffp-model=strict",
             caller.home()
         ),
@@ -55,30 +57,30 @@ fn explain(pair: &Pair<'_>) -> Explanation {
         _ => format!("make {caller} strictfp too, with constrained operations throughout"),
     };
     Explanation::mismatch(
-        pair,
+        call,
         Cause::Caller,
         format!(
             "{callee} is strictfp, as it may access the floating-point environment, and {caller} is not."
         ),
     )
-    .compare(pair, &["strictfp"])
+    .compare(call, &["strictfp"])
     .remedy(
         (caller.language() != Language::Rust)
-            .then(|| Remedy::new(fix, [Edit::Set(caller.id, keyword("strictfp"))])),
+            .then(|| Remedy::new(fix, [TrialEdit::Set(caller.id, keyword("strictfp"))])),
     )
     .remedy(
         Remedy::new(
             format!("build {callee} without FENV_ACCESS or -ffp-model=strict"),
-            [Edit::Unset(callee.id, "strictfp".into())],
+            [TrialEdit::Unset(callee.id, "strictfp".into())],
         )
         .only_if("it depends on neither the rounding mode nor the exception flags"),
     )
 }
 
-fn hazard(pair: &Pair<'_>) -> Option<Hazard> {
+fn hazard(call: &CallSite<'_>) -> Option<Hazard> {
     let consequence: String = format!(
         "{} then mixes constrained operations with ordinary ones, which LLVM may move past a change of the environment.",
-        pair.caller
+        call.caller
     );
     Some(Hazard { severity: Severity::Warning, consequence })
 }

@@ -2,11 +2,11 @@
 
 use inlinewhy_targets::FeatureSet;
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::difference::Difference;
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Pair, Side, TARGET_ATTRIBUTES};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::shared::feature_gap::FeatureGap;
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule, amdgpu_wave_size};
+use crate::program::call_site::{CallSite, TARGET_ATTRIBUTES};
 
 pub(crate) static RULE: Rule = Rule {
     id: "unequal-target-feature",
@@ -34,31 +34,29 @@ define void @caller() "target-features"="+thumb-mode" {
     kind: Kind::Conflict,
     check,
     explain,
-    hazard: harmless,
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    (!extra(pair).is_empty()).then(|| Objection::hook(pair.llvm))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    (!extra(call).is_empty()).then(|| Objection::hook(call.llvm))
 }
 
-fn extra(pair: &Pair<'_>) -> FeatureSet {
-    pair.feature_conflict()
-        .map(|conflict| conflict.extra - super::amdgpu_wave_size::sizes(pair))
-        .unwrap_or_default()
+fn extra(call: &CallSite<'_>) -> FeatureSet {
+    call.feature_conflict().map(|conflict| conflict.extra - amdgpu_wave_size::sizes(call)).unwrap_or_default()
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let extra: Difference<'_> = Difference::new(caller, &extra(pair));
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let extra: FeatureGap<'_> = FeatureGap::new(caller, &extra(call));
     let why: String = format!(
         "{caller} has {} and {callee} does not. On {}, LLVM {} needs that on both or on neither.",
         extra.with_origins(),
-        pair.arch().name(),
-        pair.llvm
+        call.arch().name(),
+        call.llvm
     );
-    Explanation::mismatch(pair, Cause::Callee, why)
+    Explanation::mismatch(call, Cause::Callee, why)
         .function(&caller, &TARGET_ATTRIBUTES, format!("has {extra}"))
         .function(&callee, &TARGET_ATTRIBUTES, format!("lacks {extra}"))
         .fact("extra", extra.all_names())
-        .remedy(Remedy::match_caller(pair))
+        .remedy(Remedy::match_caller(call))
 }

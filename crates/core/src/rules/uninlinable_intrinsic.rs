@@ -1,10 +1,11 @@
 //! The callee uses an intrinsic that is tied to its frame.
 
-use super::{Kind, Manual, Rule, body, harmless};
-use crate::explanation::{Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair};
-use crate::program::facts::{Construct, Obstacle};
+use super::explanation::{Explanation, Remedy};
+use super::shared::body;
+use super::verdict::Objection;
+use super::{Kind, Manual, Needs, Rule};
+use crate::program::body_facts::{Construct, Obstacle};
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "uninlinable-intrinsic",
@@ -33,11 +34,17 @@ define void @caller() {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["uninlinable intrinsic"],
+    says_when_forced: &[
+        "disallowed inlining of @llvm.localescape",
+        "disallowed inlining of @llvm.icall.branch.funnel",
+    ],
+    needs,
+    ..Rule::USUAL
 };
 
 /// The example for the one reason that the manual's does not give.
-pub(crate) const FORCED_FUNNEL: &str = r#"target triple = "x86_64-unknown-linux-gnu"
+const FORCED_FUNNEL: &str = r#"target triple = "x86_64-unknown-linux-gnu"
 declare void @llvm.icall.branch.funnel(...)
 define void @callee(ptr %p, ...) alwaysinline {
   musttail call void (...) @llvm.icall.branch.funnel(ptr %p, ...)
@@ -53,18 +60,23 @@ fn is_mine(construct: Construct) -> bool {
     matches!(construct, Construct::LocalEscape | Construct::BranchFunnel)
 }
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let obstacle: Obstacle = body::find(pair, is_mine)?;
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    let obstacle: Obstacle = body::find(call, is_mine)?;
     let forced: &str = match obstacle.construct {
-        Construct::LocalEscape => "disallowed inlining of @llvm.localescape",
-        _ => "disallowed inlining of @llvm.icall.branch.funnel",
+        Construct::LocalEscape => RULE.says_when_forced[0],
+        _ => RULE.says_when_forced[1],
     };
-    Some(body::object(pair, obstacle, "uninlinable intrinsic", forced))
+    Some(body::object(call, obstacle, RULE.says[0], forced))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
+fn explain(call: &CallSite<'_>) -> Explanation {
     let fix: String =
-        format!("move the __try block, or whatever else needs that intrinsic, out of {}", pair.callee);
-    body::explain(pair, is_mine, "calls an intrinsic that is tied to its own frame")
-        .remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]))
+        format!("move the __try block, or whatever else needs that intrinsic, out of {}", call.callee);
+    body::explain(call, is_mine, "calls an intrinsic that is tied to its own frame")
+        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
+}
+
+fn needs(call: &CallSite<'_>) -> Needs {
+    let is_funnel: bool = body::find(call, is_mine).is_some_and(|at| at.construct == Construct::BranchFunnel);
+    Needs { example: (is_funnel && body::is_forced(call)).then_some(FORCED_FUNNEL), ..Needs::default() }
 }

@@ -2,10 +2,10 @@
 
 use inlinewhy_targets::{Policy, Subtarget};
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation};
-use crate::judge::Objection;
-use crate::model::{Pair, Side};
+use super::explanation::{Cause, Explanation};
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::call_site::{CallSite, Function};
 use crate::program::version::Source;
 
 pub(crate) static RULE: Rule = Rule {
@@ -25,31 +25,32 @@ pub(crate) static RULE: Rule = Rule {
     kind: Kind::NoData,
     check,
     explain,
-    hazard: harmless,
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    gap(pair).map(|_| Objection::hook(pair.llvm).certain_if(false))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    gap(call).map(|_| Objection::hook(call.llvm).certain_if(false))
 }
 
 /// What we do not know, as a clause.
-pub(crate) fn gap(pair: &Pair<'_>) -> Option<String> {
-    let subtarget = |side: &Side<'_>| side.profile.subtarget.as_ref().err().map(ToString::to_string);
-    if let Some(gap) = subtarget(&pair.callee).or_else(|| subtarget(&pair.caller)) {
+pub(crate) fn gap(call: &CallSite<'_>) -> Option<String> {
+    let subtarget =
+        |function: &Function<'_>| function.attributes.subtarget.as_ref().err().map(ToString::to_string);
+    if let Some(gap) = subtarget(&call.callee).or_else(|| subtarget(&call.caller)) {
         return Some(gap);
     }
-    let source: Source = pair.program.version.source;
-    let same: bool = pair.caller.profile.target_text == pair.callee.profile.target_text;
+    let source: Source = call.program.version.source;
+    let same: bool = call.caller.attributes.target_text == call.callee.attributes.target_text;
     if same
         || matches!(source, Source::Given | Source::Forecast)
-        || pair.target()?.policy() != Policy::Features
+        || call.target()?.policy() != Policy::Features
     {
         return None;
     }
     let (caller, callee): (&Subtarget, &Subtarget) =
-        (pair.caller.profile.subtarget.as_ref().ok()?, pair.callee.profile.subtarget.as_ref().ok()?);
+        (call.caller.attributes.subtarget.as_ref().ok()?, call.callee.attributes.subtarget.as_ref().ok()?);
     if let Some(cpu) = callee.unknown_cpu.as_ref().or(caller.unknown_cpu.as_ref()) {
-        return Some(format!("our tables for LLVM {} have no processor \"{cpu}\"", pair.llvm));
+        return Some(format!("our tables for LLVM {} have no processor \"{cpu}\"", call.llvm));
     }
     // A producer that we know wrote a name that it ignores itself.
     let feature = callee
@@ -57,11 +58,11 @@ pub(crate) fn gap(pair: &Pair<'_>) -> Option<String> {
         .iter()
         .find(|name| !caller.unknown_features.contains(name))
         .filter(|_| source != Source::Producer)?;
-    Some(format!("our tables for LLVM {} have no feature \"{feature}\"", pair.llvm))
+    Some(format!("our tables for LLVM {} have no feature \"{feature}\"", call.llvm))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let gap: String = gap(pair).unwrap_or_default();
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let gap: String = gap(call).unwrap_or_default();
     Explanation::new(Cause::Build, format!("The target's own rules cannot be applied, because {gap}."))
         .fact("gap", &*gap)
 }

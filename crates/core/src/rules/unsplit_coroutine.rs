@@ -1,10 +1,10 @@
 //! The callee is a coroutine that has not been split yet.
 
-use super::{Kind, Manual, Rule, harmless};
-use crate::explanation::{Cause, Explanation};
-use crate::judge::{Objection, Step};
-use crate::model::{Pair, Side};
-use crate::profile::Flags;
+use super::explanation::{Cause, Explanation};
+use super::verdict::{Objection, Step};
+use super::{Kind, Manual, Rule};
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, Function};
 
 pub(crate) static RULE: Rule = Rule {
     id: "unsplit-coroutine",
@@ -30,15 +30,16 @@ define void @caller() {
     kind: Kind::Provisional,
     check,
     explain,
-    hazard: harmless,
+    says: &["unsplited coroutine call"],
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    pair.callee.has(Flags::COROUTINE).then(|| Objection::at(Step::Coroutine, "unsplited coroutine call"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    call.callee.has(Flags::COROUTINE).then(|| Objection::at(Step::Coroutine, RULE.says[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let callee: Side<'_> = pair.callee;
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let callee: Function<'_> = call.callee;
     Explanation::new(
         Cause::Callee,
         format!("{callee} is a coroutine, and only its ramp can be inlined, once it has been split."),

@@ -1,10 +1,11 @@
 //! The callee reads variadic arguments.
 
-use super::{Kind, Manual, Rule, body, harmless};
-use crate::explanation::{Explanation, Remedy};
-use crate::judge::Objection;
-use crate::model::{Edit, Pair};
-use crate::program::facts::{Construct, Obstacle};
+use super::explanation::{Explanation, Remedy};
+use super::shared::body;
+use super::verdict::Objection;
+use super::{Kind, Manual, Rule};
+use crate::program::body_facts::{Construct, Obstacle};
+use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "varargs",
@@ -32,20 +33,22 @@ define void @caller(ptr %list) {
     kind: Kind::Inherent,
     check,
     explain,
-    hazard: harmless,
+    says: &["varargs"],
+    says_when_forced: &["contains VarArgs initialized with va_start"],
+    ..Rule::USUAL
 };
 
 fn is_mine(construct: Construct) -> bool {
     construct == Construct::VarArgs
 }
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    let obstacle: Obstacle = body::find(pair, is_mine)?;
-    Some(body::object(pair, obstacle, "varargs", "contains VarArgs initialized with va_start"))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    let obstacle: Obstacle = body::find(call, is_mine)?;
+    Some(body::object(call, obstacle, RULE.says[0], RULE.says_when_forced[0]))
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let fix: String = format!("give {} fixed parameters", pair.callee);
-    body::explain(pair, is_mine, "reads variadic arguments with va_start")
-        .remedy(Remedy::new(fix, [Edit::Remove(RULE.id)]))
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let fix: String = format!("give {} fixed parameters", call.callee);
+    body::explain(call, is_mine, "reads variadic arguments with va_start")
+        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
 }

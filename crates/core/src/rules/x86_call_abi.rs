@@ -3,16 +3,16 @@
 use inlinewhy_ir::{Callee, Module, Type, TypeId};
 use inlinewhy_targets::{Arch, FeatureSet};
 
-use super::{Kind, Manual, Rule};
-use crate::Severity;
-use crate::difference::Difference;
-use crate::explanation::{Cause, Explanation, Hazard, Remedy};
-use crate::judge::{Judgement, Objection};
-use crate::model::{Edit, Pair, Side, TARGET_ATTRIBUTES};
-use crate::profile::Profile;
-use crate::program::facts::InnerCall;
-use crate::program::{FunctionId, Site};
-use crate::x86_registers::{Registers, leaves, uses_zmm};
+use super::explanation::{Cause, Explanation, Hazard, Remedy};
+use super::shared::feature_gap::FeatureGap;
+use super::shared::x86_registers::{Registers, leaves, uses_zmm};
+use super::verdict::{Judgement, Objection};
+use super::{Kind, Manual, Needs, Rule, lost_fact};
+use crate::program::attributes::FunctionAttributes;
+use crate::program::body_facts::InnerCall;
+use crate::program::call_site::{CallSite, Function, TARGET_ATTRIBUTES, TrialEdit};
+use crate::program::{CallId, FunctionId, body_facts};
+use crate::types::Severity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "x86-call-abi",
@@ -46,79 +46,84 @@ define void @caller() "target-features"="+avx2" {
     check,
     explain,
     hazard,
+    needs: |call| Needs {
+        inner_call: offender(call).map(|inner| inner.site),
+        calling_conventions: true,
+        ..Needs::default()
+    },
+    ..Rule::USUAL
 };
 
-fn check(pair: &Pair<'_>) -> Option<Objection> {
-    offender(pair).map(|inner| Objection::hook(pair.llvm).certain_if(inner.certain))
+fn check(call: &CallSite<'_>) -> Option<Objection> {
+    offender(call).map(|inner| Objection::hook(call.llvm).certain_if(inner.certain))
 }
 
 /// The inner call that blocks, preferring one that is sure to be there.
-pub(crate) fn offender(pair: &Pair<'_>) -> Option<InnerCall> {
-    if pair.arch() != Arch::X86 || std::ptr::eq(pair.caller.profile, pair.callee.profile) {
+pub(crate) fn offender(call: &CallSite<'_>) -> Option<InnerCall> {
+    if call.arch() != Arch::X86 || std::ptr::eq(call.caller.attributes, call.callee.attributes) {
         return None;
     }
-    let significant = |side: &Side<'_>| Some(pair.target()?.significant(side.profile.features()?));
-    let (caller, callee): (FeatureSet, FeatureSet) = (significant(&pair.caller)?, significant(&pair.callee)?);
-    let differs: bool =
-        caller != callee || pair.llvm >= 23 && uses_zmm(pair.caller.profile) != uses_zmm(pair.callee.profile);
+    let significant =
+        |function: &Function<'_>| Some(call.target()?.significant(function.attributes.features()?));
+    let (caller, callee): (FeatureSet, FeatureSet) = (significant(&call.caller)?, significant(&call.callee)?);
+    let differs: bool = caller != callee
+        || call.llvm >= 23 && uses_zmm(call.caller.attributes) != uses_zmm(call.callee.attributes);
     if !differs || !callee.is_subset(&caller) {
         return None;
     }
-    let judge = |inner: InnerCall| match super::lost_fact::hides_target(pair, inner.site) {
+    let judge = |inner: InnerCall| match lost_fact::hides_target(call, inner.site) {
         true => Some(InnerCall { certain: false, ..inner }),
-        false => blocks(pair, inner.site).then_some(inner),
+        false => blocks(call, inner.site).then_some(inner),
     };
-    pair.inner_calls().filter_map(judge).min_by_key(|inner| !inner.certain)
+    call.inner_calls().filter_map(judge).min_by_key(|inner| !inner.certain)
 }
 
-fn blocks(pair: &Pair<'_>, inner: Site) -> bool {
-    if is_assembly(pair, inner) {
-        return pair.llvm <= 17;
+fn blocks(call: &CallSite<'_>, inner: CallId) -> bool {
+    if is_assembly(call, inner) {
+        return call.llvm <= 17;
     }
-    match pair.llvm {
-        ..=21 => {
-            !direct_callee(pair, inner).is_some_and(|inner| same_text(pair.caller.profile, inner.profile))
-        }
-        22 => !same_text(pair.caller.profile, pair.callee.profile),
+    match call.llvm {
+        ..=21 => !direct_callee(call, inner)
+            .is_some_and(|inner| same_text(call.caller.attributes, inner.attributes)),
+        22 => !same_text(call.caller.attributes, call.callee.attributes),
         _ => {
             // LLVM asks under the callee's own convention, not that of the inner call.
-            let convention: u32 = pair.callee.function().map_or(0, |function| function.calling_convention);
-            let registers = |side: &Side<'_>| Registers::of(side.profile).under(convention);
-            moves(pair, inner, registers(&pair.caller), registers(&pair.callee))
+            let convention: u32 = call.callee.ir().map_or(0, |function| function.calling_convention);
+            let registers = |function: &Function<'_>| Registers::of(function.attributes).under(convention);
+            moves(call, inner, registers(&call.caller), registers(&call.callee))
         }
     }
 }
 
-fn is_assembly(pair: &Pair<'_>, site: Site) -> bool {
-    matches!(pair.program.call(site).callee, Callee::Assembly(_))
+fn is_assembly(call: &CallSite<'_>, site: CallId) -> bool {
+    matches!(call.program.call(site).callee, Callee::Assembly(_))
 }
 
-fn direct_callee<'a>(pair: &Pair<'a>, site: Site) -> Option<Side<'a>> {
-    pair.program
+fn direct_callee<'a>(call: &CallSite<'a>, site: CallId) -> Option<Function<'a>> {
+    call.program
         .named_callee(site)
-        .filter(|&callee| pair.program.is_direct(site, callee))
-        .map(|callee| pair.model.side(callee))
+        .filter(|&callee| call.program.is_direct(site, callee))
+        .map(|callee| call.model.function(callee))
 }
 
-fn same_text(one: &Profile, other: &Profile) -> bool {
+fn same_text(one: &FunctionAttributes, other: &FunctionAttributes) -> bool {
     one.target_text == other.target_text && uses_zmm(one) == uses_zmm(other)
 }
 
 /// Whether a call passes any value in other registers under `one` than under `other`.
-fn moves(pair: &Pair<'_>, site: Site, one: Registers, other: Registers) -> bool {
-    let module: &Module = pair.program.unit(site.function).module;
+fn moves(call: &CallSite<'_>, site: CallId, one: Registers, other: Registers) -> bool {
+    let module: &Module = call.program.unit(site.function).module;
     one != other
-        && leaves(module, pair.program.passed_types(site))
+        && leaves(module, call.program.passed_types(site))
             .into_iter()
             .any(|ty| one.holding(module, ty) != other.holding(module, ty))
 }
 
 /// Such as "passes a 512-bit vector to inline asm".
-fn describe(pair: &Pair<'_>, site: Site) -> String {
-    let module: &Module = pair.program.unit(site.function).module;
-    let types: Vec<TypeId> = pair.program.passed_types(site).collect();
-    let wide: Option<usize> =
-        types.iter().position(|&ty| crate::program::facts::is_wide(module.types.get(ty)));
+fn describe(call: &CallSite<'_>, site: CallId) -> String {
+    let module: &Module = call.program.unit(site.function).module;
+    let types: Vec<TypeId> = call.program.passed_types(site).collect();
+    let wide: Option<usize> = types.iter().position(|&ty| body_facts::is_wide(module.types.get(ty)));
     let value: String = match wide.map(|index| (types[index], module.types.get(types[index]))) {
         Some((ty, Type::Vector { .. })) if module.types.size(ty) >= Some(8) => {
             format!("a {}-bit vector", module.types.size(ty).unwrap_or(0).saturating_mul(8))
@@ -126,9 +131,9 @@ fn describe(pair: &Pair<'_>, site: Site) -> String {
         Some((ty, _)) => module.types.display(ty),
         None => "a value".to_owned(),
     };
-    let target: String = match pair.program.named_callee(site) {
-        Some(callee) => pair.model.side(callee).to_string(),
-        None if is_assembly(pair, site) => "inline asm".to_owned(),
+    let target: String = match call.program.named_callee(site) {
+        Some(callee) => call.model.function(callee).to_string(),
+        None if is_assembly(call, site) => "inline asm".to_owned(),
         None => "a function pointer".to_owned(),
     };
     if wide == Some(types.len() - 1) {
@@ -138,11 +143,11 @@ fn describe(pair: &Pair<'_>, site: Site) -> String {
     }
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let inner: Site = offender(pair).map_or(pair.site, |inner| inner.site);
-    let extra: Difference<'_> = Difference::between(caller, callee);
-    let does: String = describe(pair, inner);
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let inner: CallId = offender(call).map_or(call.id, |inner| inner.site);
+    let extra: FeatureGap<'_> = FeatureGap::between(caller, callee);
+    let does: String = describe(call, inner);
     let (opening, mark): (String, String) = if extra.roots.is_empty() {
         (
             format!("Only one of {caller} and {callee} uses 512-bit registers"),
@@ -154,9 +159,9 @@ fn explain(pair: &Pair<'_>) -> Explanation {
             format!("has {extra} in addition"),
         )
     };
-    let objection: &str = match pair.llvm {
-        _ if is_assembly(pair, inner) => "which that check refuses until LLVM 18",
-        ..=21 if direct_callee(pair, inner).is_some() => {
+    let objection: &str = match call.llvm {
+        _ if is_assembly(call, inner) => "which that check refuses until LLVM 18",
+        ..=21 if direct_callee(call, inner).is_some() => {
             "whose target attributes must then be the same text as the caller's"
         }
         ..=22 => "which that check refuses",
@@ -169,39 +174,41 @@ fn explain(pair: &Pair<'_>) -> Explanation {
         (extra.is_listed() && !extra.roots.is_empty() && !caller.is_system()).then(|| {
             Remedy::new(
                 format!("drop {extra} from {caller}, if it can do without"),
-                Edit::copy(&TARGET_ATTRIBUTES, &callee, &caller),
+                TrialEdit::copy(&TARGET_ATTRIBUTES, &callee, &caller),
             )
         });
-    Explanation::new(Cause::Callee, why)
+    let depends_on: String =
+        format!("whether that inner call is inlined into {callee} first, which LLVM decides by cost");
+    Explanation { depends_on: Some(depends_on), ..Explanation::new(Cause::Callee, why) }
         .function(&caller, &["target-cpu", "target-features", "min-legal-vector-width"], mark)
         .call(inner, does.clone())
         .fact("extra", extra.all_names())
         .fact("inner_call", &*does)
-        .remedy(inline_inner_first(pair, inner))
-        .remedy(match_everything(pair, inner))
+        .remedy(inline_inner_first(call, inner))
+        .remedy(match_everything(call, inner))
         .remedy(lower)
 }
 
 /// When the inner call is only there because the callee lacks that function's features.
-fn inline_inner_first(pair: &Pair<'_>, inner: Site) -> Option<Remedy> {
-    let (callee, innermost): (Side<'_>, Side<'_>) = (pair.callee, direct_callee(pair, inner)?);
-    let needed: Difference<'_> = Difference::between(innermost, callee);
-    let mut edits: Vec<Edit> = Edit::copy(&TARGET_ATTRIBUTES, &innermost, &callee);
-    let clears: bool = pair
+fn inline_inner_first(call: &CallSite<'_>, inner: CallId) -> Option<Remedy> {
+    let (callee, innermost): (Function<'_>, Function<'_>) = (call.callee, direct_callee(call, inner)?);
+    let needed: FeatureGap<'_> = FeatureGap::between(innermost, callee);
+    let mut edits: Vec<TrialEdit> = TrialEdit::copy(&TARGET_ATTRIBUTES, &innermost, &callee);
+    let clears: bool = call
         .model
-        .pair(callee.id, innermost.id, inner)
+        .call_site(callee.id, innermost.id, inner)
         .edited(&edits, |fixed| Judgement::of(fixed).is_clear());
     if !clears || needed.is_only_tuning() || callee.is_system() {
         return None;
     }
-    edits.push(Edit::InlineFirst(innermost.id));
+    edits.push(TrialEdit::InlineFirst(innermost.id));
     let attribute: String = callee.feature_attribute(&needed.names());
     let remedy: Remedy = Remedy::new(
         format!("put {attribute} on {callee}, so that {innermost} is inlined into it first"),
         edits,
     );
     let has_them =
-        |&above: &FunctionId| Difference::between(innermost, pair.model.side(above)).is_only_tuning();
+        |&above: &FunctionId| FeatureGap::between(innermost, call.model.function(above)).is_only_tuning();
     Some(match callee.all_callers() {
         Some(callers) if callers.iter().all(has_them) => remedy,
         _ => remedy.only_if(format!("{callee} never runs on a processor without {needed}")),
@@ -209,33 +216,34 @@ fn inline_inner_first(pair: &Pair<'_>, inner: Site) -> Option<Remedy> {
 }
 
 /// Gives the callee the caller's target, and the inner function too if it must agree with them.
-fn match_everything(pair: &Pair<'_>, inner: Site) -> Option<Remedy> {
+fn match_everything(call: &CallSite<'_>, inner: CallId) -> Option<Remedy> {
     const WIDTHS: [&str; 2] = ["min-legal-vector-width", "prefer-vector-width"];
-    let mut remedy: Remedy = Remedy::match_caller(pair)?;
-    remedy.edits.extend(Edit::copy(&WIDTHS, &pair.caller, &pair.callee));
-    if hazard(pair).is_some() {
-        let innermost: Side<'_> = direct_callee(pair, inner)?;
+    let mut remedy: Remedy = Remedy::match_caller(call)?;
+    remedy.edits.extend(TrialEdit::copy(&WIDTHS, &call.caller, &call.callee));
+    if hazard(call).is_some() {
+        let innermost: Function<'_> = direct_callee(call, inner)?;
         remedy.message.push_str(&format!(", and {innermost} too, so that all three agree on the registers"));
-        remedy.edits.extend(Edit::copy(&TARGET_ATTRIBUTES, &pair.caller, &innermost));
+        remedy.edits.extend(TrialEdit::copy(&TARGET_ATTRIBUTES, &call.caller, &innermost));
     }
     Some(remedy)
 }
 
 /// LLVM's check is cautious. Harm needs a value that really moves away from where it is expected.
-fn hazard(pair: &Pair<'_>) -> Option<Hazard> {
-    let after: Registers = Registers::widest(pair.caller.profile);
+fn hazard(call: &CallSite<'_>) -> Option<Hazard> {
+    let after: Registers = Registers::widest(call.caller.attributes);
     let broken = |inner: &InnerCall| {
-        let known: Option<Side<'_>> = direct_callee(pair, inner.site)
-            .filter(|side| side.profile.text("target-cpu").is_some() || side.node.body.is_some());
-        let expected: Registers = Registers::widest(known.unwrap_or(pair.callee).profile);
-        inner.certain && !is_assembly(pair, inner.site) && moves(pair, inner.site, after, expected)
+        let known: Option<Function<'_>> = direct_callee(call, inner.site).filter(|function| {
+            function.attributes.text("target-cpu").is_some() || function.node.body.is_some()
+        });
+        let expected: Registers = Registers::widest(known.unwrap_or(call.callee).attributes);
+        inner.certain && !is_assembly(call, inner.site) && moves(call, inner.site, after, expected)
     };
-    let inner: InnerCall = pair.inner_calls().find(broken)?;
+    let inner: InnerCall = call.inner_calls().find(broken)?;
     Some(Hazard {
         severity: Severity::Error,
         consequence: format!(
             "The inlined code {} in wider registers than that function uses, which is wrong code. LLVM 23 refuses the call.",
-            describe(pair, inner.site)
+            describe(call, inner.site)
         ),
     })
 }

@@ -3,9 +3,9 @@
 use inlinewhy_targets::Arch;
 
 use super::Rule;
-use crate::difference::Difference;
-use crate::explanation::{Cause, Explanation, Remedy};
-use crate::model::{Pair, Side, TARGET_ATTRIBUTES};
+use super::explanation::{Cause, Explanation, Remedy};
+use super::shared::feature_gap::FeatureGap;
+use crate::program::call_site::{CallSite, Function, TARGET_ATTRIBUTES};
 use crate::program::stage::Stage;
 
 pub(crate) static RULE: Rule = Rule {
@@ -22,22 +22,22 @@ pub(crate) static RULE: Rule = Rule {
 };
 
 /// Whether a call that is allowed as it stands could have been refused when the inliner ran.
-pub(crate) fn applies(pair: &Pair<'_>) -> bool {
-    pair.arch() == Arch::X86
-        && pair.llvm <= 22
-        && pair.caller.unit.stage == Stage::Optimized
-        && !pair.crosses_modules()
-        && pair.caller.profile.features() != pair.callee.profile.features()
-        && !Difference::between(pair.caller, pair.callee).roots.is_empty()
-        && pair.program.calls_from(pair.callee.id).any(|edge| {
-            let inner: Side<'_> = pair.model.side(pair.program.callee(edge));
+pub(crate) fn applies(call: &CallSite<'_>) -> bool {
+    call.arch() == Arch::X86
+        && call.llvm <= 22
+        && call.caller.unit.stage == Stage::Optimized
+        && !call.crosses_modules()
+        && call.caller.attributes.features() != call.callee.attributes.features()
+        && !FeatureGap::between(call.caller, call.callee).roots.is_empty()
+        && call.program.calls_from(call.callee.id).any(|edge| {
+            let inner: Function<'_> = call.model.function(call.program.callee(edge));
             inner.node.symbol.linkage.is_local() && inner.node.referrer.is_none()
         })
 }
 
-fn explain(pair: &Pair<'_>) -> Explanation {
-    let (caller, callee): (Side<'_>, Side<'_>) = (pair.caller, pair.callee);
-    let extra: Difference<'_> = Difference::between(caller, callee);
+fn explain(call: &CallSite<'_>) -> Explanation {
+    let CallSite { caller, callee, .. } = *call;
+    let extra: FeatureGap<'_> = FeatureGap::between(caller, callee);
     let why: String = format!(
         "No rule blocks the call now, so it was too costly or the x86 ABI check refused it. {caller} also has \
          {extra}, which turns that check on, and {callee} calls local functions that may have returned a struct \
@@ -46,5 +46,5 @@ fn explain(pair: &Pair<'_>) -> Explanation {
     Explanation::new(Cause::Callee, why)
         .function(&caller, &TARGET_ATTRIBUTES, format!("has {extra} in addition"))
         .fact("extra", extra.all_names())
-        .remedy(Remedy::force(pair))
+        .remedy(Remedy::force(call))
 }

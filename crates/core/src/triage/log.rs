@@ -4,11 +4,10 @@ use indexmap::{IndexMap, IndexSet};
 use inlinewhy_remarks::{Decision, Remark};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::reasons::{NO_DEFINITION, TOO_COSTLY};
-use crate::Location;
-
-/// What LLVM takes off the cost of the only call to a local function.
-const SOLE_CALL_BONUS: i64 = 15_000;
+use super::reasons::NO_DEFINITION;
+use super::too_costly;
+use crate::cost::thresholds::SOLE_CALL_BONUS;
+use crate::types::Location;
 
 /// A name, a path or a reason in a [`Log`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,7 +22,7 @@ pub struct Log {
     pub(super) words: IndexSet<Box<str>, FxBuildHasher>,
     /// By caller, callee and reason, in the order of their first remarks.
     pub(super) misses: IndexMap<(Word, Word, Word), Miss, FxBuildHasher>,
-    pub(super) calls: FxHashMap<Call, History>,
+    pub(super) calls: FxHashMap<Call, CallRecord>,
     /// By caller and callee.
     pub(super) inlinings: IndexMap<(Word, Word), Inlining, FxBuildHasher>,
     pub(super) inlined: u64,
@@ -60,7 +59,7 @@ pub(super) struct Call {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct History {
+pub(super) struct CallRecord {
     /// The last reason that it was left for.
     pub miss: Option<u32>,
     /// The refusals that no inlining has answered since.
@@ -84,7 +83,7 @@ impl Log {
         match remark.decision {
             Decision::Inlined { cost } => self.add_inlining(call, cost.unwrap_or(0)),
             Decision::TooCostly { cost, threshold } => {
-                let miss: &mut Miss = self.add_miss(source, call, TOO_COSTLY, remark.hotness);
+                let miss: &mut Miss = self.add_miss(source, call, too_costly::RULE.says[0], remark.hotness);
                 let both = miss.cost.into_iter().chain([(cost, threshold)]);
                 miss.cost = both.min_by_key(|&(cost, threshold)| cost.saturating_sub(threshold));
             }
@@ -102,13 +101,14 @@ impl Log {
     fn add_inlining(&mut self, call: Call, cost: i64) {
         self.inlined += 1;
         let inlining: &mut Inlining = self.inlinings.entry((call.caller, call.callee)).or_default();
-        let size: i64 = if cost < -SOLE_CALL_BONUS / 2 { cost + SOLE_CALL_BONUS } else { cost };
+        let bonus: i64 = SOLE_CALL_BONUS.into();
+        let size: i64 = if cost < -bonus / 2 { cost + bonus } else { cost };
         (inlining.count, inlining.cost) = (inlining.count + 1, inlining.cost.saturating_add(size.max(0)));
-        let history: &mut History = self.calls.entry(call).or_default();
+        let record: &mut CallRecord = self.calls.entry(call).or_default();
         // Copies of one call can differ in cost, but a rule treats them all alike.
-        let is_by_cost: bool = history.miss.is_some_and(|miss| self.misses[miss as usize].cost.is_some());
-        history.open = if is_by_cost { history.open.saturating_sub(1) } else { 0 };
-        history.was_inlined = true;
+        let is_by_cost: bool = record.miss.is_some_and(|miss| self.misses[miss as usize].cost.is_some());
+        record.open = if is_by_cost { record.open.saturating_sub(1) } else { 0 };
+        record.was_inlined = true;
     }
 
     fn add_miss(&mut self, source: &str, call: Call, reason: &str, hotness: Option<u64>) -> &mut Miss {
@@ -128,14 +128,14 @@ impl Log {
         });
         miss.remarks += 1;
         miss.hotness = miss.hotness.max(hotness);
-        let history: &mut History = self.calls.entry(call).or_default();
-        if history.miss != Some(id) && miss.places.last() != Some(&place) {
+        let record: &mut CallRecord = self.calls.entry(call).or_default();
+        if record.miss != Some(id) && miss.places.last() != Some(&place) {
             miss.places.push(place);
         }
         // What the linker decided stands, even if its record is read before the compiler's.
-        if !lacks_body || history.miss.is_none() && !history.was_inlined {
-            history.open = if history.miss == Some(id) { history.open.saturating_add(1) } else { 1 };
-            history.miss = Some(id);
+        if !lacks_body || record.miss.is_none() && !record.was_inlined {
+            record.open = if record.miss == Some(id) { record.open.saturating_add(1) } else { 1 };
+            record.miss = Some(id);
         }
         miss
     }

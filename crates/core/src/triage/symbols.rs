@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::log::{Log, Word};
-use crate::names;
 use crate::program::{FunctionId, Program};
+use crate::symbol;
 
 /// What passes append to the name of a copy, or of a local that they export. A number may follow.
 const SUFFIXES: [&str; 6] = [".internalized", ".llvm.", ".specialized.", ".argprom", ".argelim", ".retelim"];
@@ -32,7 +32,7 @@ impl Symbols {
             return symbols;
         }
         let missed = || log.misses.values().flat_map(|miss| [miss.caller, miss.callee]);
-        let inlined = log.inlinings.keys().flat_map(|&(host, guest)| [host, guest]);
+        let inlined = log.inlinings.keys().flat_map(|&(outer, inner)| [outer, inner]);
         let mut open: FxHashSet<Word> = missed().chain(inlined).collect();
         symbols.search(
             log,
@@ -57,17 +57,18 @@ impl Symbols {
         // Within one build, a Rust symbol that the IR lacks is gone, and its namesakes are other functions.
         let same_build: bool = (symbols.hits.iter()).any(|(&word, hits)| {
             hits.iter().any(|hit| has_body(programs, hit))
-                && names::is_rust(log.text(word))
-                && !names::is_standard(log.text(word))
+                && symbol::is_rust(log.text(word))
+                && !symbol::is_standard(log.text(word))
         });
         let loose = |name: &str| {
-            let is_changeable: bool = match names::is_rust(name) {
+            let is_changeable: bool = match symbol::is_rust(name) {
                 true => !same_build,
                 false => is_demangled(name) || name.starts_with("__omp_offloading_"),
             };
             is_changeable.then(|| spelling(name))
         };
-        let before: Vec<Word> = open.iter().copied().filter(|&word| names::is_rust(log.text(word))).collect();
+        let before: Vec<Word> =
+            open.iter().copied().filter(|&word| symbol::is_rust(log.text(word))).collect();
         symbols.search(log, programs, &mut open, false, loose, spelling);
         symbols.hashes_differ = before.iter().any(|word| !open.contains(word));
         symbols
@@ -151,7 +152,7 @@ pub(super) fn key(name: &str) -> String {
 pub(super) fn spelling(name: &str) -> String {
     let name: &str =
         [" [clone ", " (."].iter().fold(name, |name, mark| name.split(mark).next().unwrap_or(name));
-    let name: String = names::stable(base(name));
+    let name: String = symbol::stable(base(name));
     let is_hash = |text: &str| text.len() >= 8 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
     let name: &str = name.rsplit_once("::h").filter(|(_, end)| is_hash(end)).map_or(&name, |(name, _)| name);
     let parts = name.split(['[', ']']).filter(|part| !is_hash(part));

@@ -1,0 +1,276 @@
+//! Picks the calls that are worth a look, and finds where each of them ends.
+
+use std::sync::OnceLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::cost::estimate::Decision;
+use crate::finding::diagnosis::Status;
+use crate::forecast::bottom_up::Forecast;
+use crate::forecast::follow_call::{CallCopy, CallFollower, End};
+use crate::program::call_site::{CallSite, Model};
+use crate::program::control_flow::Frequency;
+use crate::program::stage::Stage;
+use crate::program::{EdgeId, FunctionId, Program};
+use crate::rules::verdict::{Blocker, Judgement, Verdict};
+use crate::rules::{Kind, Rule, report, x86_call_abi_erased};
+use crate::source::location;
+use crate::types::{Name, Outcome};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// What could be a warning or an error.
+    Alarms,
+    /// Every refusal of a function that has a body.
+    Notes,
+    Everything,
+}
+
+/// The calls to one callee that end in one function, for one reason.
+#[derive(Debug, Clone)]
+pub(crate) struct Candidate {
+    /// Each call, with the calls that brought it to where it ends. The first stands for all.
+    pub calls: Vec<(EdgeId, CallCopy)>,
+    pub copy: CallCopy,
+    pub status: Status,
+    pub rule: &'static Rule,
+    /// Whether the settings require the call to be inlined.
+    pub required: bool,
+}
+
+impl Candidate {
+    pub(crate) fn edge(&self) -> EdgeId {
+        self.calls[0].0
+    }
+
+    /// The call in the function where its rule applies.
+    pub(crate) fn call_site<'a>(&self, forecast: &'a Forecast<'a>) -> CallSite<'a> {
+        call_site_of(forecast, self.edge(), &self.copy, self.status)
+    }
+
+    pub(crate) fn outcome(&self) -> Outcome {
+        match (self.status, self.copy.end) {
+            (Status::ForcedPastRule, End::Blocked) => Outcome::Forced,
+            (_, end) => end.outcome(),
+        }
+    }
+}
+
+fn call_site_of<'a>(
+    forecast: &'a Forecast<'a>,
+    edge: EdgeId,
+    copy: &CallCopy,
+    status: Status,
+) -> CallSite<'a> {
+    let program: &Program<'_> = forecast.model.program;
+    let still_blocked: bool = copy.end == End::Blocked || copy.end == End::DependsOn(copy.holder);
+    match status {
+        Status::RefusedAtFirst => forecast.model.edge(edge),
+        _ => forecast.call_site(if still_blocked { copy.holder } else { program.caller(edge) }, edge),
+    }
+}
+
+/// The forecast, the candidates, and the edges that we have no data to judge.
+pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope) -> (Forecast<'a>, Vec<Candidate>, Vec<EdgeId>) {
+    let program: &Program<'_> = model.program;
+    let names: Vec<OnceLock<Name>> = program
+        .options
+        .must_inline
+        .iter()
+        .flat_map(|_| program.graph.node_indices().map(|_| OnceLock::new()))
+        .collect();
+    let name =
+        |function: FunctionId| names[function.index()].get_or_init(|| Name::new(program.symbol(function)));
+    let mut picked: Vec<PickedEdge> = program.map_edges(|edge| {
+        let filter = program.options.must_inline.as_ref();
+        let required: bool = filter.is_some_and(|filter| {
+            is_required(
+                program,
+                edge,
+                &|caller| filter(caller, name(program.callee(edge))),
+                name(program.caller(edge)),
+            )
+        });
+        PickedEdge::of(&model.edge(edge), edge, scope, required)
+    });
+    if scope == Scope::Alarms {
+        // Calls to one callee can share a finding, so they stay or go together.
+        let alarming: FxHashSet<FunctionId> =
+            picked.iter().filter(|pick| pick.may_alarm).map(|pick| program.callee(pick.edge)).collect();
+        picked.retain(|pick| alarming.contains(&program.callee(pick.edge)));
+    }
+    let inlining_to_come: bool =
+        program.units.len() > 1 || program.units.iter().any(|unit| unit.stage == Stage::BeforeInlining);
+    let forecast: Forecast<'a> = match inlining_to_come && picked.iter().any(|pick| pick.needs_forecast) {
+        true => Forecast::new(model),
+        false => Forecast::none(model),
+    };
+    let (undecided, picked): (Vec<PickedEdge>, Vec<PickedEdge>) =
+        picked.into_iter().partition(|pick| pick.no_data && scope != Scope::Everything);
+    let candidates: Vec<Candidate> = follow_all(&forecast, picked, scope);
+    (forecast, candidates, undecided.into_iter().map(|pick| pick.edge).collect())
+}
+
+/// A requirement on a function holds also after that function was inlined somewhere else.
+fn is_required(program: &Program<'_>, edge: EdgeId, from: &dyn Fn(&Name) -> bool, caller: &Name) -> bool {
+    let merged = || location::frames(program, program.site(edge)).into_iter().rev().skip(1);
+    from(caller) || merged().any(|frame| from(&location::name_of(&frame)))
+}
+
+/// An edge that may lead to a finding.
+struct PickedEdge {
+    edge: EdgeId,
+    required: bool,
+    needs_forecast: bool,
+    no_data: bool,
+    /// False when it can be no more than a note.
+    may_alarm: bool,
+}
+
+impl PickedEdge {
+    fn of(call: &CallSite<'_>, edge: EdgeId, scope: Scope, required: bool) -> Option<Self> {
+        let asked: bool = required || scope == Scope::Everything;
+        if !asked
+            && (call.callee.node.symbol.function().is_some() && call.callee.node.body.is_none()
+                || call.caller.unit.stage == Stage::Unoptimized)
+        {
+            return None;
+        }
+        let judgement: Judgement = Judgement::of(call);
+        let no_data: bool = judgement.verdict == Verdict::Unknown && judgement.has(Kind::NoData);
+        // With other features on x86, the calls that the callee takes in can still get it refused.
+        let may_change: bool = call.callee.node.body.is_some()
+            && !std::ptr::eq(call.caller.attributes, call.callee.attributes)
+            && call.caller.attributes.features() != call.callee.attributes.features();
+        let needs_forecast: bool =
+            asked || may_change || judgement.depends_on_caller() || !judgement.overridden.is_empty();
+        let is_ifunc: bool = matches!(call.callee.node.symbol.kind, inlinewhy_ir::SymbolKind::IFunc(_));
+        let may_alarm: bool =
+            needs_forecast || no_data || call.forced() || is_ifunc || judgement.has(Kind::Limit);
+        (needs_forecast || !judgement.is_clear()).then_some(Self {
+            edge,
+            required,
+            needs_forecast,
+            no_data,
+            may_alarm,
+        })
+    }
+}
+
+fn follow_all(forecast: &Forecast<'_>, mut picked: Vec<PickedEdge>, scope: Scope) -> Vec<Candidate> {
+    let program: &Program<'_> = forecast.model.program;
+    // Calls that are alike take the same way up, so one walk serves them all.
+    let likeness = |pick: &PickedEdge| {
+        let (caller, site) = (program.caller(pick.edge), program.site(pick.edge));
+        let live: bool = forecast.decision(pick.edge) != Decision::Deleted;
+        (
+            std::cmp::Reverse(forecast.turn(caller)),
+            caller,
+            program.callee(pick.edge),
+            program.call_flags(site).bits(),
+            program.call(site).ty,
+            live,
+            pick.required,
+        )
+    };
+    picked.sort_by_cached_key(likeness);
+    let batches: Vec<&[PickedEdge]> =
+        picked.chunk_by(|one, other| likeness(one) == likeness(other)).collect();
+    let walks: usize = batches.iter().filter(|batch| batch[0].needs_forecast).count();
+    let mut follower: Option<CallFollower<'_>> =
+        forecast.is_prediction().then(|| CallFollower::new(forecast, walks));
+    let mut candidates: Vec<Candidate> = Vec::new();
+    let mut index: FxHashMap<(FunctionId, FunctionId, &str), usize> = FxHashMap::default();
+    for batch in batches {
+        let PickedEdge { edge, required, .. } = batch[0];
+        let Some((status, copies)) =
+            follow(forecast, follower.as_mut(), edge, required || scope == Scope::Everything)
+        else {
+            continue;
+        };
+        for copy in worth_reporting(copies) {
+            let call: CallSite<'_> = call_site_of(forecast, edge, &copy, status);
+            let rule: &'static Rule = head_rule(&call);
+            let slot: usize =
+                *index.entry((call.caller.id, call.callee.id, rule.id)).or_insert(candidates.len());
+            let candidate = || Candidate { calls: Vec::new(), copy: copy.clone(), status, rule, required };
+            if slot == candidates.len() {
+                candidates.push(candidate());
+            } else if copy.end.outcome() > candidates[slot].copy.end.outcome() {
+                candidates[slot] = candidate();
+            } else if copy.end.outcome() < candidates[slot].copy.end.outcome() {
+                continue;
+            }
+            candidates[slot].required |= required;
+            candidates[slot].calls.extend(batch.iter().map(|pick| (pick.edge, copy.clone())));
+        }
+    }
+    candidates
+}
+
+/// Copies that resolve are told only when all do, and then once.
+fn worth_reporting(mut copies: Vec<CallCopy>) -> Vec<CallCopy> {
+    if copies.iter().all(|copy| copy.end.outcome() == Outcome::Resolves) {
+        copies.truncate(1);
+    } else {
+        copies.retain(|copy| copy.end.outcome() != Outcome::Resolves);
+    }
+    copies
+}
+
+fn head_rule(call: &CallSite<'_>) -> &'static Rule {
+    match Judgement::of(call).obstacle(call) {
+        Some(rule) => rule,
+        None if x86_call_abi_erased::applies(call) => &x86_call_abi_erased::RULE,
+        None => &report::ELIGIBLE,
+    }
+}
+
+/// What happens to one call, and where. `None` for one that is allowed, unless it is `asked` about.
+fn follow(
+    forecast: &Forecast<'_>,
+    follower: Option<&mut CallFollower<'_>>,
+    edge: EdgeId,
+    asked: bool,
+) -> Option<(Status, Vec<CallCopy>)> {
+    let program: &Program<'_> = forecast.model.program;
+    let call: CallSite<'_> = forecast.call_site(program.caller(edge), edge);
+    let judgement: Judgement = Judgement::of(&call);
+    let here = |end: End| vec![CallCopy::here(call.caller.id, end)];
+    let predicted: bool = call.caller.unit.stage == Stage::BeforeInlining;
+    let dead: bool = predicted && program.frequency(call.id) == Frequency::Dead;
+    let in_doubt: End = End::DependsOn(call.callee.id);
+    if !judgement.is_clear() {
+        let may_lift = |blocker: &Blocker| blocker.rule.kind.is_provisional(&call);
+        let copies: Vec<CallCopy> = match follower {
+            _ if dead => here(End::Deleted),
+            _ if judgement.verdict == Verdict::Unknown && (predicted || call.crosses_modules()) => {
+                here(in_doubt)
+            }
+            Some(follower) if judgement.depends_on_caller() => follower.refused(edge).to_vec(),
+            _ if predicted && judgement.blockers.iter().all(may_lift) => here(in_doubt),
+            _ => here(End::Blocked),
+        };
+        return Some((Status::Refused, copies));
+    }
+    if !dead && judgement.worst_hazard(&call).is_some() {
+        let harm = |call: &CallSite<'_>, _| {
+            if Judgement::of(call).worst_hazard(call).is_some() { End::Blocked } else { End::Inlined }
+        };
+        return Some((
+            Status::ForcedPastRule,
+            follower.map_or_else(|| here(End::Blocked), |follower| follower.walk(edge, harm)),
+        ));
+    }
+    let end: End = match forecast.decision(edge) {
+        Decision::Deleted => End::Deleted,
+        Decision::Inlined => End::Inlined,
+        Decision::Open => in_doubt,
+        Decision::Kept | Decision::Refused => End::TooCostly,
+    };
+    // LLVM never makes such a refusal, so it is told only to someone who asks about the call.
+    if asked && forecast.is_prediction() && !Judgement::of(&forecast.model.edge(edge)).is_clear() {
+        return Some((Status::RefusedAtFirst, here(end)));
+    }
+    (asked || x86_call_abi_erased::applies(&call)).then(|| (Status::Allowed, here(end)))
+}

@@ -1,0 +1,218 @@
+//! Makes the diagnosis of one candidate.
+
+use inlinewhy_ir::{Frame, Subprogram};
+
+use super::candidates::Candidate;
+use super::severity;
+use super::severity::Grade;
+use crate::finding::diagnosis::{Details, Diagnosis, Status};
+use crate::finding::identity::Digest;
+use crate::finding::render::{Title, Words};
+use crate::finding::{fix, identity, labels, must_inline};
+use crate::forecast::bottom_up::Forecast;
+use crate::forecast::follow_call::{CallCopy, End};
+use crate::program::call_site::{CallSite, Function};
+use crate::program::stage::Stage;
+use crate::program::{CallId, EdgeId, Program};
+use crate::rules::Kind;
+use crate::rules::explanation::{Cause, Explanation, Mark, Subject};
+use crate::rules::verdict::{Judgement, assumed_cpu};
+use crate::source::location;
+use crate::types::{Label, Location, Name, Outcome, Severity};
+
+/// `None` when it is less severe than `least`, which spares decoding its names and places.
+pub(crate) fn at_least(least: Severity, forecast: &Forecast<'_>, candidate: &Candidate) -> Option<Diagnosis> {
+    let grade: Grade = Some(severity::grade(forecast, candidate)).filter(|grade| grade.severity >= least)?;
+    let call: CallSite<'_> = candidate.call_site(forecast);
+    let judgement: Judgement = Judgement::of(&call);
+    let Explanation { notes, marks, evidence, remedies, cause, depends_on } = (candidate.rule.explain)(&call);
+
+    let mut words: Words = Words::new(Title::Call(candidate.status), Vec::new());
+    words.notes(notes);
+    words.notes(judgement.worst_hazard(&call).map(|(_, hazard)| hazard.consequence));
+    for other in judgement.blockers.iter().skip(1) {
+        words.note(format!("Also {}: {}", other.rule.id, (other.rule.explain)(&call).notes[0]));
+    }
+    words.notes(what_follows(&call, candidate, depends_on));
+    words.notes(grade.why_note.map(str::to_owned));
+    words.notes(llvm_says(&call, &judgement));
+    words.notes(assumed_cpu(&call));
+    words.facts(evidence);
+    words.fact("llvm", u64::from(call.llvm));
+    words.fact("verdict", judgement.verdict.as_str());
+    if let End::DependsOn(function) = candidate.copy.end {
+        words.fact("hangs_on", call.program.symbol(function));
+    }
+
+    let mut diagnosis: Diagnosis = Diagnosis {
+        severity: grade.severity,
+        outcome: candidate.outcome(),
+        llvm_reason: judgement.reason(),
+        caller: Some(Name::new(call.caller.symbol())),
+        via: via(call.program, candidate),
+        details: Details {
+            blockers: Some(judgement.blockers.iter().map(|blocker| blocker.rule).collect()),
+            is_forced: call.forced(),
+            in_loops: Some(grade.in_loops),
+            callee_module: call.crosses_modules().then(|| call.callee.unit.name.to_owned()),
+            blames_caller: cause == Cause::Caller,
+            ..Details::default()
+        },
+        ..Diagnosis::new(candidate.rule, call.callee.symbol(), call.caller.unit.name, Digest::of(&[]), words)
+    };
+    diagnosis.locate(&candidate.calls, |(edge, copy)| locate(&call, *edge, copy));
+    let first: Option<Location> = diagnosis.locations.first().cloned();
+    diagnosis.locations.sort_by_cached_key(|at| (Some(at) != first.as_ref(), at.clone()));
+    diagnosis.locations.dedup();
+    diagnosis.words.labels = place_marks(&call, candidate, marks, first);
+    if diagnosis.outcome != Outcome::Resolves {
+        diagnosis.remedies = fix::working(&call, remedies);
+    }
+    if candidate.required {
+        must_inline::require(&mut diagnosis);
+    }
+    let (rule, cause): (&str, String) = (diagnosis.rule_id(), identity::of_cause(&call, cause));
+    diagnosis.group = Digest::of(&[rule, diagnosis.severity.as_str(), diagnosis.outcome.as_str(), &cause]);
+    diagnosis.fingerprint = Digest::of(&[rule, &identity::of(&call.caller), &identity::of(&call.callee)]);
+    Some(diagnosis)
+}
+
+/// What happens to the call after its first verdict.
+fn what_follows(call: &CallSite<'_>, candidate: &Candidate, depends_on: Option<String>) -> Option<String> {
+    let (callee, holder): (Function<'_>, Function<'_>) =
+        (call.callee, call.model.function(candidate.copy.holder));
+    let first: Function<'_> = call.model.function(call.id.function);
+    let moved: bool = !candidate.copy.path.is_empty();
+    Some(match (candidate.status, candidate.copy.end) {
+        (_, End::Deleted) => "The code that holds the call is never run, and is deleted.".to_owned(),
+        (Status::RefusedAtFirst, _) => {
+            format!("That inner call is inlined into {callee} first, which lifts the refusal.")
+        }
+        (Status::Allowed, _) if candidate.rule.kind != Kind::Eligible => return None,
+        (Status::Allowed, End::TooCostly) if call.caller.unit.stage == Stage::Optimized => {
+            "The IR is optimised and the call is still there, so LLVM found it too costly.".to_owned()
+        }
+        (Status::Allowed, End::TooCostly) if call.caller.unit.stage == Stage::Unoptimized => {
+            "The module is built without optimisation, so the inliner never runs.".to_owned()
+        }
+        (Status::Allowed, End::TooCostly) => format!("{callee} is far above the threshold."),
+        (Status::Allowed, End::Inlined) if !call.forced() && callee.has_sole_call() => {
+            format!("This is the only call to {callee}, which is local.")
+        }
+        (Status::Allowed, End::Inlined) if !call.forced() => format!("{callee} is well below the threshold."),
+        (Status::Allowed, _) => return None,
+        (Status::ForcedPastRule, End::Inlined) => {
+            format!("{first} is inlined in turn into {holder}, where the rule holds.")
+        }
+        (_, End::Inlined) => format!("{first} is inlined into {holder}, and there {callee} is inlined too."),
+        (_, End::TooCostly) => {
+            format!("{first} is inlined into {holder}, where the call is allowed but too costly.")
+        }
+        (_, End::DependsOn(function)) if function == holder.id => format!(
+            "The call may still go if {holder} is inlined into its own callers, which LLVM decides by cost."
+        ),
+        (_, End::DependsOn(_)) if moved => {
+            format!("{first} is inlined into {holder}, where the cost of {callee} decides.")
+        }
+        (_, End::DependsOn(_)) => {
+            let earlier_passes = || format!("what the passes before the inliner make of {callee}");
+            format!("The outcome depends on {}.", depends_on.unwrap_or_else(earlier_passes))
+        }
+        (_, End::Blocked) if moved => {
+            format!("The call is written in {first}, and is judged here once that is inlined.")
+        }
+        (_, End::Blocked) => return None,
+    })
+}
+
+fn llvm_says(call: &CallSite<'_>, judgement: &Judgement) -> Option<String> {
+    let first = judgement.blockers.first().filter(|first| first.objection.certain)?;
+    Some(match first.objection.reason {
+        Some(reason) => format!("LLVM {} says \"{reason}\".", call.llvm),
+        None => "LLVM skips such a call without a remark.".to_owned(),
+    })
+}
+
+/// The frames of a call and of the calls that brought it to where it ends, from the innermost.
+fn frames(call: &CallSite<'_>, edge: EdgeId, copy: &CallCopy) -> Vec<Frame> {
+    sites(call.program, edge, copy, call.caller.id == copy.holder)
+        .flat_map(|site| location::frames(call.program, site))
+        .collect()
+}
+
+fn sites<'a>(
+    program: &Program<'_>,
+    edge: EdgeId,
+    copy: &'a CallCopy,
+    lifted: bool,
+) -> impl Iterator<Item = CallId> + use<'a> {
+    std::iter::once(program.site(edge)).chain(copy.path.iter().copied().filter(move |_| lifted))
+}
+
+fn locate(call: &CallSite<'_>, edge: EdgeId, copy: &CallCopy) -> Option<Location> {
+    let frames: Vec<Frame> = frames(call, edge, copy);
+    let anywhere = || frames.iter().find(|frame| frame.line != 0).map(location::of_frame);
+    location::nearest(&frames)
+        .or_else(|| location::entry_into(call.program, call.caller.id))
+        .or_else(anywhere)
+}
+
+/// The functions between the caller and the callee: those that are gone from the IR, and those that will be.
+pub(super) fn via(program: &Program<'_>, candidate: &Candidate) -> Vec<Name> {
+    let lifted: bool =
+        candidate.copy.end == End::Blocked || candidate.copy.end == End::DependsOn(candidate.copy.holder);
+    let mut chain: Vec<Name> = Vec::new();
+    for site in sites(program, candidate.edge(), &candidate.copy, lifted) {
+        let mut frames: Vec<Frame> = location::frames(program, site);
+        frames.pop();
+        chain.extend(frames.iter().map(location::name_of));
+        chain.push(Name::new(program.symbol(site.function)));
+    }
+    chain.pop();
+    chain.reverse();
+    chain
+}
+
+fn place_marks(
+    call: &CallSite<'_>,
+    candidate: &Candidate,
+    marks: Vec<Mark>,
+    location: Option<Location>,
+) -> Vec<Label> {
+    let mut text: String = match (candidate.status, candidate.outcome()) {
+        (Status::Allowed, _) => "is allowed",
+        (Status::ForcedPastRule, _) => "is forced here",
+        (_, Outcome::Stays) => "stays a call",
+        _ => "is refused here",
+    }
+    .to_owned();
+    let mut others: Vec<Label> = Vec::new();
+    for mark in marks {
+        let label: Label = labels::of_mark(call.model, &mark);
+        match mark.subject {
+            Subject::Call(site) if site == call.id => text = mark.text,
+            // What is said of a callee in system code goes on the call, where the user can see it.
+            Subject::Function(function, _)
+                if function == call.callee.id && label.location.is_none() && location.is_some() =>
+            {
+                text = format!("the callee {}", mark.text);
+            }
+            Subject::Call(_) if label.location.is_none() && location.is_some() => {
+                text = format!("the callee {}", mark.text)
+            }
+            _ => others.push(label),
+        }
+    }
+    let frames: Vec<Frame> = frames(call, candidate.edge(), &candidate.copy);
+    let wrappers = frames.split_last().into_iter().flat_map(|(_, inner)| inner).map(|frame| &frame.function);
+    let wrapper = |function: &Subprogram| {
+        labels::of_absent(
+            function,
+            "; through ",
+            format!("is inlined into {}, and the call with it", call.caller),
+        )
+    };
+    let marked = |label: &Label| others.iter().any(|other| other.location == label.location);
+    let passed: Option<Label> = wrappers.filter_map(wrapper).find(|label| !marked(label));
+    [labels::of_call(call.program, call.id, location, text)].into_iter().chain(others).chain(passed).collect()
+}

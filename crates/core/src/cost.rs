@@ -1,0 +1,4 @@
+//! What a call costs, and what LLVM will pay.
+
+pub(crate) mod estimate;
+pub(crate) mod thresholds;

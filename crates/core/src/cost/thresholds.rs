@@ -1,0 +1,67 @@
+//! The constants of LLVM's cost analysis, and its thresholds.
+
+use inlinewhy_targets::Arch;
+
+use crate::program::attributes::Flags;
+use crate::program::call_site::CallSite;
+
+pub(crate) const INSTRUCTION: u32 = 5;
+pub(crate) const CALL_PENALTY: u32 = 25;
+/// What LLVM takes off the cost of the only call to a local function.
+pub(crate) const SOLE_CALL_BONUS: u32 = 15_000;
+
+/// The thresholds of `-O2`, of `-O3`, and of rustc's `opt-level=3` in older versions.
+pub(crate) const ORDINARY: [u32; 3] = [225, 250, 275];
+pub(crate) const HINTED: u32 = 325;
+const COLD: u32 = 45;
+const FOR_SIZE: u32 = 50;
+const FOR_MINIMAL_SIZE: u32 = 5;
+/// Targets multiply the threshold by one of these.
+const SCALES: [u32; 3] = [1, 3, GPU_SCALE];
+const GPU_SCALE: u32 = 11;
+
+/// Up to this cost, calling a function is about as much work as its body.
+pub(crate) const TINY: u32 = 80;
+/// Up to this cost, LLVM would inline a function if it were allowed to.
+pub(crate) const SMALL: u32 = ORDINARY[1];
+
+/// The threshold that LLVM starts from, and what it makes of it for one call.
+#[derive(Clone, Copy)]
+pub(crate) struct Threshold {
+    pub base: u32,
+    pub scale: u32,
+    /// A callee without branches gets half as much again.
+    pub has_bonus: bool,
+}
+
+impl Threshold {
+    /// Under `-O2`, before any bonus.
+    pub(crate) fn of(call: &CallSite<'_>, is_cold: bool) -> Self {
+        let base: u32 = match () {
+            () if call.caller.has(Flags::MIN_SIZE) => FOR_MINIMAL_SIZE,
+            () if is_cold => COLD,
+            () if call.callee.has(Flags::INLINE_HINT) => HINTED,
+            () if call.caller.has(Flags::OPT_SIZE) => FOR_SIZE,
+            () => ORDINARY[0],
+        };
+        let scale: u32 = if matches!(call.arch(), Arch::Amdgpu | Arch::Nvptx) { GPU_SCALE } else { 1 };
+        Self { base, scale, has_bonus: false }
+    }
+
+    /// From the figure in a remark. `None` for one that flags or a profile have changed.
+    pub(crate) fn recognize(value: i64) -> Option<Self> {
+        let bases = ORDINARY.into_iter().chain([HINTED, COLD]);
+        let plain = bases.flat_map(|base| SCALES.map(|scale| Self { base, scale, has_bonus: false }));
+        plain
+            .flat_map(|plain| [plain, Self { has_bonus: true, ..plain }])
+            .find(|known| i64::from(known.value()) == value)
+    }
+
+    pub(crate) fn value(self) -> u32 {
+        self.base * self.scale * if self.has_bonus { 3 } else { 2 } / 2
+    }
+
+    pub(crate) fn is_cold(self) -> bool {
+        self.base == COLD
+    }
+}

@@ -1,0 +1,69 @@
+//! The bare verdict of every call.
+
+use super::verdict::{Judgement, Verdict, assumed_cpu};
+use crate::program::call_site::{CallSite, Model};
+use crate::program::{CallId, Program};
+use crate::source::location;
+use crate::types::Location;
+
+/// A call site whose callee is named and is no intrinsic, with its verdict.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edge<'m> {
+    /// The name of the input that holds the call.
+    pub module: &'m str,
+    /// The caller's symbol.
+    pub caller: &'m str,
+    /// The callee's symbol.
+    pub callee: &'m str,
+    /// What the inliner says of the call as it stands.
+    pub verdict: Verdict,
+    /// The reason in LLVM's own words for that version.
+    pub llvm_reason: Option<&'static str>,
+    /// The id of every rule that blocks the call, the one that LLVM meets first at the head.
+    pub rules: Vec<&'static str>,
+    /// Why the verdict is unknown, or what it assumes.
+    pub remark: Option<String>,
+    site: CallId,
+}
+
+impl<'m> Program<'m> {
+    /// Every call with its verdict, in the order of the modules.
+    #[must_use]
+    pub fn edges(&self) -> Vec<Edge<'m>> {
+        let model: Model<'_> = Model::new(self);
+        self.map_edges(|edge| {
+            let call: CallSite<'_> = model.edge(edge);
+            let judgement: Judgement = Judgement::of(&call);
+            Some(Edge {
+                module: self.unit(call.caller.id).name,
+                caller: self.symbol(call.caller.id),
+                callee: self.symbol(call.callee.id),
+                verdict: judgement.verdict,
+                llvm_reason: judgement.reason(),
+                rules: judgement.blockers.iter().map(|blocker| blocker.rule.id).collect(),
+                remark: remark(&call, &judgement),
+                site: call.id,
+            })
+        })
+    }
+
+    /// Where one of this program's edges was written. It decodes debug information, so ask only for
+    /// what is shown.
+    #[must_use]
+    pub fn location(&self, edge: &Edge<'m>) -> Option<Location> {
+        let function = self.graph.node_weight(edge.site.function)?;
+        let location: inlinewhy_ir::LocationId =
+            function.body?.calls.get(edge.site.call as usize)?.location?;
+        let module: &inlinewhy_ir::Module = self.unit(edge.site.function).module;
+        module.innermost_frame(function.id, location).as_ref().map(location::of_frame)
+    }
+}
+
+fn remark(call: &CallSite<'_>, judgement: &Judgement) -> Option<String> {
+    match judgement.verdict {
+        Verdict::Unknown => Some((judgement.blockers[0].rule.explain)(call).notes.join(" ")),
+        Verdict::Refused if judgement.depends_on_caller() => assumed_cpu(call),
+        _ => None,
+    }
+}

@@ -1,0 +1,178 @@
+//! What a rule says about one refusal, before it is placed in the source and its fixes are checked.
+
+use crate::program::call_site::{CallSite, Function, TARGET_ATTRIBUTES, TrialEdit};
+use crate::program::{CallId, FunctionId, attributes};
+use crate::types::{Evidence, Severity};
+use crate::words::list;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Explanation {
+    pub notes: Vec<String>,
+    pub marks: Vec<Mark>,
+    pub evidence: Vec<(&'static str, Evidence)>,
+    /// Candidates, the smallest first.
+    pub remedies: Vec<Remedy>,
+    pub cause: Cause,
+    /// What a refusal that is in doubt depends on, where the rule knows better than "earlier passes".
+    pub depends_on: Option<String>,
+}
+
+/// A phrase about a function or a call.
+#[derive(Debug, Clone)]
+pub(crate) struct Mark {
+    pub subject: Subject,
+    pub text: String,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Subject {
+    /// With the names of the attributes that an excerpt of the IR should show.
+    Function(FunctionId, Vec<String>),
+    Call(CallId),
+}
+
+/// What has to change. Findings of one rule with one cause form a group.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Caller,
+    Callee,
+    /// This one call, which says nothing about the others.
+    Call,
+    /// A function that may be gone from the IR, by the name of its family.
+    Source(String),
+    /// The flags that the two modules were built with.
+    Build,
+}
+
+/// A fix, with the edits by which it can be tried on the model.
+#[derive(Debug, Clone)]
+pub(crate) struct Remedy {
+    /// An instruction, without a capital or a full stop.
+    pub message: String,
+    /// When it is right, for a fix that can change behaviour.
+    pub only_if: Option<String>,
+    pub edits: Vec<TrialEdit>,
+    /// Whether it takes features off the callee, and so relies on the body needing none.
+    pub lowers_callee: bool,
+}
+
+/// The damage done when a call is forced past a rule.
+#[derive(Debug, Clone)]
+pub(crate) struct Hazard {
+    pub severity: Severity,
+    pub consequence: String,
+}
+
+impl Explanation {
+    pub(crate) fn new(cause: Cause, why: impl Into<String>) -> Self {
+        let (marks, evidence, remedies, depends_on) = Default::default();
+        Self { notes: vec![why.into()], marks, evidence, remedies, cause, depends_on }
+    }
+
+    /// For an attribute that is usually set by a compiler flag, and so for a whole file.
+    pub(crate) fn mismatch(call: &CallSite<'_>, within_a_file: Cause, why: impl Into<String>) -> Self {
+        Self::new(if call.crosses_modules() { Cause::Build } else { within_a_file }, why)
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<Option<String>>) -> Self {
+        self.notes.extend(note.into());
+        self
+    }
+
+    pub(crate) fn function(
+        mut self,
+        function: &Function<'_>,
+        attributes: &[&str],
+        text: impl Into<String>,
+    ) -> Self {
+        let attributes: Vec<String> = attributes.iter().map(|&name| name.to_owned()).collect();
+        self.marks.push(Mark { subject: Subject::Function(function.id, attributes), text: text.into() });
+        self
+    }
+
+    /// Marks both functions with what they have of these attributes.
+    pub(crate) fn compare(self, call: &CallSite<'_>, attributes: &[&str]) -> Self {
+        self.function(&call.caller, attributes, spell(&call.caller, attributes))
+            .function(&call.callee, attributes, spell(&call.callee, attributes))
+            .fact("attributes", attributes.iter().map(|&name| name.to_owned()).collect::<Vec<String>>())
+    }
+
+    pub(crate) fn call(mut self, site: CallId, text: impl Into<String>) -> Self {
+        self.marks.push(Mark { subject: Subject::Call(site), text: text.into() });
+        self
+    }
+
+    pub(crate) fn fact(mut self, key: &'static str, value: impl Into<Evidence>) -> Self {
+        self.evidence.push((key, value.into()));
+        self
+    }
+
+    pub(crate) fn remedy(mut self, remedy: impl Into<Option<Remedy>>) -> Self {
+        self.remedies.extend(remedy.into());
+        self
+    }
+}
+
+impl Remedy {
+    pub(crate) fn new(message: impl Into<String>, edits: impl IntoIterator<Item = TrialEdit>) -> Self {
+        Self {
+            message: message.into(),
+            only_if: None,
+            edits: edits.into_iter().collect(),
+            lowers_callee: false,
+        }
+    }
+
+    /// For what the model cannot try.
+    pub(crate) fn advice(message: impl Into<String>) -> Self {
+        Self::new(message, [])
+    }
+
+    /// Builds the callee for the lesser target of its caller.
+    pub(crate) fn lower_callee(call: &CallSite<'_>, message: String) -> Self {
+        let edits: Vec<TrialEdit> = TrialEdit::copy(&TARGET_ATTRIBUTES, &call.caller, &call.callee);
+        Self { lowers_callee: true, ..Self::new(message, edits) }
+    }
+
+    /// Builds the callee for the caller's target, if the callee is the user's to change.
+    pub(crate) fn match_caller(call: &CallSite<'_>) -> Option<Self> {
+        let CallSite { caller, callee, .. } = *call;
+        let message: String = if call.crosses_modules() {
+            format!("build {} with the same target flags as {}", callee.home(), caller.home())
+        } else {
+            let attribute: &str =
+                callee.say("#[target_feature]", "target attribute", "\"target-cpu\" and \"target-features\"");
+            format!("give {callee} the same {attribute} as {caller}")
+        };
+        let remedy: Self = Self::new(message, TrialEdit::copy(&TARGET_ATTRIBUTES, &caller, &callee));
+        let alike =
+            |&other: &FunctionId| call.program.attributes(other).target_text == caller.attributes.target_text;
+        match callee.all_callers() {
+            _ if callee.is_system() => None,
+            Some(callers) if callers.iter().all(alike) => Some(remedy),
+            _ => Some(remedy.only_if(format!("{callee} never runs on a processor without those features"))),
+        }
+    }
+
+    /// Marks the callee `alwaysinline`, if it is the user's to change.
+    pub(crate) fn force(call: &CallSite<'_>) -> Option<Self> {
+        let callee: Function<'_> = call.callee;
+        let edit: TrialEdit = TrialEdit::Set(callee.id, attributes::keyword("alwaysinline"));
+        (!callee.is_system())
+            .then(|| Self::new(format!("mark {callee} {}", callee.force_attribute()), [edit]))
+    }
+
+    pub(crate) fn only_if(self, condition: impl Into<String>) -> Self {
+        Self { only_if: Some(condition.into()), ..self }
+    }
+}
+
+/// "has X and Y", or "lacks X".
+pub(crate) fn spell(function: &Function<'_>, attributes: &[&str]) -> String {
+    let present: Vec<String> = attributes
+        .iter()
+        .filter_map(|name| function.attributes.get(name))
+        .map(|attribute| attribute.display(&function.unit.module.types))
+        .collect();
+    if present.is_empty() { format!("lacks {}", list(attributes)) } else { format!("has {}", list(&present)) }
+}

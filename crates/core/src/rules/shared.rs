@@ -1,0 +1,6 @@
+//! What several rules have in common.
+
+pub(crate) mod body;
+pub(crate) mod feature_gap;
+pub(crate) mod frame;
+pub(crate) mod x86_registers;
