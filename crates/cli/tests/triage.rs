@@ -263,7 +263,7 @@ fn without_ir_it_says_how_to_get_some() {
     let (status, text) = run(folder.path(), "triage log");
     assert_eq!(status, 1);
     for part in
-        ["a.c:1:2: `leaf` in `top` (3 remarks)", r"triage log --ir 'it'\''s.bc'", "-emit-llvm", "-c a.c"]
+        ["a.c:1:2: `leaf` in `top` (3 remarks)", r#"triage log --ir "it's.bc""#, "-emit-llvm", "-c a.c"]
     {
         assert!(text.contains(part), "{part}: {text}");
     }

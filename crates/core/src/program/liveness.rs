@@ -22,7 +22,9 @@ impl<'m> Program<'m> {
             let is_mangled: bool = ["_ZN", "_R", "anon."].iter().any(|start| symbol.name.starts_with(start));
             let is_declared: bool = symbol.function().is_some() && self.graph[id].body.is_none();
             let is_hidden: bool = symbol.linkage.is_local() || symbol.dso_local && is_mangled;
-            !is_declared && !(is_hidden && unit.stage == Stage::Optimized && is_from_rustc(unit.module))
+            let is_discardable: bool =
+                is_hidden && unit.stage == Stage::Optimized && is_from_rustc(unit.module);
+            !is_declared && !is_discardable
         };
         let mut pending: Vec<FunctionId> = self.graph.node_indices().filter(is_root).collect();
         let mut live: FxHashSet<FunctionId> = pending.iter().copied().collect();
