@@ -1,29 +1,23 @@
 //! Project chores that need real compilers: `cargo xtask --help`.
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
-mod bench;
-mod conformance;
-mod corpus;
-mod diff;
-mod docs;
-mod drivers;
-mod manual;
-mod nightly;
+mod generate;
+mod measure;
 mod oracle;
-mod precision;
-mod reader;
-mod real_modules;
-mod record;
-mod reproducers;
 mod samples;
-mod scan;
-mod tables;
 mod toolchain;
-mod triage;
 mod verdicts;
+mod verify;
 
 use anyhow::Result;
 use clap::Parser;
+
+use self::generate::{corpus, docs, record, tables};
+use self::measure::{bench, precision};
+use self::verify::{
+    conformance, diff, drivers, manual, nightly, openmp, reader, real_modules, reproducers, scan, triage,
+    twins,
+};
 
 /// Project chores that need real compilers.
 #[derive(Parser)]
@@ -79,8 +73,8 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
         Task::Corpus(args) => corpus::run(&args),
-        Task::Twins(args) => corpus::twins::run(&args),
-        Task::Openmp => corpus::openmp::run(),
+        Task::Twins(args) => twins::run(&args),
+        Task::Openmp => openmp::run(),
         Task::Triage(args) => triage::run(&args),
         Task::Precision(args) => precision::run(&args),
         Task::Drivers(args) => drivers::run(&args),

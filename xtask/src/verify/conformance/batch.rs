@@ -9,8 +9,8 @@ use inlinewhy_targets::{Arch, Request, Subtarget, Target};
 use super::generate::Generator;
 use super::pair::{self, Pair, Profile};
 use super::profiles::{self, Profiles, chance};
+use crate::generate::tables::measure::Names;
 use crate::oracle::{Answer, Bits, Job, Oracle, Outcome, Source};
-use crate::tables::measure::Names;
 use crate::verdicts::{self, Settings};
 
 const FAMILY_SIZE: usize = 5;

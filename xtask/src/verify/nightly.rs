@@ -7,7 +7,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::{precision, toolchain};
+use crate::measure::precision;
+use crate::toolchain;
 
 const BASELINE: &str = "xtask/data/nightly-baseline.json";
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use super::{Folder, findings};
-use crate::reader::containers::{COMPILED, JOINED, SOURCE};
+use crate::verify::reader::containers::{COMPILED, JOINED, SOURCE};
 
 const LIBRARY: &str = "#![no_std]\n#[inline(never)] pub fn callee(x: &mut u32) { *x *= 3 }\n\
                        pub fn caller(x: &mut u32) { callee(x); *x += 1 }\n";

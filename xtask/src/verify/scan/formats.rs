@@ -91,7 +91,7 @@ pub fn page(folder: &Folder) -> Result<()> {
 fn drive(folder: &Folder, name: &str, search: &str) -> Result<Value> {
     let page: String = fs::read_to_string(folder.path.join(format!("{name}.html")))?;
     let search: String = json!(search).to_string().replace('<', "\\u003c");
-    let script: &str = include_str!("../../data/drive.js");
+    let script: &str = include_str!("../../../data/drive.js");
     folder.write("driven.html", &format!("{page}<script>const SEARCH = {search};\n{script}</script>"))?;
     let dom: String = folder.shell(&format!("{CHROMIUM} --dump-dom --screenshot={name}.png driven.html"))?;
     let seen: &str =

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::bench::{Invocation, Row};
+use crate::measure::bench::{Invocation, Row};
 use crate::toolchain;
 
 /// A check, given the folder of the `inlinewhy` to run.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::{findings, fixes, folder, shell};
+use crate::generate::corpus::{findings, fixes, folder, shell};
 use crate::{samples, toolchain};
 
 const BUILD: [&str; 5] = [

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::corpus::openmp;
+use crate::verify::openmp;
 use crate::{samples, toolchain};
 
 const CLANGS: [u32; 4] = [15, 19, 22, 23];

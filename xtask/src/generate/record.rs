@@ -10,12 +10,12 @@ use inlinewhy_core::rules;
 use inlinewhy_targets::{Request, Target};
 use rayon::prelude::*;
 
-use crate::conformance::batch::Batch;
-use crate::conformance::pair::{self, Pair};
-use crate::conformance::profiles::{self, TARGETS};
 use crate::oracle::{Answer, Job, Oracle, Outcome, Source};
 use crate::toolchain::{self, Run, VERSIONS};
 use crate::verdicts::{self, Settings};
+use crate::verify::conformance::batch::Batch;
+use crate::verify::conformance::pair::{self, Pair};
+use crate::verify::conformance::profiles::{self, TARGETS};
 
 /// The releases whose attributes and features the random modules use. All releases judge them.
 const RANDOM_VERSIONS: [u32; 2] = [18, 23];

@@ -1,8 +1,5 @@
 //! Rebuilds the IR in `corpus/`. `corpus/README.md` describes a case.
 
-pub mod openmp;
-pub mod twins;
-
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -15,6 +12,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::toolchain;
+use crate::verify::twins;
 
 /// Which cases to work on.
 #[derive(clap::Args)]
@@ -24,19 +22,19 @@ pub struct Args {
 }
 
 #[derive(Deserialize)]
-struct Case {
+pub struct Case {
     #[serde(skip)]
-    name: String,
+    pub name: String,
     #[serde(default)]
     build: Vec<String>,
-    runs: Vec<String>,
-    finding: Option<ExpectedFinding>,
-    twin: Option<twins::Twin>,
+    pub runs: Vec<String>,
+    pub finding: Option<ExpectedFinding>,
+    pub twin: Option<twins::Twin>,
 }
 
 #[derive(Deserialize)]
-struct ExpectedFinding {
-    callee: String,
+pub struct ExpectedFinding {
+    pub callee: String,
 }
 
 /// Rebuilds the committed IR, and then the expected reports.
@@ -89,11 +87,11 @@ fn ensure_portable(file: &Path, scratch: &Path) -> Result<()> {
     Ok(())
 }
 
-fn folder(case: &str) -> PathBuf {
+pub fn folder(case: &str) -> PathBuf {
     toolchain::root().join("corpus").join(case)
 }
 
-fn cases(args: &Args) -> Result<Vec<Case>> {
+pub fn cases(args: &Args) -> Result<Vec<Case>> {
     let mut names: Vec<String> = args.cases.clone();
     if names.is_empty() {
         let folders = fs::read_dir(folder(""))?.flatten().filter(|entry| entry.path().is_dir());
@@ -113,14 +111,14 @@ fn cases(args: &Args) -> Result<Vec<Case>> {
 
 impl Case {
     /// A scratch copy of the case, with its IR freshly built.
-    fn built(&self) -> Result<TempDir> {
+    pub fn built(&self) -> Result<TempDir> {
         let scratch: TempDir = copy_of(&folder(&self.name))?;
         shell(&self.build, scratch.path())?;
         Ok(scratch)
     }
 }
 
-fn copy_of(folder: &Path) -> Result<TempDir> {
+pub fn copy_of(folder: &Path) -> Result<TempDir> {
     let copy: TempDir = tempfile::tempdir()?;
     for entry in fs::read_dir(folder)?.flatten() {
         fs::copy(entry.path(), copy.path().join(entry.file_name()))?;
@@ -129,14 +127,14 @@ fn copy_of(folder: &Path) -> Result<TempDir> {
 }
 
 /// Runs lines of bash in a folder, and returns their messages.
-fn shell(lines: &[String], folder: &Path) -> Result<Vec<u8>> {
+pub fn shell(lines: &[String], folder: &Path) -> Result<Vec<u8>> {
     let mut bash: Command = toolchain::command("bash")?;
     bash.args(["-euo", "pipefail", "-c", &lines.join("\n")]).current_dir(folder);
     Ok(toolchain::run(&mut bash)?.stderr)
 }
 
 /// The findings of one run of `inlinewhy` whose callee has `callee` in its symbol or name.
-fn findings(inlinewhy: &Path, arguments: &str, callee: &str, folder: &Path) -> Result<Vec<Value>> {
+pub fn findings(inlinewhy: &Path, arguments: &str, callee: &str, folder: &Path) -> Result<Vec<Value>> {
     let mut command: Command = Command::new(inlinewhy);
     command.args(arguments.split_whitespace()).args(["--format=json", "--fail-on=never", "--isolated"]);
     let output: Output = toolchain::run(command.current_dir(folder))?;
@@ -147,6 +145,6 @@ fn findings(inlinewhy: &Path, arguments: &str, callee: &str, folder: &Path) -> R
 }
 
 /// The messages of a finding's fixes.
-fn fixes(finding: &Value) -> impl Iterator<Item = &str> {
+pub fn fixes(finding: &Value) -> impl Iterator<Item = &str> {
     finding["fixes"].as_array().into_iter().flatten().filter_map(|fix| fix["message"].as_str())
 }

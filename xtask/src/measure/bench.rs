@@ -22,7 +22,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("check", checking),
     ("threads", threads),
     ("start-up", start_up),
-    ("cargo", crate::drivers::bench_rows),
+    ("cargo", crate::verify::drivers::bench_rows),
     ("triage", triage),
     ("growth", growth::rows),
 ];

@@ -10,12 +10,12 @@ use serde::Deserialize;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Args, Case, cases, copy_of, findings, fixes, shell};
+use crate::generate::corpus::{Args, Case, cases, copy_of, findings, fixes, shell};
 use crate::toolchain;
 
 /// A case built with a fix, beside the same build without it.
 #[derive(Deserialize)]
-pub(super) struct Twin {
+pub struct Twin {
     #[serde(default)]
     advice: Vec<String>,
     original: Vec<String>,

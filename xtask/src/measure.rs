@@ -1,0 +1,4 @@
+//! Tasks that print figures.
+
+pub mod bench;
+pub mod precision;
