@@ -1,15 +1,23 @@
-//! The command line. Each module imports only from those before it in this order: `util`, `args`,
-//! `context`, `settings`, `input`, `compiler`, `pipeline`, `output`, `commands`.
+//! The command line.
+
+// A module imports only from those above it, which the library's `tests/layers.rs` enforces.
+mod util;
 
 mod args;
-mod commands;
-mod compiler;
+
 mod context;
-mod input;
-mod output;
-mod pipeline;
+
 mod settings;
-mod util;
+
+mod input;
+
+mod compiler;
+
+mod pipeline;
+
+mod output;
+
+mod commands;
 
 use std::process::ExitCode;
 

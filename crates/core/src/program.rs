@@ -85,7 +85,6 @@ pub(crate) struct Node<'m> {
     /// A symbol that names it other than in a call, if its address is taken at all.
     pub referrer: Option<FunctionId>,
     facts: OnceLock<Box<Facts>>,
-
     frequencies: OnceLock<Box<[Frequency]>>,
 }
 
@@ -193,7 +192,6 @@ impl<'m> Program<'m> {
                 callers: 0,
                 referrer: None,
                 facts: OnceLock::new(),
-
                 frequencies: OnceLock::new(),
             });
         }

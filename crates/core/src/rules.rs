@@ -11,7 +11,6 @@ pub(crate) mod amdgpu_block_limit;
 pub(crate) mod amdgpu_mode;
 pub(crate) mod amdgpu_wave_size;
 pub(crate) mod block_address;
-
 pub(crate) mod byval_address_space;
 pub(crate) mod call_through_alias;
 pub(crate) mod call_through_ifunc;
@@ -20,7 +19,6 @@ pub(crate) mod convergence_token;
 pub(crate) mod denormal_mode;
 pub(crate) mod different_target_strings;
 pub(crate) mod dynamic_alloca;
-
 pub(crate) mod edges;
 pub(crate) mod explanation;
 pub(crate) mod gc_mismatch;
@@ -59,10 +57,14 @@ pub(crate) mod verdict;
 pub(crate) mod x86_call_abi;
 pub(crate) mod x86_call_abi_erased;
 
-use self::explanation::{Explanation, Hazard};
-use self::verdict::Objection;
+// With what most rules are written in, so that they take it from here.
+use self::explanation::{Cause, Explanation, Hazard, Remedy};
+use self::verdict::{Objection, Step};
 use crate::program::CallId;
-use crate::program::call_site::CallSite;
+use crate::program::attributes::Flags;
+use crate::program::call_site::{CallSite, Function, TrialEdit};
+use crate::program::front_end::Language;
+use crate::types::Severity;
 
 pub use crate::registry::{all, find};
 

@@ -44,3 +44,8 @@ fn upward_imports(root: &str) -> Vec<String> {
 fn the_library_imports_downwards() {
     assert_eq!(upward_imports("src/lib.rs"), [""; 0]);
 }
+
+#[test]
+fn the_command_line_imports_downwards() {
+    assert_eq!(upward_imports("../cli/src/main.rs"), [""; 0]);
+}

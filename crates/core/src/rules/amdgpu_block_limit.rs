@@ -2,12 +2,10 @@
 
 use inlinewhy_targets::Arch;
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
-use crate::program::attributes::{Flags, keyword};
-use crate::program::call_site::{CallSite, Function, TrialEdit};
-use crate::program::front_end::Language;
+use super::{
+    CallSite, Cause, Explanation, Flags, Function, Kind, Language, Manual, Objection, Remedy, Rule, TrialEdit,
+};
+use crate::program::attributes::keyword;
 use crate::words::count;
 
 pub(crate) static RULE: Rule = Rule {

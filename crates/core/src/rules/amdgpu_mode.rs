@@ -3,13 +3,11 @@
 use inlinewhy_ir::Attribute;
 use inlinewhy_targets::Arch;
 
-use super::explanation::{Cause, Explanation, Hazard, Remedy};
-use super::verdict::Objection;
-use super::{Kind, Manual, Needs, Rule};
-use crate::program::attributes::{Flags, string};
-use crate::program::call_site::{CallSite, Function, TrialEdit};
-use crate::program::front_end::Language;
-use crate::types::Severity;
+use super::{
+    CallSite, Cause, Explanation, Flags, Function, Hazard, Kind, Language, Manual, Needs, Objection, Remedy,
+    Rule, Severity, TrialEdit,
+};
+use crate::program::attributes::string;
 use crate::words::list;
 
 pub(crate) static RULE: Rule = Rule {

@@ -2,12 +2,11 @@
 
 use inlinewhy_targets::{Arch, FeatureSet};
 
-use super::explanation::{Cause, Explanation, Hazard, Remedy};
 use super::shared::feature_gap::FeatureGap;
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
-use crate::program::call_site::{CallSite, TARGET_ATTRIBUTES, TrialEdit};
-use crate::types::Severity;
+use super::{
+    CallSite, Cause, Explanation, Hazard, Kind, Manual, Objection, Remedy, Rule, Severity, TrialEdit,
+};
+use crate::program::call_site::TARGET_ATTRIBUTES;
 
 pub(crate) static RULE: Rule = Rule {
     id: "amdgpu-wave-size",

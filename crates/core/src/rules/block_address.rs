@@ -1,11 +1,8 @@
 //! The callee takes the address of a label.
 
-use super::explanation::{Explanation, Remedy};
 use super::shared::body;
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
+use super::{CallSite, Explanation, Kind, Manual, Objection, Remedy, Rule, TrialEdit};
 use crate::program::body_facts::{Construct, Obstacle};
-use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "block-address",

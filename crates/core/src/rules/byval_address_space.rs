@@ -3,12 +3,8 @@
 use inlinewhy_ir::Type;
 use inlinewhy_targets::Arch;
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
+use super::{CallSite, Cause, Explanation, Flags, Kind, Manual, Objection, Remedy, Rule, Step, TrialEdit};
 use crate::program::ProgramModule;
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "byval-address-space",

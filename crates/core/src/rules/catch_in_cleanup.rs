@@ -2,10 +2,10 @@
 
 use inlinewhy_ir::Pad;
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule, personality_mismatch};
-use crate::program::call_site::{CallSite, Function, TrialEdit};
+use super::{
+    CallSite, Cause, Explanation, Function, Kind, Manual, Objection, Remedy, Rule, Step, TrialEdit,
+    personality_mismatch,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "catch-in-cleanup",

@@ -1,10 +1,8 @@
 //! The callee uses convergence tokens and the call passes none.
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule, lost_fact};
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, TrialEdit};
+use super::{
+    CallSite, Cause, Explanation, Flags, Kind, Manual, Objection, Remedy, Rule, Step, TrialEdit, lost_fact,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "convergence-token",

@@ -3,14 +3,13 @@
 use inlinewhy_ir::Attribute;
 use inlinewhy_targets::Arch;
 
-use super::explanation::{Cause, Explanation, Hazard, Remedy, spell};
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
+use super::explanation::spell;
+use super::{
+    CallSite, Cause, Explanation, Function, Hazard, Kind, Language, Manual, Objection, Remedy, Rule,
+    Severity, TrialEdit,
+};
 use crate::program::attributes::string;
-use crate::program::call_site::{CallSite, Function, TrialEdit};
 use crate::program::denormals::{Denormals, ENVIRONMENT, GENERAL, Handling, NAMES};
-use crate::program::front_end::Language;
-use crate::types::Severity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "denormal-mode",

@@ -2,12 +2,12 @@
 
 use inlinewhy_targets::Policy;
 
-use super::explanation::{Cause, Explanation, Hazard, Remedy, spell};
+use super::explanation::spell;
 use super::shared::feature_gap::FeatureGap;
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
-use crate::program::call_site::{CallSite, Function, TARGET_ATTRIBUTES};
-use crate::types::Severity;
+use super::{
+    CallSite, Cause, Explanation, Function, Hazard, Kind, Manual, Objection, Remedy, Rule, Severity,
+};
+use crate::program::call_site::TARGET_ATTRIBUTES;
 use crate::words::list;
 
 pub(crate) static RULE: Rule = Rule {

@@ -1,11 +1,8 @@
 //! The callee allocates a variable amount of stack.
 
-use super::explanation::{Explanation, Remedy};
 use super::shared::{body, frame};
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
+use super::{CallSite, Explanation, Function, Kind, Manual, Objection, Remedy, Rule, TrialEdit};
 use crate::program::body_facts::{Construct, Obstacle};
-use crate::program::call_site::{CallSite, Function, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "dynamic-alloca",

@@ -2,10 +2,7 @@
 
 use inlinewhy_ir::Linkage;
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
-use crate::program::call_site::{CallSite, Function, TrialEdit};
+use super::{CallSite, Cause, Explanation, Function, Kind, Manual, Objection, Remedy, Rule, Step, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "interposable-callee",

@@ -2,12 +2,10 @@
 
 use inlinewhy_ir::LostFact;
 
-use super::explanation::{Cause, Explanation};
 use super::shared::body;
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule, x86_call_abi};
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, Function};
+use super::{
+    CallSite, Cause, Explanation, Flags, Function, Kind, Manual, Objection, Rule, Step, x86_call_abi,
+};
 use crate::program::{CallId, FunctionId, Program};
 
 pub(crate) static RULE: Rule = Rule {

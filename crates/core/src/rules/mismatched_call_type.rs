@@ -1,9 +1,6 @@
 //! The call has another function type than the callee.
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
-use crate::program::call_site::{CallSite, Function, TrialEdit};
+use super::{CallSite, Cause, Explanation, Function, Kind, Manual, Objection, Remedy, Rule, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "mismatched-call-type",

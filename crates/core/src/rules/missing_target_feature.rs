@@ -2,19 +2,17 @@
 
 use inlinewhy_targets::{Arch, FeatureSet};
 
-use super::explanation::{Cause, Explanation, Hazard, Remedy};
 use super::shared::feature_gap::FeatureGap;
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule, amdgpu_wave_size};
+use super::{
+    CallSite, Cause, Explanation, Flags, Function, Hazard, Kind, Language, Manual, Objection, Remedy, Rule,
+    Severity, TrialEdit, amdgpu_wave_size,
+};
 use crate::cost::estimate;
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, Function, TARGET_ATTRIBUTES, TrialEdit};
+use crate::program::call_site::TARGET_ATTRIBUTES;
 use crate::program::control_flow::Frequency;
-use crate::program::front_end::Language;
 use crate::program::stage::Stage;
 use crate::program::{CallId, FunctionId, cpu_detection};
 use crate::source::caller_kind::CallerKind;
-use crate::types::Severity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "missing-target-feature",

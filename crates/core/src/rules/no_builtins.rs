@@ -1,11 +1,9 @@
 //! The callee disables a library builtin that the caller allows.
 
-use super::explanation::{Cause, Explanation, Remedy, spell};
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, Function, TrialEdit};
-use crate::program::front_end::Language;
+use super::explanation::spell;
+use super::{
+    CallSite, Cause, Explanation, Flags, Function, Kind, Language, Manual, Objection, Remedy, Rule, TrialEdit,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "no-builtins",

@@ -1,10 +1,8 @@
 //! The callee is only declared in this module.
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
-use crate::program::call_site::{CallSite, Function, TrialEdit};
-use crate::program::front_end::Language;
+use super::{
+    CallSite, Cause, Explanation, Function, Kind, Language, Manual, Objection, Remedy, Rule, Step, TrialEdit,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "no-definition",

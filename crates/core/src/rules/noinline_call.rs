@@ -1,11 +1,9 @@
 //! The call is `noinline`.
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, Function, TrialEdit};
-use crate::program::front_end::Language;
+use super::{
+    CallSite, Cause, Explanation, Flags, Function, Kind, Language, Manual, Objection, Remedy, Rule, Step,
+    TrialEdit,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "noinline-call",

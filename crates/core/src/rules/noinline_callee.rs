@@ -1,13 +1,10 @@
 //! The callee is `noinline`.
 
-use super::explanation::{Cause, Explanation, Hazard, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, Function, TrialEdit};
-use crate::program::front_end::Language;
+use super::{
+    CallSite, Cause, Explanation, Flags, Function, Hazard, Kind, Language, Manual, Objection, Remedy, Rule,
+    Severity, Step, TrialEdit,
+};
 use crate::symbol;
-use crate::types::Severity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "noinline-callee",

@@ -1,11 +1,8 @@
 //! Only the callee treats address zero as valid.
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, TrialEdit};
-use crate::program::front_end::Language;
+use super::{
+    CallSite, Cause, Explanation, Flags, Kind, Language, Manual, Objection, Remedy, Rule, Step, TrialEdit,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "null-pointer-valid",

@@ -1,9 +1,6 @@
 //! The call has an operand bundle that the inliner cannot carry over.
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
-use crate::program::call_site::{CallSite, TrialEdit};
+use super::{CallSite, Cause, Explanation, Kind, Manual, Objection, Remedy, Rule, Step, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "operand-bundle",

@@ -1,10 +1,8 @@
 //! The caller is `optnone`.
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, Function, TrialEdit};
+use super::{
+    CallSite, Cause, Explanation, Flags, Function, Kind, Manual, Objection, Remedy, Rule, Step, TrialEdit,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "optnone-caller",

@@ -1,9 +1,6 @@
 //! Caller and callee have different exception personalities.
 
-use super::explanation::{Cause, Explanation, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
-use crate::program::call_site::{CallSite, Function, TrialEdit};
+use super::{CallSite, Cause, Explanation, Function, Kind, Manual, Objection, Remedy, Rule, Step, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "personality-mismatch",

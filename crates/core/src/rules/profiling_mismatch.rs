@@ -1,10 +1,7 @@
 //! Only one of caller and callee is profiled.
 
-use super::explanation::{Cause, Explanation, Remedy, spell};
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, TrialEdit};
+use super::explanation::spell;
+use super::{CallSite, Cause, Explanation, Flags, Kind, Manual, Objection, Remedy, Rule, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "profiling-mismatch",

@@ -1,10 +1,7 @@
 //! The caller is recursive and the callee has a large frame.
 
-use super::explanation::{Cause, Explanation, Remedy};
 use super::shared::{body, frame};
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
-use crate::program::call_site::{CallSite, TrialEdit};
+use super::{CallSite, Cause, Explanation, Kind, Manual, Objection, Remedy, Rule, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "recursive-large-frame",

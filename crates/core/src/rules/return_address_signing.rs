@@ -2,11 +2,10 @@
 
 use inlinewhy_targets::Arch;
 
-use super::explanation::{Cause, Explanation, Remedy, spell};
-use super::verdict::Objection;
-use super::{Kind, Manual, Needs, Rule};
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, Function, TrialEdit};
+use super::explanation::spell;
+use super::{
+    CallSite, Cause, Explanation, Flags, Function, Kind, Manual, Needs, Objection, Remedy, Rule, TrialEdit,
+};
 
 pub(crate) static RULE: Rule = Rule {
     id: "return-address-signing",

@@ -1,12 +1,10 @@
 //! Only one of caller and callee has a sanitizer or a hardened stack.
 
-use super::explanation::{Cause, Explanation, Hazard, Remedy, spell};
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, Function, TrialEdit};
-use crate::program::front_end::Language;
-use crate::types::Severity;
+use super::explanation::spell;
+use super::{
+    CallSite, Cause, Explanation, Flags, Function, Hazard, Kind, Language, Manual, Objection, Remedy, Rule,
+    Severity, TrialEdit,
+};
 use crate::words::list;
 
 pub(crate) static RULE: Rule = Rule {

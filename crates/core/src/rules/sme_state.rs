@@ -3,12 +3,11 @@
 use inlinewhy_ir::CallKind;
 use inlinewhy_targets::Arch;
 
-use super::explanation::{Cause, Explanation, Hazard, Remedy};
-use super::verdict::Objection;
-use super::{Kind, Manual, Needs, Rule};
-use crate::program::attributes::{Flags, string};
-use crate::program::call_site::{CallSite, Function, TrialEdit};
-use crate::types::Severity;
+use super::{
+    CallSite, Cause, Explanation, Flags, Function, Hazard, Kind, Manual, Needs, Objection, Remedy, Rule,
+    Severity, TrialEdit,
+};
+use crate::program::attributes::string;
 
 pub(crate) static RULE: Rule = Rule {
     id: "sme-state",

@@ -1,11 +1,8 @@
 //! The callee's frame is above the caller's limit.
 
-use super::explanation::{Cause, Explanation, Remedy};
 use super::shared::{body, frame};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
-use crate::program::attributes::{Flags, string};
-use crate::program::call_site::{CallSite, TrialEdit};
+use super::{CallSite, Cause, Explanation, Flags, Kind, Manual, Objection, Remedy, Rule, Step, TrialEdit};
+use crate::program::attributes::string;
 
 pub(crate) static RULE: Rule = Rule {
     id: "stack-size-limit",

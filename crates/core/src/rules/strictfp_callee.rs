@@ -1,12 +1,10 @@
 //! The callee is `strictfp` and the caller is not.
 
-use super::explanation::{Cause, Explanation, Hazard, Remedy};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
-use crate::program::attributes::{Flags, keyword};
-use crate::program::call_site::{CallSite, TrialEdit};
-use crate::program::front_end::Language;
-use crate::types::Severity;
+use super::{
+    CallSite, Cause, Explanation, Flags, Hazard, Kind, Language, Manual, Objection, Remedy, Rule, Severity,
+    Step, TrialEdit,
+};
+use crate::program::attributes::keyword;
 
 pub(crate) static RULE: Rule = Rule {
     id: "strictfp-callee",

@@ -2,11 +2,9 @@
 
 use inlinewhy_targets::FeatureSet;
 
-use super::explanation::{Cause, Explanation, Remedy};
 use super::shared::feature_gap::FeatureGap;
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule, amdgpu_wave_size};
-use crate::program::call_site::{CallSite, TARGET_ATTRIBUTES};
+use super::{CallSite, Cause, Explanation, Kind, Manual, Objection, Remedy, Rule, amdgpu_wave_size};
+use crate::program::call_site::TARGET_ATTRIBUTES;
 
 pub(crate) static RULE: Rule = Rule {
     id: "unequal-target-feature",

@@ -1,11 +1,8 @@
 //! The callee uses an intrinsic that is tied to its frame.
 
-use super::explanation::{Explanation, Remedy};
 use super::shared::body;
-use super::verdict::Objection;
-use super::{Kind, Manual, Needs, Rule};
+use super::{CallSite, Explanation, Kind, Manual, Needs, Objection, Remedy, Rule, TrialEdit};
 use crate::program::body_facts::{Construct, Obstacle};
-use crate::program::call_site::{CallSite, TrialEdit};
 
 pub(crate) static RULE: Rule = Rule {
     id: "uninlinable-intrinsic",

@@ -2,10 +2,7 @@
 
 use inlinewhy_targets::{Policy, Subtarget};
 
-use super::explanation::{Cause, Explanation};
-use super::verdict::Objection;
-use super::{Kind, Manual, Rule};
-use crate::program::call_site::{CallSite, Function};
+use super::{CallSite, Cause, Explanation, Function, Kind, Manual, Objection, Rule};
 use crate::program::version::Source;
 
 pub(crate) static RULE: Rule = Rule {

@@ -1,10 +1,6 @@
 //! The callee is a coroutine that has not been split yet.
 
-use super::explanation::{Cause, Explanation};
-use super::verdict::{Objection, Step};
-use super::{Kind, Manual, Rule};
-use crate::program::attributes::Flags;
-use crate::program::call_site::{CallSite, Function};
+use super::{CallSite, Cause, Explanation, Flags, Function, Kind, Manual, Objection, Rule, Step};
 
 pub(crate) static RULE: Rule = Rule {
     id: "unsplit-coroutine",

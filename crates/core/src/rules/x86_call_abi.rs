@@ -3,16 +3,17 @@
 use inlinewhy_ir::{Callee, Module, Type, TypeId};
 use inlinewhy_targets::{Arch, FeatureSet};
 
-use super::explanation::{Cause, Explanation, Hazard, Remedy};
 use super::shared::feature_gap::FeatureGap;
 use super::shared::x86_registers::{Registers, leaves, uses_zmm};
-use super::verdict::{Judgement, Objection};
-use super::{Kind, Manual, Needs, Rule, lost_fact};
+use super::verdict::Judgement;
+use super::{
+    CallSite, Cause, Explanation, Function, Hazard, Kind, Manual, Needs, Objection, Remedy, Rule, Severity,
+    TrialEdit, lost_fact,
+};
 use crate::program::attributes::FunctionAttributes;
 use crate::program::body_facts::InnerCall;
-use crate::program::call_site::{CallSite, Function, TARGET_ATTRIBUTES, TrialEdit};
+use crate::program::call_site::TARGET_ATTRIBUTES;
 use crate::program::{CallId, FunctionId, body_facts};
-use crate::types::Severity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "x86-call-abi",

@@ -2,10 +2,9 @@
 
 use inlinewhy_targets::Arch;
 
-use super::Rule;
-use super::explanation::{Cause, Explanation, Remedy};
 use super::shared::feature_gap::FeatureGap;
-use crate::program::call_site::{CallSite, Function, TARGET_ATTRIBUTES};
+use super::{CallSite, Cause, Explanation, Function, Remedy, Rule};
+use crate::program::call_site::TARGET_ATTRIBUTES;
 use crate::program::stage::Stage;
 
 pub(crate) static RULE: Rule = Rule {
