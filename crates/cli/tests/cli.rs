@@ -1,21 +1,13 @@
 //! The commands, run as a user runs them.
 
+mod support;
+
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::PathBuf;
+use std::process::Stdio;
 
 use serde_json::Value;
-use tempfile::TempDir;
-
-/// A scratch project with one warning: `reverse_bytes` in `src/lib.rs` calls `_mm_shuffle_epi8`.
-struct Project(TempDir);
-
-#[derive(Debug, PartialEq)]
-struct Run {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
+use support::{Folder, Run, project_file};
 
 const SOURCE_LINE: &str = "*block = _mm_shuffle_epi8(*block, *order);";
 const CLEAN: &str = "target triple = \"x86_64-unknown-linux-gnu\"\n\
@@ -23,43 +15,21 @@ const CLEAN: &str = "target triple = \"x86_64-unknown-linux-gnu\"\n\
                      define void @root() {\n  call void @leaf()\n  ret void\n}\n";
 
 fn corpus(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(path)
+    project_file("corpus").join(path)
 }
 
-impl Project {
-    fn new() -> Project {
-        let project = Project(tempfile::Builder::new().prefix("projét à ").tempdir().unwrap());
-        let ir = fs::read_to_string(corpus("rust-intrinsic-in-plain-fn/input.ll")).unwrap();
-        project.write("build/a.ll", ir.replace("filename: \"lib.rs\"", "filename: \"src/lib.rs\""));
-        project.write("src/lib.rs", fs::read(corpus("rust-intrinsic-in-plain-fn/lib.rs")).unwrap());
-        project.write("Cargo.toml", "");
-        project
-    }
+/// A scratch project with one warning: `reverse_bytes` in `src/lib.rs` calls `_mm_shuffle_epi8`.
+fn project() -> Folder {
+    let project = Folder::new();
+    let ir = fs::read_to_string(corpus("rust-intrinsic-in-plain-fn/input.ll")).unwrap();
+    project.write("build/a.ll", ir.replace("filename: \"lib.rs\"", "filename: \"src/lib.rs\""));
+    project.write("src/lib.rs", fs::read(corpus("rust-intrinsic-in-plain-fn/lib.rs")).unwrap());
+    project.write("Cargo.toml", "");
+    project
+}
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_inlinewhy"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
-        command
-    }
-
-    fn run(&self, arguments: &str) -> Run {
-        finish(&mut self.command(arguments))
-    }
-
-    fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.run(&format!("{arguments} --format json")).stdout).unwrap()
-    }
-
-    fn with_settings(&self, settings: &str) -> &Project {
+impl Folder {
+    fn with_settings(&self, settings: &str) -> &Folder {
         self.write("inlinewhy.toml", settings);
         self
     }
@@ -69,15 +39,9 @@ impl Project {
     }
 }
 
-fn finish(command: &mut Command) -> Run {
-    let output = command.output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
-}
-
 #[test]
 fn a_clean_run_is_one_line() {
-    let project = Project::new();
+    let project = project();
     project.write("clean.ll", CLEAN);
     let run = project.run("check clean.ll --llvm 22");
     assert_eq!(
@@ -88,7 +52,7 @@ fn a_clean_run_is_one_line() {
 
 #[test]
 fn fail_on_decides_the_exit_status() {
-    let project = Project::new();
+    let project = project();
     let statuses = ["", "--fail-on error", "--fail-on never"]
         .map(|flag| project.run(&format!("check build {flag}")).status);
     assert_eq!(statuses, [1, 0, 0]);
@@ -96,7 +60,7 @@ fn fail_on_decides_the_exit_status() {
 
 #[test]
 fn each_bad_input_is_one_line_and_the_rest_is_reported() {
-    let project = Project::new();
+    let project = project();
     project.write("empty.bc", "");
     project.write("cut.bc", &fs::read(corpus("avx512-closure/after.bc")).unwrap()[..2000]);
     project.write("foreign.bc", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
@@ -117,7 +81,7 @@ fn each_bad_input_is_one_line_and_the_rest_is_reported() {
 
 #[test]
 fn folders_are_searched_whatever_git_ignores_and_each_file_once() {
-    let project = Project::new();
+    let project = project();
     project.write(".gitignore", "build\n");
     project.write("build/.deep/lto.o", fs::read(corpus("avx512-closure/after.bc")).unwrap());
     #[cfg(unix)]
@@ -129,14 +93,14 @@ fn folders_are_searched_whatever_git_ignores_and_each_file_once() {
 #[test]
 fn sources_in_place_of_ir_get_the_command_that_builds_it() {
     for input in ["src", "src/lib.rs"] {
-        let run = Project::new().run(&format!("check {input}"));
+        let run = project().run(&format!("check {input}"));
         assert!(run.status == 2 && run.stdout.is_empty() && run.stderr.contains("-emit-llvm"), "{run:?}");
     }
 }
 
 #[test]
 fn unoptimised_code_alone_fails_and_is_said_once() {
-    let project = Project::new();
+    let project = project();
     for name in ["debug/a.ll", "debug/b.ll"] {
         project.write(name, CLEAN.replace("() {", "() noinline optnone {"));
     }
@@ -147,31 +111,31 @@ fn unoptimised_code_alone_fails_and_is_said_once() {
 
 #[test]
 fn standard_input_is_read() {
-    let project = Project::new();
-    let run = finish(project.command("check -").stdin(File::open(project.path("build/a.ll")).unwrap()));
+    let project = project();
+    let run = Run::of(project.command("check -").stdin(File::open(project.path("build/a.ll")).unwrap()));
     assert!(run.status == 1 && run.stdout.contains(SOURCE_LINE), "{run:?}");
 }
 
 #[test]
 fn output_is_the_same_for_any_number_of_jobs() {
-    let project = Project::new();
+    let project = project();
     for command in ["check --all --format json", "edges"] {
-        let run = |jobs| finish(project.command(&format!("{command} --jobs {jobs}")).arg(corpus("")));
+        let run = |jobs| Run::of(project.command(&format!("{command} --jobs {jobs}")).arg(corpus("")));
         assert_eq!(run(1), run(5));
     }
 }
 
 #[test]
 fn sources_are_found_from_anywhere_in_the_project() {
-    let project = Project::new();
+    let project = project();
     assert!(project.run("check build/a.ll").stdout.contains("[ src/lib.rs:5:14 ]"));
-    let from_build = finish(project.command("check a.ll").current_dir(project.path("build")));
+    let from_build = Run::of(project.command("check a.ll").current_dir(project.path("build")));
     assert!(from_build.stdout.contains(SOURCE_LINE), "{from_build:?}");
 }
 
 #[test]
 fn moved_sources_need_a_root_or_a_remapping() {
-    let project = Project::new();
+    let project = project();
     fs::rename(project.path("src"), project.path("moved")).unwrap();
     let is_quoted = |flags| project.run(&format!("check build {flags}")).stdout.contains(SOURCE_LINE);
     assert_eq!(
@@ -183,7 +147,7 @@ fn moved_sources_need_a_root_or_a_remapping() {
 
 #[test]
 fn a_report_replaces_its_file_and_leaves_nothing_else() {
-    let project = Project::new();
+    let project = project();
     project.write("out/report.json", "old");
     assert_eq!(project.run("check build --format json --output out/report.json").stdout, "");
     assert_eq!(
@@ -200,18 +164,18 @@ fn a_report_replaces_its_file_and_leaves_nothing_else() {
 
 #[test]
 fn a_closed_pipe_is_quiet() {
-    let project = Project::new();
+    let project = project();
     for (command, status) in [("check build", 1), ("edges build", 0), ("rules", 0)] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let run = finish(project.command(command).stdout(Stdio::from(writer)));
+        let run = Run::of(project.command(command).stdout(Stdio::from(writer)));
         assert_eq!((run.status, &*run.stderr), (status, ""));
     }
 }
 
 #[test]
 fn colour_adds_nothing_but_colour() {
-    let project = Project::new();
+    let project = project();
     let (coloured, plain) =
         (project.run("check build --color always").stdout, project.run("check build").stdout);
     assert!(coloured.contains('\x1b'));
@@ -220,7 +184,7 @@ fn colour_adds_nothing_but_colour() {
 
 #[test]
 fn symbols_cannot_drive_the_terminal() {
-    let project = Project::new();
+    let project = project();
     project.write(
         "odd.ll",
         CLEAN.replace("@leaf", r#"@"a\1B[2J\0A\22b""#).replace("define void @\"", "define weak void @\""),
@@ -233,7 +197,7 @@ fn symbols_cannot_drive_the_terminal() {
 
 #[test]
 fn edges_are_json_lines() {
-    let project = Project::new();
+    let project = project();
     project.write("clean.ll", CLEAN);
     assert_eq!(
         project.run("edges clean.ll --llvm 22 --format json").stdout,
@@ -244,7 +208,7 @@ fn edges_are_json_lines() {
 
 #[test]
 fn explain_shows_eligible_calls_and_writes_a_reproducer() {
-    let project = Project::new();
+    let project = project();
     project.write("clean.ll", CLEAN);
     assert_eq!(project.json("explain clean.ll --llvm 22 --callee lea")["findings"][0]["rule"], "eligible");
     let run = project.run("explain clean.ll --callee absent");
@@ -255,7 +219,7 @@ fn explain_shows_eligible_calls_and_writes_a_reproducer() {
 
 #[test]
 fn rules_are_listed_and_a_mistyped_one_gets_a_suggestion() {
-    let project = Project::new();
+    let project = project();
     assert!(project.run("rules").stdout.lines().any(|line| line.starts_with("x86-call-abi ")));
     assert!(project.run("rules x86-call-abi").stdout.contains("\nFix\n"));
     let run = project.run("rules x86-cal-abi");
@@ -267,7 +231,7 @@ fn rules_are_listed_and_a_mistyped_one_gets_a_suggestion() {
 
 #[test]
 fn settings_set_levels_and_are_found_upward() {
-    let project = Project::new();
+    let project = project();
     let rule = project.rule();
     let severity = |level: &str, flags: &str| {
         let report = project
@@ -280,12 +244,12 @@ fn settings_set_levels_and_are_found_upward() {
     assert_eq!(severity("note", "--all").as_deref(), Some("note"));
     assert_eq!(severity("off", "--isolated").as_deref(), Some("warning"));
     assert_eq!(severity("off", "--all"), None);
-    assert_eq!(finish(project.command("check a.ll").current_dir(project.path("build"))).status, 0);
+    assert_eq!(Run::of(project.command("check a.ll").current_dir(project.path("build"))).status, 0);
 }
 
 #[test]
 fn settings_allow_findings_when_every_key_matches() {
-    let project = Project::new();
+    let project = project();
     let status = |keys: &str| {
         project.with_settings(&format!("[[allow]]\nreason = 'r'\n{keys}")).run("check build").status
     };
@@ -298,14 +262,14 @@ fn settings_allow_findings_when_every_key_matches() {
 
 #[test]
 fn settings_make_a_surviving_call_an_error() {
-    let project = Project::new();
+    let project = project();
     let report = project.with_settings("[[must-inline]]\ncallee = '*::_mm_shuffle_epi8'").json("check build");
     assert_eq!(report["findings"][0]["severity"], "error");
 }
 
 #[test]
 fn a_mistake_in_the_settings_has_a_line_and_a_suggestion() {
-    let project = Project::new();
+    let project = project();
     for (settings, message) in [
         ("\n[rule]", "2: unknown key `rule`; did you mean `rules`?"),
         ("[rules]\nx86-call-api = 'off'", "2: unknown rule `x86-call-api`; did you mean `x86-call-abi`?"),
@@ -321,7 +285,7 @@ fn a_mistake_in_the_settings_has_a_line_and_a_suggestion() {
 
 #[test]
 fn settings_saved_on_windows_read_the_same() {
-    let project = Project::new();
+    let project = project();
     let text = "\u{feff}[[allow]]\r\npath = 'src'\r\nreason = 'r'\r\n";
     for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
         project.write("other.toml", bytes);
@@ -331,7 +295,7 @@ fn settings_saved_on_windows_read_the_same() {
 
 #[test]
 fn a_baseline_hides_what_it_has_and_its_report_is_the_next_baseline() {
-    let project = Project::new();
+    let project = project();
     project.run("check build --format json -o first.json");
     let run = project.run("check build --baseline first.json");
     assert_eq!(run.status, 0);

@@ -1,12 +1,14 @@
 //! Replays each case of `corpus/`, without LLVM. `BLESS=1` rewrites the expected reports.
 
+mod support;
+
 use std::path::Path;
-use std::process::{Command, Output};
 use std::{env, fs};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use serde::Deserialize;
 use serde_json::Value;
+use support::{Folder, project_file};
 
 #[derive(Deserialize)]
 struct Case {
@@ -23,7 +25,7 @@ struct ExpectedFinding {
 }
 
 fn main() {
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
+    let corpus = project_file("corpus");
     let mut folders: Vec<_> = fs::read_dir(corpus)
         .unwrap()
         .map(|entry| entry.unwrap().path())
@@ -57,29 +59,18 @@ fn replay(folder: &Path) -> Result<(), Failed> {
     Ok(())
 }
 
-fn inlinewhy(folder: &Path, arguments: &str) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_inlinewhy"));
-    command
-        .args(arguments.split_whitespace())
-        .current_dir(folder)
-        .env_remove("CLICOLOR_FORCE")
-        .output()
-        .unwrap()
-}
-
-fn transcript(folder: &Path, run: &str) -> String {
-    let Output { status, stdout, stderr } = inlinewhy(folder, run);
-    let text = String::from_utf8([stdout, stderr].concat()).unwrap();
-    format!("$ inlinewhy {run}\n{text}[exit status {}]\n", status.code().unwrap())
+fn transcript(folder: &Path, arguments: &str) -> String {
+    let run = Folder::at(folder).run(arguments);
+    format!("$ inlinewhy {arguments}\n{}[exit status {}]\n", run.text(), run.status)
 }
 
 fn check_finding(folder: &Path, run: &str, expected: &ExpectedFinding) -> Result<(), String> {
     let all = if run.contains("--all") { "" } else { "--all" };
-    let output = inlinewhy(folder, &format!("{run} {all} --format json"));
-    let report: Value = serde_json::from_slice(&output.stdout).map_err(|error| error.to_string())?;
+    let output = Folder::at(folder).run(&format!("{run} {all} --format json"));
+    let report: Value = output.json();
     let findings = report["findings"].as_array().unwrap();
     let resolves = expected.outcome == "resolves";
-    if resolves && !output.status.success() {
+    if resolves && output.status != 0 {
         return Err("a false alarm".to_owned());
     }
     let is_right = |finding: &Value| {

@@ -1,11 +1,9 @@
 //! `inlinewhy diff` on each kind of input.
 
-use std::fs;
-use std::path::Path;
-use std::process::Command;
+mod support;
 
 use serde_json::Value;
-use tempfile::TempDir;
+use support::{Folder, project_file};
 
 fn module(callee: &str, call: &str) -> String {
     format!(
@@ -13,28 +11,6 @@ fn module(callee: &str, call: &str) -> String {
          define void @callee() {callee} {{\n  ret void\n}}\n\
          define void @caller() {{\n  call void @callee() {call}\n  ret void\n}}\n"
     )
-}
-
-fn folder(files: &[(&str, &str)]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    folder
-}
-
-/// The exit status, and all that was printed.
-fn run(folder: impl AsRef<Path>, arguments: &str) -> (i32, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_inlinewhy"));
-    let output = command.current_dir(folder).args(arguments.split(' ')).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-}
-
-fn json(folder: impl AsRef<Path>, arguments: &str) -> (i32, Value) {
-    let (status, text) = run(folder, &format!("{arguments} --format json"));
-    (status, serde_json::Deserializer::from_str(&text).into_iter().next().unwrap().unwrap())
 }
 
 /// One field of each finding.
@@ -47,23 +23,18 @@ const WIDE: &str = "\"target-features\"=\"+avx2\"";
 
 #[test]
 fn the_headline_cases() {
-    let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
-    let dropped = corpus.join("dropped-call-attribute");
-    let (status, report) = json(&dropped, "diff before.bc dropped.bc");
+    let corpus = |case: &str| Folder::at(project_file("corpus").join(case));
+    let dropped = corpus("dropped-call-attribute");
+    let run = dropped.run("diff before.bc dropped.bc --format json");
+    let (status, report) = (run.status, run.json());
     assert_eq!((status, each(&report, "/evidence/lost/0")), (1, vec!["memory(argmem: read)".to_owned()]));
-    assert_eq!(json(&dropped, "diff before.bc kept.bc --all").1["findings"], Value::Array(Vec::new()));
-    assert_eq!(
-        each(&json(&dropped, "diff passes.txt").1, "/evidence/pass"),
-        ["instcombine (InstCombinePass)"]
-    );
+    assert_eq!(dropped.json("diff before.bc kept.bc --all")["findings"], Value::Array(Vec::new()));
+    assert_eq!(each(&dropped.json("diff passes.txt"), "/evidence/pass"), ["instcombine (InstCombinePass)"]);
     for pair in ["full.bc delta.bc", "delta.bc full.bc"] {
-        assert_eq!(run(corpus.join("delta-features"), &format!("diff {pair} --all")).0, 0);
+        assert_eq!(corpus("delta-features").run(&format!("diff {pair} --all")).status, 0);
     }
     let missing = |inputs: &str| {
-        each(
-            &json(corpus.join("sycl-missing-definition"), &format!("check --all --link {inputs}")).1,
-            "/callee/name",
-        )
+        each(&corpus("sycl-missing-definition").json(&format!("check --all --link {inputs}")), "/callee/name")
     };
     assert_eq!(missing("shape.bc kernel.bc"), ["Shape::corners()"]);
     assert_eq!(missing("virtual.bc"), ["Circle::area()"]);
@@ -71,18 +42,19 @@ fn the_headline_cases() {
 
 #[test]
 fn only_a_regression_fails_whether_in_modules_or_in_reports() {
-    let folder = folder(&[("good.ll", &module("", "")), ("bad.ll", &module(WIDE, ""))]);
+    let folder = Folder::with(&[("good.ll", &module("", "")), ("bad.ll", &module(WIDE, ""))]);
     for name in ["good", "bad"] {
-        run(&folder, &format!("check {name}.ll --format json --output {name}.json"));
+        folder.run(&format!("check {name}.ll --format json --output {name}.json"));
     }
     for (old, new) in [("ll", "ll"), ("json", "json"), ("json", "ll")] {
-        let (status, report) = json(&folder, &format!("diff good.{old} bad.{new}"));
+        let run = folder.run(&format!("diff good.{old} bad.{new} --format json"));
+        let (status, report) = (run.status, run.json());
         assert_eq!((status, &report["findings"][0]["rule"]), (1, &"missing-target-feature".into()));
         assert_eq!(each(&report, "/severity").iter().filter(|severity| *severity != "note").count(), 1);
-        let (status, text) = run(&folder, &format!("diff bad.{old} good.{new}"));
-        assert!(status == 0 && text.contains("Fixed: [missing-target-feature]"), "{text}");
+        let run = folder.run(&format!("diff bad.{old} good.{new}"));
+        assert!(run.status == 0 && run.text().contains("Fixed: [missing-target-feature]"), "{run:?}");
         assert_eq!(
-            json(&folder, &format!("diff bad.{old} bad.{new} --all")).1["findings"],
+            folder.json(&format!("diff bad.{old} bad.{new} --all"))["findings"],
             Value::Array(Vec::new())
         );
     }
@@ -91,14 +63,15 @@ fn only_a_regression_fails_whether_in_modules_or_in_reports() {
 #[test]
 fn trees_are_paired_by_path_and_a_damaged_file_costs_only_itself() {
     let (cold, plain, bad) = (module("", "cold"), module("", ""), module(WIDE, ""));
-    let folder = folder(&[
+    let folder = Folder::with(&[
         ("old/deps/a-0123456789abcdef.ll", &cold),
         ("new/deps/a-fedcba9876543210.ll", &plain),
         ("old/broken.ll", &bad),
         ("new/broken.ll", "define void @f() {"),
         ("new/added.ll", &plain),
     ]);
-    let (status, report) = json(&folder, "diff old new");
+    let run = folder.run("diff old new --format json");
+    let (status, report) = (run.status, run.json());
     assert_eq!((status, each(&report, "/rule")), (2, vec!["dropped-call-attribute".to_owned()]));
     assert_eq!(report["errors"].as_array().unwrap().len(), 1);
     assert_eq!(report["summary"]["fixed"], 0);
@@ -120,13 +93,13 @@ fn a_dump_names_the_first_pass_through_any_log_noise() {
     .concat();
     let logged: String =
         dump.lines().map(|line| format!("2026-01-02T03:04:05Z \x1b[1m{line}\x1b[0m\r\n")).collect();
-    let folder = folder(&[
+    let folder = Folder::with(&[
         ("plain.txt", &dump),
         ("logged.txt", &format!("\u{feff}{logged}")),
         ("in.ll", &module("", "cold nounwind")),
     ]);
     let passes = |arguments: &str| {
-        let mut passes = each(&json(&folder, arguments).1, "/evidence/pass");
+        let mut passes = each(&folder.json(arguments), "/evidence/pass");
         passes.sort();
         passes.dedup();
         passes
@@ -139,7 +112,7 @@ fn a_dump_names_the_first_pass_through_any_log_noise() {
 #[test]
 fn saved_stages_are_taken_in_the_order_of_the_pipeline() {
     let (cold, plain) = (module("", "cold"), module("", ""));
-    let folder = folder(&[
+    let folder = Folder::with(&[
         ("lto/a.0.0.preopt.bc", &cold),
         ("lto/a.0.2.internalize.bc", &cold),
         ("lto/a.0.4.opt.bc", &plain),
@@ -148,15 +121,15 @@ fn saved_stages_are_taken_in_the_order_of_the_pipeline() {
         ("rust/a.rcgu.thin-lto-after-pm.bc", &plain),
         ("rust/a.rcgu.bc", &plain),
     ]);
-    assert_eq!(each(&json(&folder, "diff lto").1, "/evidence/stage"), ["opt"]);
-    assert_eq!(each(&json(&folder, "diff rust").1, "/evidence/stage"), ["thin-lto-after-pm"]);
+    assert_eq!(each(&folder.json("diff lto"), "/evidence/stage"), ["opt"]);
+    assert_eq!(each(&folder.json("diff rust"), "/evidence/stage"), ["thin-lto-after-pm"]);
 }
 
 #[test]
 fn what_cannot_be_compared_is_an_error_that_says_what_to_do() {
     let once = format!("; *** IR Dump After GVNPass on caller ***\n{}", module("", ""));
     let partial = "*** IR Dump After GVNPass on f ***\ndefine void @f() {\n  ret void\n}\n";
-    let folder = folder(&[
+    let folder = Folder::with(&[
         ("one/a.ll", &once[42..]),
         ("once.txt", &once),
         ("partial.txt", partial),
@@ -170,7 +143,7 @@ fn what_cannot_be_compared_is_an_error_that_says_what_to_do() {
         ("diff a.json one", "a.json: not an inlinewhy JSON report"),
         ("diff one/a.ll absent.ll", "absent.ll: no such file"),
     ] {
-        let (status, text) = run(&folder, arguments);
-        assert!(status == 2 && text.contains(advice), "{arguments}: {text}");
+        let run = folder.run(arguments);
+        assert!(run.status == 2 && run.text().contains(advice), "{arguments}: {run:?}");
     }
 }

@@ -1,25 +1,16 @@
 //! From source to an answer with cargo and rustc. `cargo xtask drivers` has the checks that need clang.
 #![cfg(all(unix, target_arch = "x86_64"))]
 
+mod support;
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tempfile::TempDir;
-
-const PROGRAM: &str = env!("CARGO_BIN_EXE_inlinewhy");
-
-struct Project(TempDir);
-
-struct Run {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
+use support::Folder;
 
 /// A function that calls an intrinsic without its feature.
 fn slow(name: &str) -> String {
@@ -33,69 +24,24 @@ fn calling(function: &str) -> String {
     format!("fn main() {{ unsafe {{ {function}(std::hint::black_box(&mut std::mem::zeroed())) }} }}\n")
 }
 
-impl Project {
-    fn new() -> Project {
-        let project = Project(tempfile::Builder::new().prefix("a projéct ").tempdir().unwrap());
-        fs::create_dir(project.path("tmp")).unwrap();
-        project
-    }
-
-    fn with_library(source: &str, more_manifest: &str) -> Project {
-        let project = Project::new();
+impl Folder {
+    fn with_library(source: &str, more_manifest: &str) -> Folder {
+        let project = Folder::new();
         project.package(".", "codec", &format!("{more_manifest}\n[workspace]"));
         project.write("src/lib.rs", source);
         project
     }
 
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, contents: &str) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
-    }
-
     fn package(&self, folder: &str, name: &str, more: &str) {
         let manifest = format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n{more}\n");
-        self.write(&format!("{folder}/Cargo.toml"), &manifest);
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = match arguments.strip_prefix("cargo") {
-            Some(_) => Command::new(env!("CARGO_BIN_EXE_cargo-inlinewhy")),
-            None => Command::new(PROGRAM),
-        };
-        command.args(arguments.replacen("cargo", "inlinewhy", 1).split_whitespace());
-        for name in [
-            "RUSTFLAGS",
-            "CARGO_ENCODED_RUSTFLAGS",
-            "CARGO_TARGET_DIR",
-            "CARGO_TERM_QUIET",
-            "CARGO_INCREMENTAL",
-        ] {
-            command.env_remove(name);
-        }
-        command.current_dir(self.0.path()).env("TMPDIR", self.path("tmp")).env("CARGO_TERM_COLOR", "never");
-        command
-    }
-
-    fn run(&self, arguments: &str) -> Run {
-        let output = self.command(arguments).output().unwrap();
-        assert_eq!(fs::read_dir(self.path("tmp")).unwrap().count(), 0, "scratch files are left");
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run {
-            status: output.status.code().unwrap(),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
-        }
+        self.write(format!("{folder}/Cargo.toml"), manifest);
     }
 
     /// The last part of the name of each finding's caller.
     fn callers(&self, arguments: &str) -> Vec<String> {
         let run = self.run(&format!("{arguments} --format json"));
         assert!(run.status < 2, "{}", run.stderr);
-        let report: Value = serde_json::from_str(&run.stdout).unwrap();
+        let report = run.json();
         let name = |finding: &Value| {
             finding["caller"]["name"].as_str().unwrap().rsplit("::").next().unwrap().to_owned()
         };
@@ -107,23 +53,23 @@ impl Project {
 
 #[test]
 fn a_workspace_is_reported_without_its_build_scripts_macros_and_dependencies() {
-    let project = Project::new();
+    let project = Folder::new();
     let members =
         "members = ['app', 'codec', 'tables', 'macros']\ndefault-members = ['app']\nexclude = ['vendor']";
     project.write(
         "Cargo.toml",
-        &format!("[workspace]\nresolver = '2'\n{members}\n[profile.release.build-override]\nopt-level = 3"),
+        format!("[workspace]\nresolver = '2'\n{members}\n[profile.release.build-override]\nopt-level = 3"),
     );
     let uses = "[dependencies]\ncodec.path = '../codec'\nmacros.path = '../macros'\nvendor.path = '../vendor'\n\
                 [build-dependencies]\ntables.path = '../tables'";
     project.package("app", "app", uses);
-    project.write("app/build.rs", &(slow("in_script") + &calling("in_script")));
-    project.write("app/src/main.rs", &calling("codec::in_codec"));
+    project.write("app/build.rs", slow("in_script") + &calling("in_script"));
+    project.write("app/src/main.rs", calling("codec::in_codec"));
     project.package("macros", "macros", "[lib]\nproc-macro = true");
-    project.write("macros/src/lib.rs", &format!("#[no_mangle] {}", slow("in_macro").replace("pub ", "")));
+    project.write("macros/src/lib.rs", format!("#[no_mangle] {}", slow("in_macro").replace("pub ", "")));
     for name in ["codec", "tables", "vendor"] {
         project.package(name, name, "");
-        project.write(&format!("{name}/src/lib.rs"), &slow(&format!("in_{name}")));
+        project.write(format!("{name}/src/lib.rs"), slow(&format!("in_{name}")));
     }
 
     assert_eq!(project.callers("cargo"), ["in_codec"]);
@@ -139,7 +85,7 @@ fn a_workspace_is_reported_without_its_build_scripts_macros_and_dependencies() {
 fn only_changes_are_rebuilt_and_old_ir_is_never_read() {
     let source =
         format!("#[cfg_attr(feature = \"fast\", target_feature(enable = \"ssse3\"))]\n{}", slow("first"));
-    let project = Project::with_library(&source, "[features]\nfast = []");
+    let project = Folder::with_library(&source, "[features]\nfast = []");
     let first = project.run("cargo");
     assert!(
         first.status == 1 && first.stdout.contains("src/lib.rs:3:10"),
@@ -153,7 +99,7 @@ fn only_changes_are_rebuilt_and_old_ir_is_never_read() {
     let quiet = project.run("cargo --quiet --features fast");
     assert_eq!((quiet.status, quiet.stdout + &quiet.stderr), (0, String::new()));
     assert_eq!(project.callers("cargo"), ["first"]);
-    project.write("src/lib.rs", &slow("second"));
+    project.write("src/lib.rs", slow("second"));
     assert_eq!(project.callers("cargo"), ["second"]);
 
     fs::remove_dir_all(project.path("target/inlinewhy/units")).unwrap();
@@ -171,8 +117,8 @@ fn only_changes_are_rebuilt_and_old_ir_is_never_read() {
 
 #[test]
 fn code_without_ir_is_named_with_a_target_that_has_it() {
-    let project = Project::with_library(&format!("#[inline]\n{}", slow("lazy")), "");
-    project.write("examples/demo.rs", &calling("codec::lazy"));
+    let project = Folder::with_library(&format!("#[inline]\n{}", slow("lazy")), "");
+    project.write("examples/demo.rs", calling("codec::lazy"));
     let run = project.run("cargo");
     let words = run.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(
@@ -187,10 +133,10 @@ fn code_without_ir_is_named_with_a_target_that_has_it() {
 #[test]
 fn lto_has_the_last_word() {
     // Alone, the library keeps its call. Under LTO it is inlined into a function with the feature.
-    let project = Project::with_library(&slow("shuffle"), "[profile.fat]\ninherits = 'release'\nlto = true");
+    let project = Folder::with_library(&slow("shuffle"), "[profile.fat]\ninherits = 'release'\nlto = true");
     let user = "#[target_feature(enable = \"ssse3\")]\n\
                 unsafe fn user(a: &mut std::arch::x86_64::__m128i) { codec::shuffle(a) }\n";
-    project.write("examples/demo.rs", &(user.to_owned() + &calling("user")));
+    project.write("examples/demo.rs", user.to_owned() + &calling("user"));
     assert_eq!(project.callers("cargo --example demo"), ["shuffle"]);
     assert!(!project.callers("cargo --example demo --profile fat").contains(&"shuffle".to_owned()));
     assert!(project.run("cargo --profile fat").stdout.contains("built for LTO"));
@@ -199,8 +145,8 @@ fn lto_has_the_last_word() {
 
 #[test]
 fn a_build_that_fails_after_making_ir_is_still_explained() {
-    let project = Project::with_library("", "");
-    project.write("src/main.rs", &format!("#[inline(never)] {}{}", slow("shuffle"), calling("shuffle")));
+    let project = Folder::with_library("", "");
+    project.write("src/main.rs", format!("#[inline(never)] {}{}", slow("shuffle"), calling("shuffle")));
     project.write(".cargo/config.toml", "[build]\nrustflags = ['-C', 'linker=false']");
     let run = project.run("cargo");
     assert!(run.status == 2 && run.stderr.contains("linking with `false` failed"), "{}", run.stderr);
@@ -209,20 +155,20 @@ fn a_build_that_fails_after_making_ir_is_still_explained() {
 
 #[test]
 fn a_hook_does_not_call_fixed_what_it_did_not_check() {
-    let project = Project::with_library("", "");
-    project.write("examples/demo.rs", &(slow("shuffle") + &calling("shuffle")));
+    let project = Folder::with_library("", "");
+    project.write("examples/demo.rs", slow("shuffle") + &calling("shuffle"));
     assert_eq!(project.run("cargo --examples --format json --output known.json").status, 1);
     let known = project.run("cargo --quiet --baseline known.json examples/demo.rs");
     assert_eq!((known.status, known.stdout), (0, String::new()));
-    project.write("src/lib.rs", &slow("fresh"));
+    project.write("src/lib.rs", slow("fresh"));
     let fresh = project.run("cargo --quiet --baseline known.json src/lib.rs");
     assert!(fresh.status == 1 && !fresh.stdout.contains("fixed"), "{}", fresh.stdout);
 }
 
 #[test]
 fn a_rustc_command_is_rerun_and_its_outputs_are_left_alone() {
-    let project = Project::new();
-    project.write("lib.rs", &slow("shuffle"));
+    let project = Folder::new();
+    project.write("lib.rs", slow("shuffle"));
     project.write("lib.s", "mine");
     project.write("flags", "--crate-type=lib\n--emit=asm=lib.s,dep-info\n-C\nincremental=cache");
     let run = project.run("check --keep kept -- rustc -O @flags lib.rs");
@@ -241,7 +187,7 @@ fn an_interrupted_run_leaves_no_files_and_no_processes() {
     use rustix::process::{Pid, Signal, kill_process};
 
     for signal in [Signal::TERM, Signal::INT] {
-        let project = Project::new();
+        let project = Folder::new();
         let script = "#!/bin/sh\n[ $1 = --version ] && exec echo rustc 1.95.0\n\
                       touch \"$TMPDIR/half\"\nsleep 60 &\necho $! > pid.new && mv pid.new pid\nwait\n";
         project.write("slow-rustc", script);
@@ -259,7 +205,7 @@ fn an_interrupted_run_leaves_no_files_and_no_processes() {
         }
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert_eq!(child.wait().unwrap().signal(), Some(signal.as_raw()));
-        assert_eq!(fs::read_dir(project.path("tmp")).unwrap().count(), 0);
+        assert_eq!(fs::read_dir(project.temporary()).unwrap().count(), 0);
         let pid = fs::read_to_string(project.path("pid")).unwrap();
         let state = Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output().unwrap().stdout;
         assert!(matches!(state.trim_ascii().first(), None | Some(b'Z')), "the compiler's child lives on");
@@ -268,7 +214,7 @@ fn an_interrupted_run_leaves_no_files_and_no_processes() {
 
 #[test]
 fn mistakes_get_a_clear_message() {
-    let project = Project::new();
+    let project = Folder::new();
     project.write("bad/compile_commands.json", "[{\"file\": 1}]");
     project.write(
         "shell/compile_commands.json",
@@ -291,7 +237,7 @@ fn mistakes_get_a_clear_message() {
 
 #[test]
 fn completions_and_man_pages_know_the_flags() {
-    let project = Project::new();
+    let project = Folder::new();
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         assert!(project.run(&format!("completions {shell}")).stdout.contains("skip-unused"), "{shell}");
     }

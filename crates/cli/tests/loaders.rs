@@ -1,25 +1,22 @@
 //! Compares `--loader llvm-ir` with the built-in reader. Needs the feature, and clang-19 on PATH.
 
+mod support;
+
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Command;
 
 use serde_json::Value;
+use support::{Folder, project_file};
 
 const HEADER: &str = "target triple = \"x86_64-unknown-linux-gnu\"\n";
 const PLAIN: &str =
     "define void @callee() { ret void }\ndefine void @caller() { call void @callee() ret void }\n";
 
-fn run(folder: &Path, arguments: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_inlinewhy")).current_dir(folder).args(arguments).output().unwrap()
-}
-
 /// The edges of each module that could be read, in order of their callers.
-fn edges(folder: &Path, loader: &str) -> BTreeMap<String, Vec<Value>> {
-    let output = run(folder, &["edges", ".", "--llvm", "19", "--format", "json", "--loader", loader]);
+fn edges(folder: &Folder, loader: &str) -> BTreeMap<String, Vec<Value>> {
+    let output = folder.run(&format!("edges . --llvm 19 --format json --loader {loader}"));
     let mut modules: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-    for line in String::from_utf8(output.stdout).unwrap().lines() {
+    for line in output.stdout.lines() {
         let edge: Value = serde_json::from_str(line).unwrap();
         modules.entry(edge["module"].to_string()).or_default().push(edge);
     }
@@ -28,7 +25,7 @@ fn edges(folder: &Path, loader: &str) -> BTreeMap<String, Vec<Value>> {
 }
 
 /// Gives the number of calls that were compared, and of those that the loader could not judge.
-fn compare(folder: &Path) -> (usize, usize) {
+fn compare(folder: &Folder) -> (usize, usize) {
     let builtin = edges(folder, "builtin");
     let (mut calls, mut lost) = (0, 0);
     for (module, edges) in edges(folder, "llvm-ir") {
@@ -51,23 +48,22 @@ fn compare(folder: &Path) -> (usize, usize) {
 
 #[test]
 fn the_loaders_agree_on_the_probes() {
-    let (calls, lost) =
-        compare(&Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/core/tests/verdicts/probes"));
+    let (calls, lost) = compare(&Folder::at(project_file("crates/core/tests/verdicts/probes")));
     assert!(calls > 250 && lost > 0 && lost * 10 < calls, "{lost} of {calls}");
 }
 
 #[test]
 fn the_loaders_agree_on_what_clang_19_writes() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::new();
     let source = "#include <map>\n#include <string>\n#include <immintrin.h>
         __attribute__((target(\"avx2\"))) inline int wide(int x) { return _mm256_movemask_epi8(_mm256_set1_epi8(x)); }
         int count(std::map<std::string, int> &words) { try { return wide(++words[\"a\"]); } catch (...) { return 0; } }";
-    fs::write(folder.path().join("a.cpp"), source).unwrap();
+    folder.write("a.cpp", source);
     for (output, flags) in [("before.bc", &["-Xclang", "-disable-llvm-passes"][..]), ("after.bc", &[])] {
         let common = ["-O2", "-g", "-c", "-emit-llvm", "a.cpp", "-o", output];
         assert!(
             Command::new("clang-19")
-                .current_dir(&folder)
+                .current_dir(folder.path(""))
                 .args(common)
                 .args(flags)
                 .status()
@@ -75,28 +71,28 @@ fn the_loaders_agree_on_what_clang_19_writes() {
                 .success()
         );
     }
-    let (calls, lost) = compare(folder.path());
+    let (calls, lost) = compare(&folder);
     assert!(calls > 200 && lost == 0, "{lost} of {calls}");
 }
 
 #[test]
 fn a_lost_fact_makes_only_its_own_call_unknown() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::new();
     let other = "define void @other() { call void @callee() [ \"custom\"() ] ret void }";
-    fs::write(folder.path().join("a.ll"), [HEADER, PLAIN, other].concat()).unwrap();
+    folder.write("a.ll", [HEADER, PLAIN, other].concat());
     let verdicts: Vec<Value> =
-        edges(folder.path(), "llvm-ir").into_values().flatten().map(|edge| edge["verdict"].clone()).collect();
+        edges(&folder, "llvm-ir").into_values().flatten().map(|edge| edge["verdict"].clone()).collect();
     assert_eq!(verdicts, ["eligible", "unknown"]);
 
-    let output = run(folder.path(), &["check", "a.ll", "--loader", "llvm-ir", "--format", "json"]);
-    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!((output.status.code(), &report["findings"][0]["rule"]), (Some(1), &"lost-fact".into()));
+    let output = folder.run("check a.ll --loader llvm-ir --format json");
+    let report = output.json();
+    assert_eq!((output.status, &report["findings"][0]["rule"]), (1, &"lost-fact".into()));
     assert!(report["findings"][0]["message"].as_str().unwrap().contains("drops operand bundles"));
 }
 
 #[test]
 fn a_file_that_the_crate_cannot_take_costs_only_itself() {
-    let folder = tempfile::tempdir().unwrap();
+    let folder = Folder::new();
     let cases = [
         ("amdgpu.ll", "target datalayout = \"e-A5-G1\"", "`G1` in the data layout"),
         ("newer.ll", "!llvm.ident = !{!0}\n!0 = !{!\"clang version 22.1.0\"}", "LLVM 22 wrote it"),
@@ -104,12 +100,12 @@ fn a_file_that_the_crate_cannot_take_costs_only_itself() {
         ("panic.ll", "@p = global ptr dso_local_equivalent @callee", "it panics on this file"),
     ];
     for (name, text, _) in cases {
-        fs::write(folder.path().join(name), [HEADER, text, "\n", PLAIN].concat()).unwrap();
+        folder.write(name, [HEADER, text, "\n", PLAIN].concat());
     }
-    fs::write(folder.path().join("good.ll"), ["\u{feff}", HEADER, PLAIN].concat()).unwrap();
-    let output = run(folder.path(), &["check", ".", "--loader", "llvm-ir", "--format", "json"]);
-    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!((output.status.code(), &report["summary"]["modules"]), (Some(2), &1.into()));
+    folder.write("good.ll", ["\u{feff}", HEADER, PLAIN].concat());
+    let output = folder.run("check . --loader llvm-ir --format json");
+    let report = output.json();
+    assert_eq!((output.status, &report["summary"]["modules"]), (2, &1.into()));
     for (name, _, cause) in cases {
         let error = report["errors"].as_array().unwrap().iter().find(|error| error["path"] == name).unwrap();
         assert!(error["message"].as_str().unwrap().contains(cause), "{error}");

@@ -1,14 +1,13 @@
 //! `scan`, `merge`, the cache, baselines and the formats for CI, run as a user runs them.
 
+mod support;
+
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::path::PathBuf;
+use std::process::Command;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
-
-/// A folder whose `build/` has twelve modules with one warning each, copies of four, and a text file.
-struct Tree(TempDir);
+use support::{Folder, Run, project_file};
 
 fn module(caller: &str) -> String {
     format!(
@@ -18,49 +17,20 @@ fn module(caller: &str) -> String {
     )
 }
 
-fn project_file(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+/// A folder whose `build/` has twelve modules with one warning each, copies of four, and a text file.
+fn tree() -> Folder {
+    let tree = Folder::new();
+    (0..12).for_each(|n| tree.write(format!("build/{n}.ll"), module(&format!("f{n}"))));
+    (0..4).for_each(|n| tree.write(format!("build/copy/{n}.data"), module(&format!("f{n}"))));
+    tree.write("build/notes.txt", "Nothing here.");
+    tree
 }
 
-impl Tree {
-    fn new() -> Tree {
-        let tree = Tree(tempfile::tempdir().unwrap());
-        (0..12).for_each(|n| tree.write(&format!("build/{n}.ll"), module(&format!("f{n}"))));
-        (0..4).for_each(|n| tree.write(&format!("build/copy/{n}.data"), module(&format!("f{n}"))));
-        tree.write("build/notes.txt", "Nothing here.");
-        tree
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
-    }
-
-    /// The exit status, and standard output followed by standard error.
-    fn run(&self, arguments: &str) -> (i32, String) {
-        let output = self.output(arguments);
-        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-    }
-
-    fn output(&self, arguments: &str) -> Output {
-        (Command::new(env!("CARGO_BIN_EXE_inlinewhy")).args(arguments.split(' ')).current_dir(self.0.path()))
-            .env("INLINEWHY_CACHE_DIR", self.path("cache"))
-            .output()
-            .unwrap()
-    }
-
-    fn json(&self, arguments: &str) -> Value {
-        serde_json::from_slice(&self.output(&format!("{arguments} --format json")).stdout).unwrap()
-    }
-
+impl Folder {
     fn shards(&self, flags: &str) {
         for n in 1..=3 {
-            let (status, text) =
-                self.run(&format!("scan build --shard {n}/3 {flags} --format json -o {n}.json"));
+            let run = self.run(&format!("scan build --shard {n}/3 {flags} --format json -o {n}.json"));
+            let (status, text) = (run.status, run.text());
             assert!(status < 2, "{text}");
         }
     }
@@ -72,35 +42,37 @@ fn count(list: &Value) -> usize {
 
 #[test]
 fn files_are_found_by_content_counted_and_ranked() {
-    let tree = Tree::new();
+    let tree = tree();
     tree.write("build/other.ll", module("g").replace("helper", "other"));
-    let (status, text) = tree.run("scan build --no-cache");
+    let run = tree.run("scan build --no-cache");
+    let (status, text) = (run.status, run.text());
     assert_eq!(status, 1);
     for part in
         ["By rule", "By callee", "By module", "Passed over 1 file without bitcode, 4 duplicate modules."]
     {
         assert!(text.contains(part), "{text}");
     }
-    assert!(!tree.path("cache").exists());
+    assert!(!tree.cache().exists());
     tree.write("empty/notes.txt", "Nothing here.");
-    let (status, text) = tree.run("scan empty --no-cache");
+    let run = tree.run("scan empty --no-cache");
+    let (status, text) = (run.status, run.text());
     assert!(status == 2 && text.contains("-emit-llvm"), "{text}");
 }
 
 #[test]
 fn a_cut_file_is_one_error_among_the_findings() {
-    let tree = Tree::new();
+    let tree = tree();
     tree.write("build/cut.o", &fs::read(project_file("corpus/delta-features/full.bc")).unwrap()[..1000]);
     let report = tree.json("scan build --no-cache");
     assert_eq!((count(&report["findings"]), count(&report["errors"])), (12, 1));
     assert_eq!(report["errors"][0]["path"], "build/cut.o");
-    assert_eq!(tree.run("scan build --no-cache").0, 2);
+    assert_eq!(tree.run("scan build --no-cache").status, 2);
 }
 
 #[cfg(unix)]
 #[test]
 fn loops_end_and_a_thin_archive_reads_only_regular_files() {
-    let tree = Tree::new();
+    let tree = tree();
     std::os::unix::fs::symlink("..", tree.path("build/copy/up")).unwrap();
     assert!(Command::new("mkfifo").arg(tree.path("pipe")).status().unwrap().success());
     tree.write("outside", module("g"));
@@ -113,7 +85,7 @@ fn loops_end_and_a_thin_archive_reads_only_regular_files() {
 
 #[test]
 fn merged_shards_equal_the_unsharded_report() {
-    let tree = Tree::new();
+    let tree = tree();
     tree.write("inlinewhy.toml", "[[allow]]\ncaller = \"f1*\"\nreason = \"known\"\n");
     tree.run("scan build --no-cache --format json -o old.json");
     fs::remove_file(tree.path("build/7.ll")).unwrap();
@@ -132,7 +104,7 @@ fn merged_shards_equal_the_unsharded_report() {
 
 #[test]
 fn merge_notices_a_missing_repeated_or_foreign_shard() {
-    let tree = Tree::new();
+    let tree = tree();
     tree.shards("--no-cache");
     tree.run("scan build --no-cache --shard 3/3 --llvm 19 --format json -o other.json");
     for (reports, words) in [
@@ -140,7 +112,8 @@ fn merge_notices_a_missing_repeated_or_foreign_shard() {
         ("1.json 2.json 3.json 2.json", "shard 2/3 is repeated"),
         ("1.json 2.json other.json", "other files or options"),
     ] {
-        let (status, text) = tree.run(&format!("merge {reports}"));
+        let run = tree.run(&format!("merge {reports}"));
+        let (status, text) = (run.status, run.text());
         assert!(status == 2 && text.contains(words), "{text}");
     }
     tree.run("merge 1.json 2.json 3.json --format json -o all.json");
@@ -149,7 +122,7 @@ fn merge_notices_a_missing_repeated_or_foreign_shard() {
 
 #[test]
 fn the_cache_never_changes_the_report() {
-    let tree = Tree::new();
+    let tree = tree();
     // Large enough to be found by its content after a move.
     tree.write("build/large.ll", module("large") + &"; padding\n".repeat(2000));
     let agrees =
@@ -158,7 +131,10 @@ fn the_cache_never_changes_the_report() {
         [(); 2].map(|()| scope.spawn(|| agrees("scan build"))).map(|scan| scan.join().unwrap())
     });
     let entries = || -> Vec<PathBuf> {
-        fs::read_dir(tree.path("cache/inlinewhy-scans")).unwrap().map(|entry| entry.unwrap().path()).collect()
+        fs::read_dir(tree.cache().join("inlinewhy-scans"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .collect()
     };
     assert!(entries().len() >= 12);
 
@@ -172,7 +148,7 @@ fn the_cache_never_changes_the_report() {
     fs::rename(tree.path("build"), tree.path("moved")).unwrap();
     agrees("scan moved");
 
-    fs::remove_dir_all(tree.path("cache")).unwrap();
+    fs::remove_dir_all(tree.cache()).unwrap();
     // Files that have only just changed are cached in another way.
     std::thread::sleep(std::time::Duration::from_millis(100));
     agrees("scan moved -j1");
@@ -202,7 +178,7 @@ fn a_stored_report_of_schema_1_opens_whole_and_a_newer_one_is_refused() {
             _ => new == old,
         }
     }
-    let tree = Tree::new();
+    let tree = tree();
     let text = fs::read_to_string(project_file("crates/cli/tests/reports/schema-1.json")).unwrap();
     tree.write("old.json", &text);
     assert!(holds(&tree.json("merge old.json"), &serde_json::from_str(&text).unwrap()));
@@ -211,15 +187,16 @@ fn a_stored_report_of_schema_1_opens_whole_and_a_newer_one_is_refused() {
     assert_eq!(tree.json("check build/0.ll rust.ll --baseline old.json")["summary"]["known"], 2);
 
     tree.write("new.json", r#"{"schema": 2, "findings": {}}"#);
-    let (status, text) = tree.run("check build --baseline new.json");
+    let run = tree.run("check build --baseline new.json");
+    let (status, text) = (run.status, run.text());
     assert!(status == 2 && text.contains("new.json: the report has schema 2"), "{text}");
 }
 
 #[test]
 fn annotations_are_escaped_and_within_the_limit() {
-    let tree = Tree::new();
-    (0..12).for_each(|n| tree.write(&format!("odd/a,{n}.ll"), module(&format!("%\\0A::stop{n}"))));
-    let (_, text) = tree.run("check odd --format github");
+    let tree = tree();
+    (0..12).for_each(|n| tree.write(format!("odd/a,{n}.ll"), module(&format!("%\\0A::stop{n}"))));
+    let text = tree.run("check odd --format github").text();
     let lines: Vec<&str> = text.lines().collect();
     assert!(
         lines[..10]
@@ -231,17 +208,16 @@ fn annotations_are_escaped_and_within_the_limit() {
 
 #[test]
 fn sarif_names_files_from_the_top_of_the_checkout() {
-    let tree = Tree::new();
+    let tree = tree();
     tree.write(".git/HEAD", "");
     for name in ["input.ll", "lib.rs"] {
         tree.write(
-            &format!("my crate/{name}"),
+            format!("my crate/{name}"),
             fs::read(project_file("corpus/rust-intrinsic-in-plain-fn").join(name)).unwrap(),
         );
     }
-    let mut command = Command::new(env!("CARGO_BIN_EXE_inlinewhy"));
-    command.args(["check", ".", "../build/0.ll", "--format=sarif"]).current_dir(tree.path("my crate"));
-    let sarif: Value = serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
+    let mut command = tree.command("check . ../build/0.ll --format=sarif");
+    let sarif = Run::of(command.current_dir(tree.path("my crate"))).json();
     let mut uris: Vec<&str> = (sarif["runs"][0]["results"].as_array().unwrap().iter())
         .map(|result| result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].as_str().unwrap())
         .collect();
@@ -251,18 +227,18 @@ fn sarif_names_files_from_the_top_of_the_checkout() {
 
 #[test]
 fn sarif_stops_at_the_limit_and_says_so() {
-    let tree = Tree::new();
+    let tree = tree();
     let finding = r#"{"rule":"r","severity":"warning","outcome":"stays","callee":{"symbol":"f","name":"f"},
                       "message":"[a](b) {0}","group":"g","fingerprint":"p"}"#;
     tree.write("many.json", format!(r#"{{"schema":1,"findings":[{}]}}"#, vec![finding; 25_002].join(",")));
-    let (_, text) = tree.run("merge many.json --format sarif");
+    let text = tree.run("merge many.json --format sarif").text();
     assert_eq!(text.matches(r#""text":"\\[a\\](b) {{0}}""#).count(), 25_000);
     assert!(text.ends_with("note: left out 2 findings, past GitHub's limits on SARIF\n"));
 }
 
 #[test]
 fn a_rule_that_the_baseline_lacks_fails_nothing() {
-    let tree = Tree::new();
+    let tree = tree();
     let mut old = tree.json("scan build --no-cache");
     old["findings"] = json!([]);
     tree.write("renewed.json", old.to_string());
@@ -278,7 +254,8 @@ fn a_rule_that_the_baseline_lacks_fails_nothing() {
             format!("diff {baseline} new.json"),
             format!("diff {baseline} build"),
         ] {
-            let (status, text) = tree.run(&command);
+            let run = tree.run(&command);
+            let (status, text) = (run.status, run.text());
             assert!(text.contains("[missing-target-feature] Warning"), "{command}: {text}");
             assert_eq!(
                 (status, text.contains("without this rule")),

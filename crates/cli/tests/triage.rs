@@ -1,11 +1,12 @@
 //! `inlinewhy triage`, run as a user runs it.
 
+mod support;
+
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
+use support::{Folder, project_file};
 
 const CONFLICT: &str = "because it should never be inlined (cost=never): conflicting attributes";
 const X86: &str = "target triple = \"x86_64-unknown-linux-gnu\"\n";
@@ -13,37 +14,13 @@ const AMDGPU: &str = "target triple = \"amdgcn-amd-amdhsa\"\n";
 const WIDE: &str = "\"target-cpu\"=\"x86-64\" \"target-features\"=\"+avx2\"";
 const PLAIN: &str = "\"target-cpu\"=\"x86-64\"";
 
-fn root() -> PathBuf {
-    env!("CARGO_MANIFEST_DIR").into()
-}
-
-fn records() -> PathBuf {
-    root().join("crates/remarks/tests/data")
-}
-
-/// The exit status, and both outputs with their lines joined.
-fn run(folder: &Path, arguments: &str) -> (i32, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_inlinewhy"));
-    command.args(arguments.split_whitespace()).args(["--isolated", "--color=never"]).current_dir(folder);
-    let output = command.output().unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    (output.status.code().unwrap(), text.split_whitespace().collect::<Vec<_>>().join(" "))
-}
-
-fn report(folder: &Path, arguments: &str) -> Value {
-    let (_, text) = run(folder, &format!("{arguments} --all --format json"));
-    let report: Value = serde_json::from_str(&text).expect(&text);
+fn report(folder: &Folder, arguments: &str) -> Value {
+    let report = folder.json(&format!("{arguments} --all --isolated"));
     if let Some(remarks) = report["summary"].get("remarks") {
         let count = |key: &str| remarks[key].as_u64().unwrap();
         assert_eq!(count("missed"), count("explained") + count("needs_ir"));
     }
     report
-}
-
-fn project(files: &[(&str, &str)]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-    folder
 }
 
 fn refused(callee: &str, caller: &str) -> String {
@@ -76,13 +53,13 @@ fn brief(report: &Value) -> Vec<String> {
 }
 
 fn triage(log: &str, ir: &[&str]) -> Value {
-    let folder = project(&[("log", log)]);
+    let folder = Folder::with(&[("log", log)]);
     let mut arguments = "triage log --llvm 22".to_owned();
     for (index, text) in ir.iter().enumerate() {
-        fs::write(folder.path().join(format!("{index}.ll")), text).unwrap();
+        folder.write(format!("{index}.ll"), text);
         arguments += &format!(" --ir {index}.ll");
     }
-    report(folder.path(), &arguments)
+    report(&folder, &arguments)
 }
 
 fn message(report: &Value) -> &str {
@@ -91,14 +68,14 @@ fn message(report: &Value) -> &str {
 
 #[test]
 fn a_joined_remark_gets_the_finding_that_check_gives() {
-    let logs: Vec<PathBuf> = fs::read_dir(root().join("crates/cli/tests/logs"))
+    let logs: Vec<PathBuf> = fs::read_dir(project_file("crates/cli/tests/logs"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
         .collect();
     assert!(logs.len() > 20);
     for log in logs {
-        let folder = root().join("corpus").join(log.file_stem().unwrap());
-        let case: toml::Table = fs::read_to_string(folder.join("case.toml")).unwrap().parse().unwrap();
+        let folder = Folder::at(project_file("corpus").join(log.file_stem().unwrap()));
+        let case: toml::Table = folder.read("case.toml").parse().unwrap();
         let callee = case["finding"]["callee"].as_str().unwrap();
         let first = |mut report: Value| {
             let findings = report["findings"].as_array_mut().unwrap();
@@ -125,8 +102,9 @@ fn a_joined_remark_gets_the_finding_that_check_gives() {
 
 #[test]
 fn every_form_gives_the_same_findings() {
+    let records = Folder::at(project_file("crates/remarks/tests/data"));
     let findings = |file: &str| {
-        let mut findings = report(&records(), &format!("triage {file}"))["findings"].take();
+        let mut findings = report(&records, &format!("triage {file}"))["findings"].take();
         findings.as_array_mut().unwrap().iter_mut().for_each(|finding| finding["module"] = Value::Null);
         findings
     };
@@ -259,8 +237,10 @@ fn costs_that_all_stop_at_the_threshold_promise_nothing() {
 
 #[test]
 fn without_ir_it_says_how_to_get_some() {
-    let folder = project(&[("log", &refused("_Z4leafPv", "top").repeat(3)), ("it's.bc", "never opened")]);
-    let (status, text) = run(folder.path(), "triage log");
+    let folder =
+        Folder::with(&[("log", &refused("_Z4leafPv", "top").repeat(3)), ("it's.bc", "never opened")]);
+    let run = folder.run("triage log");
+    let (status, text) = (run.status, run.words());
     assert_eq!(status, 1);
     for part in
         ["a.c:1:2: `leaf` in `top` (3 remarks)", r#"triage log --ir "it's.bc""#, "-emit-llvm", "-c a.c"]
@@ -274,24 +254,27 @@ fn nothing_is_dropped_in_silence() {
     let broken = "a.c:1:2: remark: 'f' not inlined into 'g' bec\u{202e}\n";
     let novel = "a.c:1:2: remark: 'f' is not inlined into 'g': the moon is full\n";
     let files = [("empty.log", "make: done\n"), ("broken.log", broken), ("novel.log", novel), ("a.c", novel)];
-    let folder = project(&files);
-    let (status, text) = run(folder.path(), "triage empty.log");
+    let folder = Folder::with(&files);
+    let run = folder.run("triage empty.log");
+    let (status, text) = (run.status, run.words());
     assert!(
         status == 0 && text.contains("-Rpass-missed=inline") && text.contains("-Cremark=inline"),
         "{text}"
     );
-    let (_, text) = run(folder.path(), "triage broken.log");
+    let text = folder.run("triage broken.log").words();
     assert!(text.contains("broken.log:1: a.c:1:2: remark: 'f'") && !text.contains('\u{202e}'), "{text}");
 
-    let all = report(folder.path(), "triage .");
+    let all = report(&folder, "triage .");
     assert_eq!(all["findings"][0]["llvm_reason"], "the moon is full");
     assert_eq!([&all["summary"]["remarks"]["missed"], &all["summary"]["remarks"]["unreadable"]], [1, 1]);
-    let (status, text) = run(folder.path(), "triage novel.log absent.log");
+    let run = folder.run("triage novel.log absent.log");
+    let (status, text) = (run.status, run.words());
     assert!(
         status == 2 && text.contains("1 missed remark") && text.contains("absent.log: no such file"),
         "{text}"
     );
-    let (status, text) = run(&root(), "triage corpus/avx512-closure/after.bc");
+    let run = Folder::at(project_file("")).run("triage corpus/avx512-closure/after.bc");
+    let (status, text) = (run.status, run.words());
     assert!(status == 2 && text.contains("pass IR with --ir"), "{text}");
 }
 

@@ -2,7 +2,8 @@
 
 use std::fs::File;
 
-use crate::{Folder, fixture, refusal};
+use crate::refusal;
+use crate::support::{Folder, fixture};
 
 /// `MUTANTS=5000` makes it a long run.
 #[test]
@@ -30,12 +31,12 @@ fn each_damaged_file_is_judged_or_named_in_one_line_for_any_number_of_jobs() {
         folder.write(format!("in/{index}.bc"), bytes);
     }
     for command in ["check --all", "scan --no-cache --format json", "edges --format json"] {
-        let run = folder.run(&format!("{command} in --jobs 1"));
+        let run = folder.capped(&format!("{command} in --jobs 1"));
         let errors = run.stderr.lines().filter(|line| line.starts_with("error: in/")).count();
         let notes = run.stderr.lines().filter(|line| line.starts_with("note: ")).count();
         assert!(errors > mutants / 5 && errors + notes == run.stderr.lines().count(), "{}", run.stderr);
         assert!(run.status == 2 && run.stdout.contains("closure"));
-        assert!(run == folder.run(&format!("{command} in --jobs {}", random.u8(2..9))), "{command}");
+        assert!(run == folder.capped(&format!("{command} in --jobs {}", random.u8(2..9))), "{command}");
     }
 }
 
@@ -53,7 +54,7 @@ fn one_large_module_gives_the_same_output_for_any_number_of_jobs() {
     folder.write("large.ll", text);
     for command in ["check --all", "edges"] {
         let run =
-            |jobs| folder.run(&format!("{command} large.ll --llvm 22 --format json --jobs {jobs}")).stdout;
+            |jobs| folder.capped(&format!("{command} large.ll --llvm 22 --format json --jobs {jobs}")).stdout;
         let alone = run(1);
         assert!(alone.contains("missing-target-feature") && alone == run(3), "{command}");
     }
@@ -92,7 +93,7 @@ fn input_past_a_limit_is_refused_under_the_caps() {
         ("triage", "huge.opt.bitstream"),
         ("triage", "line.log"),
     ] {
-        let run = folder.run(&format!("{command} {file}"));
+        let run = folder.capped(&format!("{command} {file}"));
         assert!(
             run.status == 2 && run.stderr.contains(file) && run.stderr.contains("limit"),
             "{file}: {run:?}"
@@ -114,10 +115,10 @@ fn deep_nesting_in_any_other_file_needs_no_stack() {
     folder.write("compile_commands.json", format!("[{{\"x\": {deep}"));
     folder.write("deep.ll", format!("@g = global i8 {deep}"));
     for command in ["--baseline deep.json", "--config deep.toml", "--config glob.toml", "-p .", "deep.ll"] {
-        assert_eq!(folder.run(&format!("check good.ll {command}")).status, 2, "{command}");
+        assert_eq!(folder.capped(&format!("check good.ll {command}")).status, 2, "{command}");
     }
     folder.write("deep.log", format!("{{\"inline\": {deep}"));
-    assert!(folder.run("triage deep.log").stdout.contains("No inlining remarks"));
+    assert!(folder.capped("triage deep.log").stdout.contains("No inlining remarks"));
 }
 
 #[test]
@@ -160,7 +161,7 @@ fn deep_and_explosive_manglings_are_shown_as_they_are() {
         folder.write(format!("in/{index}.ll"), refusal(&format!("{symbol}.2"), symbol, "a.c"));
     }
     // Other threads have smaller stacks than the first.
-    let run = folder.run("check in --all --jobs 4");
+    let run = folder.capped("check in --all --jobs 4");
     assert!(
         run.stderr.is_empty() && run.stdout.contains(&format!("in {} modules", symbols.len())),
         "{}",

@@ -5,14 +5,15 @@ use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Folder, fixture, refusal};
+use crate::refusal;
+use crate::support::{Folder, fixture};
 
 #[test]
 fn a_file_that_a_build_keeps_rewriting_is_judged_or_named() {
     let (folder, is_done) = (Folder::new(), AtomicBool::new(false));
     let bitcode = fixture("corpus/avx512-closure/after.bc");
     folder.write("a.bc", &bitcode);
-    let whole = folder.run("edges a.bc");
+    let whole = folder.capped("edges a.bc");
     let runs = std::thread::scope(|scope| {
         scope.spawn(|| {
             let mut random = fastrand::Rng::with_seed(5);
@@ -20,7 +21,7 @@ fn a_file_that_a_build_keeps_rewriting_is_judged_or_named() {
                 folder.write("a.bc", &bitcode[..random.usize(..bitcode.len() * 2).min(bitcode.len())]);
             }
         });
-        let runs = scope.spawn(|| Vec::from_iter((0..20).map(|_| folder.run("edges a.bc")))).join();
+        let runs = scope.spawn(|| Vec::from_iter((0..20).map(|_| folder.capped("edges a.bc")))).join();
         is_done.store(true, Ordering::Relaxed);
         runs.unwrap()
     });
@@ -58,7 +59,7 @@ fn a_full_disk_is_an_error_and_spares_the_earlier_report() {
         "triage a.log",
         "rules",
     ] {
-        let run = folder.run(&format!("{command} > /dev/full"));
+        let run = folder.capped(&format!("{command} > /dev/full"));
         assert_eq!(
             (run.status, &*run.stderr),
             (2, "error: cannot write standard output: no space left on device\n")
@@ -70,7 +71,7 @@ fn a_full_disk_is_an_error_and_spares_the_earlier_report() {
         assert_eq!(fs::read_to_string(folder.path("out/report")).unwrap(), "earlier");
         assert_eq!(fs::read_dir(folder.path("out")).unwrap().count(), 1);
     }
-    assert_eq!(folder.run("check missing.bc 2> /dev/full").status, 2);
+    assert_eq!(folder.capped("check missing.bc 2> /dev/full").status, 2);
 }
 
 #[test]
@@ -81,7 +82,7 @@ fn names_need_not_be_utf_8() {
     for command in
         ["check in", "check in/*/*.ll", "explain in", "scan in", "scan in", "triage in/*/*.log --ir in"]
     {
-        let report = folder.json(&format!("{command} --all"));
+        let report = folder.capped(&format!("{command} --all --format json")).json();
         assert!(report["errors"][0].is_null() && report["summary"]["modules"] == 1, "{command}: {report}");
     }
     let run = folder
@@ -118,9 +119,9 @@ fn no_pipe_or_device_that_an_input_names_is_read() {
     let mut archive = format!("!<thin>\n{:<48}{:<10}`\n../pipe/\n/dev/zero/\n", "//", 20);
     archive.extend(["/0", "/9"].map(|name| format!("{name:<48}{:<10}`\n", 8)));
     folder.write("in/thin.a", archive);
-    let report = folder.json("check in");
+    let report = folder.capped("check in --format json").json();
     assert!(report["summary"]["modules"] == 1 && report["errors"].to_string().contains("thin.a"), "{report}");
     // This record looks for its strings in `split.o`.
     folder.write("in/split.opt.bitstream", fixture("crates/remarks/tests/data/split.opt.bitstream"));
-    assert!(folder.run("triage in").stderr.contains("has no strings"));
+    assert!(folder.capped("triage in").stderr.contains("has no strings"));
 }

@@ -1,6 +1,7 @@
 //! Text from users' files stays text, and reads the same however it was saved.
 
-use crate::{Folder, fixture, refusal};
+use crate::refusal;
+use crate::support::{Folder, fixture};
 
 const FORMATS: [&str; 5] = ["human", "json", "sarif", "github", "html"];
 
@@ -26,7 +27,7 @@ fn no_name_can_drive_the_terminal_or_forge_an_annotation() {
         "a.log",
         format!("{remark} [-Rpass-missed=inline]\n{line} not inlined into [-Rpass-missed=inline]\n"),
     );
-    folder.run("check in --all --format json --output stored.json");
+    folder.capped("check in --all --format json --output stored.json");
     let reports = [
         "check in --all",
         "scan in --all",
@@ -40,7 +41,7 @@ fn no_name_can_drive_the_terminal_or_forge_an_annotation() {
     for command in
         commands.chain(["human", "json", "dot"].map(|format| format!("edges in --format {format}")))
     {
-        let run = folder.run(&command);
+        let run = folder.capped(&command);
         assert!(run.stdout.contains("forged"), "{command}: {run:?}");
         for line in run.stdout.split('\n').chain(run.stderr.split('\n')) {
             let is_command = line.trim_start().starts_with("::error::forged") || line.contains("##[");
@@ -65,12 +66,12 @@ fn files_saved_on_windows_read_the_same() {
         ("triage --all", remarks("misses.log"), "remarks"),
         ("triage --all", remarks("misses.opt.yaml"), "remarks"),
         ("check a.ll --config", "[[allow]]\ncallee = '*'\nreason = 'é'\n".to_owned(), "allowed"),
-        ("check a.ll --baseline", folder.run("check a.ll --format json").stdout, "in the baseline"),
+        ("check a.ll --baseline", folder.capped("check a.ll --format json").stdout, "in the baseline"),
         ("check -p", database.to_owned(), "no-compiler-é"),
     ] {
         let run = |bytes: &[u8]| {
             folder.write("où ça/le fichier", bytes);
-            folder.run(&format!("{command} 'où ça/le fichier'"))
+            folder.capped(&format!("{command} 'où ça/le fichier'"))
         };
         let plain = run(text.as_bytes());
         assert!(plain.stdout.contains(expected) || plain.stderr.contains(expected), "{plain:?}");

@@ -3,42 +3,38 @@
 //! Anything may be added, and messages may be reworded. When a test here fails, change the program and
 //! not the record, unless the recorded result is wrong.
 
+#[path = "../support/mod.rs"]
+mod support;
+
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
 
 use serde_json::{Deserializer, Value};
+use support::{Folder, Run, project_file};
 
 const HOOKS: [&str; 3] = ["inlinewhy-cargo", "inlinewhy-c", "inlinewhy-ir"];
 
-fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/cli/tests/released")
+fn folder() -> Folder {
+    Folder::at(project_file("crates/cli/tests/released"))
 }
 
 fn read(name: &str) -> String {
-    fs::read_to_string(folder().join(name)).unwrap()
-}
-
-fn inlinewhy(arguments: &str) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_inlinewhy"));
-    command.args(arguments.split(' ')).current_dir(folder()).output().unwrap()
+    folder().read(name)
 }
 
 /// One document, or an array of them when there is one on each line.
-fn parse(text: &[u8]) -> Value {
-    let mut values: Vec<Value> = Deserializer::from_slice(text).into_iter().map(Result::unwrap).collect();
+fn parse(text: &str) -> Value {
+    let mut values: Vec<Value> = Deserializer::from_str(text).into_iter().map(Result::unwrap).collect();
     if values.len() == 1 { values.remove(0) } else { values.into() }
 }
 
 fn json(arguments: &str) -> Value {
-    let output = inlinewhy(&format!("{arguments} --format json"));
-    assert!(!output.stdout.is_empty(), "`{arguments}`: {}", String::from_utf8_lossy(&output.stderr));
+    let output = folder().run(&format!("{arguments} --format json"));
+    assert!(!output.stdout.is_empty(), "`{arguments}`: {}", output.stderr);
     parse(&output.stdout)
 }
 
 fn recorded(name: &str) -> Value {
-    parse(read(&format!("outputs/{name}")).as_bytes())
+    parse(&read(&format!("outputs/{name}")))
 }
 
 /// The name of each recorded output, and the arguments that made it.
@@ -110,7 +106,7 @@ fn losses(old: &Value, new: &Value, path: &str) -> Vec<String> {
 #[test]
 fn commands_flags_and_values_are_accepted() {
     // The parser rejects a wrong word before it reaches `--help`, and nothing is run.
-    let is_accepted = |line: &str| inlinewhy(&format!("{line} --help")).status.success();
+    let is_accepted = |line: &str| folder().run(&format!("{line} --help")).status == 0;
     for wrong in ["chek", "check --none", "check --format=none", "check --all=1", "check --llvm"] {
         assert!(!is_accepted(wrong), "`{wrong}` is accepted, so this test shows nothing");
     }
@@ -122,8 +118,7 @@ fn commands_flags_and_values_are_accepted() {
 
 #[test]
 fn the_cargo_subcommand_and_the_hooks_remain() {
-    let mut cargo = Command::new(env!("CARGO_BIN_EXE_cargo-inlinewhy"));
-    assert!(cargo.args(["inlinewhy", "--version"]).output().unwrap().status.success());
+    assert_eq!(folder().run("cargo --version").status, 0);
     let hooks = read("../../../../.pre-commit-hooks.yaml");
     for id in HOOKS.into_iter().flat_map(|id| [format!("id: {id}"), format!("id: {id}-system")]) {
         assert!(hooks.lines().any(|line| line.ends_with(&id)), "no hook has the {id}");
@@ -138,13 +133,10 @@ fn rule_ids_remain() {
     let released = ids(recorded("rules.json"));
     assert_none("released rules that are gone", &Vec::from_iter(&released - &ids(json("rules"))));
 
-    let settings = tempfile::tempdir().unwrap();
     let levels: String = released.iter().map(|id| format!("{id} = 'error'\n")).collect();
-    fs::write(settings.path().join("inlinewhy.toml"), format!("[rules]\n{levels}")).unwrap();
-    let mut check = Command::new(env!("CARGO_BIN_EXE_inlinewhy"));
-    check.arg("check").arg(folder().join("inputs/diff/old.ll")).current_dir(&settings);
-    let output = check.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let settings = Folder::with(&[("inlinewhy.toml", &format!("[rules]\n{levels}"))]);
+    let run = Run::of(settings.command("check").arg(folder().path("inputs/diff/old.ll")));
+    assert_eq!(run.status, 0, "{run:?}");
 }
 
 #[test]
@@ -153,10 +145,10 @@ fn json_keys_and_exit_statuses_remain() {
     let mut faults = Vec::new();
     for (name, arguments) in runs() {
         let format = if name.ends_with(".sarif") { "sarif" } else { "json" };
-        let output = inlinewhy(&format!("{arguments} --format {format}"));
-        let status = output.status.code().unwrap();
+        let output = folder().run(&format!("{arguments} --format {format}"));
+        let status = output.status;
         if !statuses.lines().any(|line| line == format!("{name} {status}")) {
-            faults.push(format!("{name}: status {status}. {}", String::from_utf8_lossy(&output.stderr)));
+            faults.push(format!("{name}: status {status}. {}", output.stderr));
         }
         let (old, new) = (recorded(&name), parse(&output.stdout));
         if old["schema"] != new["schema"] {
@@ -224,7 +216,7 @@ fn the_comparisons_see_a_loss_and_pass_an_addition() {
     let grown = serde_json::json!({ "findings": [{ "line": 1, "caller": null, "more": true }], "more": [] });
     assert!(losses(&old, &grown, "").is_empty() && keys(&old).is_subset(&keys(&grown)));
     for broken in [r#"[{"line": 1}]"#, r#"[{"line": "1", "caller": null}]"#, "[]"] {
-        let broken = serde_json::json!({ "findings": parse(broken.as_bytes()) });
+        let broken = serde_json::json!({ "findings": parse(broken) });
         assert!(!losses(&old, &broken, "").is_empty() && !keys(&old).is_subset(&keys(&broken)), "{broken}");
     }
 }
