@@ -5,6 +5,7 @@ mod generate;
 mod measure;
 mod oracle;
 mod samples;
+mod sandbox;
 mod toolchain;
 mod verdicts;
 mod verify;
@@ -36,7 +37,8 @@ enum Task {
     /// Compare predicted outcomes with what the compilers really do
     Precision(precision::Args),
     /// Check the ways from source to an answer, the commit hooks and the installation
-    Drivers(drivers::Args),
+    #[command(mut_arg("checks", |arg| arg.value_parser(drivers::CHECKS.map(|check| check.0))))]
+    Drivers(verify::Selection),
     /// Check `diff` on real pass dumps, saved stages, round trips and SQLite
     Diff,
     /// Run the commands that the README and the docs show
@@ -44,7 +46,7 @@ enum Task {
     /// Check the output of `explain --reproducer` against the real inliner
     Reproducers,
     /// Generate docs/rules.md
-    Docs(docs::Args),
+    Docs(generate::Mode),
     /// Make the large real modules under target/samples
     Samples,
     /// List the reference compilers, and fail if one is missing
@@ -56,11 +58,12 @@ enum Task {
     /// Check the IR reader against llvm-dis, and on every container format
     Reader(reader::Args),
     /// Check scan on real builds, its formats against their schemas, and its page in Chromium
-    Scan(scan::Args),
+    #[command(mut_arg("checks", |arg| arg.value_parser(scan::CHECKS.map(|check| check.0))))]
+    Scan(verify::Selection),
     /// Scan corpus/ and the pinned crates against the committed baseline
     Nightly(nightly::Args),
     /// Measure the processor and feature tables
-    Tables(tables::Args),
+    Tables(generate::Mode),
     /// Compare our verdicts with the real inliner's on random pairs of functions
     Conformance(conformance::Args),
     /// Record the real inliner's verdicts for `cargo test`, and try the rule manuals' examples
@@ -89,7 +92,7 @@ fn main() -> Result<()> {
         Task::Reader(args) => reader::run(&args),
         Task::Scan(args) => scan::run(&args),
         Task::Nightly(args) => nightly::run(&args),
-        Task::Tables(args) => tables::run(args),
+        Task::Tables(args) => tables::run(&args),
         Task::Conformance(args) => conformance::run(args),
         Task::Record(args) => record::run(args),
         Task::RealModules(args) => real_modules::run(args),

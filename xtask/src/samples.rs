@@ -2,12 +2,16 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use inlinewhy_ir::Module;
+use xshell::cmd;
 
+use crate::sandbox::Sandbox;
 use crate::toolchain;
+
+/// Clang's flags for bitcode that no pass has changed.
+pub const BEFORE_INLINING: [&str; 4] = ["-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c"];
 
 /// Makes every sample and prints where it is.
 pub fn run() -> Result<()> {
@@ -19,31 +23,44 @@ pub fn run() -> Result<()> {
 
 /// The file `target/samples/NAME`. When it is missing, `make` gets an empty scratch folder and the
 /// path to write, so that an interrupted run leaves no half-made sample.
-pub fn cached(name: &str, make: impl FnOnce(&Path, &Path) -> Result<()>) -> Result<PathBuf> {
+pub fn cached(name: &str, make: impl FnOnce(&Sandbox, &Path) -> Result<()>) -> Result<PathBuf> {
     let folder: PathBuf = toolchain::target_dir().join("samples");
     let path: PathBuf = folder.join(name);
     if !path.exists() {
         fs::create_dir_all(&folder)?;
         let scratch: tempfile::TempDir = tempfile::tempdir_in(&folder)?;
         let made: PathBuf = scratch.path().join(name);
-        make(scratch.path(), &made).with_context(|| format!("cannot make the sample {name}"))?;
+        make(&Sandbox::at(scratch.path())?, &made)
+            .with_context(|| format!("cannot make the sample {name}"))?;
         fs::rename(made, &path)?;
     }
     Ok(path)
 }
 
+/// Like [`cached`], made by a script that writes `$SAMPLE`. The other samples are in its `..`.
+pub fn scripted(name: &str, script: &str) -> Result<PathBuf> {
+    cached(name, |scratch, made| scratch.script(&format!("SAMPLE='{}'\n{script}", made.display())).map(drop))
+}
+
+/// The modules in a file.
+pub fn read(path: &Path) -> Result<Vec<Module>> {
+    let context = || path.display().to_string();
+    inlinewhy_ir::read(fs::read(path).with_context(context)?).with_context(context)
+}
+
+/// The first module in a file.
+pub fn module(path: &Path) -> Result<Module> {
+    read(path)?.into_iter().next().with_context(|| format!("{} has no module", path.display()))
+}
+
 /// The optimised bitcode inside rustc's own `libstd` rlib.
 pub fn libstd_bitcode() -> Result<PathBuf> {
-    let libraries: String = toolchain::stdout(Command::new("rustc").args(["--print", "target-libdir"]))?;
-    let rlib: PathBuf = find(Path::new(libraries.trim()), "libstd-", ".rlib")?;
+    let rlib: PathBuf =
+        Sandbox::temporary()?.script(r#"ls "$(rustc --print target-libdir)"/libstd-*.rlib"#)?.into();
     // The rlib's name has a hash, so a new rustc gives a new sample.
     let name: String = format!("{}.bc", rlib.file_stem().unwrap_or_default().display());
-    cached(&name, |scratch, made| {
-        toolchain::stdout(toolchain::command("llvm-ar-22")?.arg("x").arg(&rlib).current_dir(scratch))?;
-        let object: PathBuf = find(scratch, "std-", ".o")?;
-        let section: String = format!("--dump-section=.llvmbc={}", made.display());
-        toolchain::stdout(toolchain::command("llvm-objcopy-22")?.arg(section).arg(object)).map(drop)
-    })
+    let extract: &str = r#"llvm-objcopy-22 --dump-section=.llvmbc="$SAMPLE" std-*.o"#;
+    scripted(&name, &format!("llvm-ar-22 x '{}'\n{extract}", rlib.display()))
 }
 
 /// SQLite's amalgamation, fetched through cargo.
@@ -58,43 +75,45 @@ pub fn crate_file(package: &str, version: &str, path: &str, name: &str) -> Resul
             "[package]\nname = \"sample\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n\
              [dependencies]\n{package} = \"={version}\"\n[workspace]\n"
         );
-        fs::write(scratch.join("Cargo.toml"), manifest)?;
-        fs::write(scratch.join("lib.rs"), "")?;
-        let metadata: Value = serde_json::from_str(&toolchain::stdout(
-            Command::new(env!("CARGO")).args(["metadata", "--format-version=1"]).current_dir(scratch),
-        )?)?;
-        let manifest_path: &str = (metadata["packages"].as_array().into_iter().flatten())
-            .find(|found| found["name"] == package)
-            .and_then(|package| package["manifest_path"].as_str())
-            .with_context(|| format!("cargo did not fetch {package}"))?;
-        fs::copy(Path::new(manifest_path).with_file_name(path), made)?;
-        Ok(())
+        scratch.write("Cargo.toml", &manifest)?;
+        scratch.write("lib.rs", "")?;
+        Ok(scratch.copy_file(scratch.dependency(package)?.join(path), made)?)
     })
 }
 
 /// SQLite as bitcode before inlining, with full debug information.
 pub fn sqlite_bitcode() -> Result<PathBuf> {
-    let source: PathBuf = sqlite_source()?;
-    cached("sqlite.bc", |_, made| {
-        let mut clang: Command = toolchain::command("clang-22")?;
-        clang.args(["-O2", "-g", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "sqlite3.c", "-o"]);
-        toolchain::stdout(clang.arg(made).current_dir(source.with_file_name(""))).map(drop)
-    })
+    compiled("sqlite.bc", &sqlite_source()?, &["-g"])
 }
 
 /// [`sqlite_bitcode`] as text.
 pub fn sqlite_text() -> Result<PathBuf> {
-    let bitcode: PathBuf = sqlite_bitcode()?;
-    cached("sqlite.ll", |_, made| {
-        toolchain::stdout(toolchain::command("llvm-dis-22")?.arg(&bitcode).arg("-o").arg(made)).map(drop)
+    sqlite_bitcode()?;
+    scripted("sqlite.ll", r#"llvm-dis-22 ../sqlite.bc -o "$SAMPLE""#)
+}
+
+/// C++ templates as bitcode before inlining. `debug` is `-g` or `-g0`.
+pub fn templates(debug: &str) -> Result<PathBuf> {
+    let source: PathBuf = toolchain::root().join("xtask/data/templates.cpp");
+    compiled(&format!("templates{debug}.bc"), &source, &["-std=c++20", debug])
+}
+
+fn compiled(name: &str, source: &Path, flags: &[&str]) -> Result<PathBuf> {
+    cached(name, |scratch, made| {
+        scratch.copy_in(source)?;
+        let file = source.file_name();
+        Ok(cmd!(scratch, "clang-22 -O2 {flags...} {BEFORE_INLINING...} {file...} -o {made}").run()?)
     })
 }
 
-fn find(folder: &Path, prefix: &str, suffix: &str) -> Result<PathBuf> {
-    (fs::read_dir(folder)?.flatten())
-        .find(|entry| {
-            entry.file_name().to_str().is_some_and(|name| name.starts_with(prefix) && name.ends_with(suffix))
-        })
-        .map(|entry| entry.path())
-        .with_context(|| format!("no {prefix}*{suffix} in {}", folder.display()))
+/// Debian's OpenMP libraries, unpacked and not installed, since they conflict with every other version.
+pub fn openmp_libraries() -> Result<PathBuf> {
+    scripted(
+        "libomp-19",
+        r#"get() { apt-get download -qq libomp-19-dev libomp5-19; }; get || { apt-get update -qq && get; }
+           for package in *.deb; do dpkg -x $package unpacked; done
+           mkdir "$SAMPLE"
+           cp unpacked/usr/lib/llvm-19/lib/libomp{.so,target.so,target.devicertl.a} "$SAMPLE"
+           cp "$(find unpacked -name libomptarget-amdgpu-gfx90a.bc)" "$SAMPLE""#,
+    )
 }

@@ -1,13 +1,13 @@
 //! Our verdicts and LLVM's, in the same words and under the same settings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 
 use anyhow::Result;
 use inlinewhy_core::{Edge, Input, Options, Program, Verdict};
 use inlinewhy_ir::Module;
 
-use crate::oracle::{INLINED, Oracle, Outcome, Remark};
+use crate::oracle::{Answer, INLINED, Job, Oracle, Remark, Source};
 
 const THRESHOLDS: [&str; 2] = ["-inline-threshold=1000000", "-inline-cold-callsite-threshold=1000000"];
 
@@ -36,6 +36,15 @@ impl Settings {
         let options: Vec<&str> = THRESHOLDS.into_iter().chain(limit.as_deref()).collect();
         Oracle::new(self.llvm, &options)
     }
+
+    /// The same for our library.
+    pub fn options(&self) -> Options {
+        let mut options: Options = Options::default();
+        options.llvm = Some(self.llvm);
+        options.cpu = Some(if self.cpu.is_empty() { "generic".into() } else { self.cpu.clone() });
+        options.amdgpu_max_blocks = self.max_blocks;
+        options
+    }
 }
 
 /// As the flags of `inlinewhy`.
@@ -49,22 +58,30 @@ impl fmt::Display for Settings {
     }
 }
 
-/// LLVM's first verdict on each caller and callee.
-pub fn first_remarks(outcome: &Outcome) -> BTreeMap<(&str, &str), &str> {
-    let remarks = outcome.remarks.iter().rev().filter_map(|text| Remark::parse(text));
-    remarks.map(|remark| ((remark.caller, remark.callee), remark.verdict)).collect()
+/// LLVM's verdicts on a module, as a function that gives the first one on a caller and a callee.
+pub fn real(
+    oracle: &mut Oracle,
+    text: &str,
+    cpu: &str,
+) -> Result<Answer<impl Fn(&str, &str) -> String + use<>>> {
+    let job: Job = Job { cpu: cpu.into(), ..Job::inline(Source::Text(text.into())) };
+    Ok(oracle.run(job)?.map(|outcome| {
+        let first: HashMap<(String, String), String> = (outcome.remarks.iter().rev())
+            .filter_map(|text| Remark::parse(text))
+            .map(|remark| ((remark.caller.into(), remark.callee.into()), remark.verdict.into()))
+            .collect();
+        move |caller: &str, callee: &str| {
+            first.get(&(caller.into(), callee.into())).map_or("no remark".into(), String::clone)
+        }
+    }))
 }
 
 /// Our verdict on the first call between each caller and callee.
 pub fn ours(bytes: Vec<u8>, settings: &Settings) -> Result<HashMap<(String, String), String>> {
     let mut verdicts: HashMap<(String, String), String> = HashMap::new();
-    let mut options: Options = Options::default();
-    options.llvm = Some(settings.llvm);
-    options.cpu = Some(if settings.cpu.is_empty() { "generic".into() } else { settings.cpu.clone() });
-    options.amdgpu_max_blocks = settings.max_blocks;
     let modules: Vec<Module> = inlinewhy_ir::read(bytes)?;
     for module in &modules {
-        for edge in Program::new(Input { name: "input", module }, &options).edges() {
+        for edge in Program::new(Input { name: "input", module }, &settings.options()).edges() {
             verdicts.entry((edge.caller.into(), edge.callee.into())).or_insert_with(|| in_llvm_words(&edge));
         }
     }

@@ -1,16 +1,14 @@
 //! Rebuilds the IR in `corpus/`. `corpus/README.md` describes a case.
 
 use std::collections::BTreeSet;
+use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::Deserialize;
-use serde_json::Value;
-use tempfile::TempDir;
 
+use crate::sandbox::Sandbox;
 use crate::toolchain;
 use crate::verify::twins;
 
@@ -40,111 +38,65 @@ pub struct ExpectedFinding {
 /// Rebuilds the committed IR, and then the expected reports.
 pub fn run(args: &Args) -> Result<()> {
     cases(args)?.par_iter().try_for_each(|case| rebuild(case).with_context(|| case.name.clone()))?;
-    let mut test: Command = Command::new(env!("CARGO"));
-    test.args(["test", "--quiet", "--test", "corpus"]).env("BLESS", "1").current_dir(toolchain::root());
-    ensure!(test.status()?.success(), "the corpus does not say what its manifests require");
-    Ok(())
+    let test = Sandbox::at(toolchain::root())?.cmd("cargo").args(["test", "--quiet", "--test", "corpus"]);
+    test.env("BLESS", "1").run_echo().context("the corpus does not say what its manifests require")
 }
 
 fn rebuild(case: &Case) -> Result<()> {
-    let scratch: TempDir = case.built()?;
+    let scratch: Sandbox = case.built()?;
     let words = case.runs.iter().flat_map(|run| run.split_whitespace());
-    let files: BTreeSet<&str> = words.filter(|word| scratch.path().join(word).is_file()).collect();
+    let files: BTreeSet<&str> = words.filter(|word| scratch.path(word).is_file()).collect();
     for file in files {
-        let path: PathBuf = scratch.path().join(file);
-        ensure_portable(&path, scratch.path())?;
-        fs::copy(path, folder(&case.name).join(file))?;
+        ensure_portable(file, &scratch)?;
+        scratch.copy_file_to_dir(file, folder(&case.name))?;
     }
     Ok(())
 }
 
 /// Fails when a file names a folder of the machine that built it.
-fn ensure_portable(file: &Path, scratch: &Path) -> Result<()> {
-    let text: String = if file.extension().is_some_and(|extension| extension == "bc") {
-        let mut clang: Command = toolchain::command("clang-23")?;
+fn ensure_portable(file: &str, scratch: &Sandbox) -> Result<()> {
+    let text: String = if file.ends_with(".bc") {
         // It prints the bitcode of every version, and LLVM 23 has no llvm-dis here.
-        clang.args([
-            "--no-default-config",
-            "-w",
-            "-Xclang",
-            "-disable-llvm-passes",
-            "-S",
-            "-emit-llvm",
-            "-o-",
-        ]);
-        toolchain::stdout(clang.arg(file.file_name().unwrap_or_default()).current_dir(scratch))?
+        let print: &str = "clang-23 --no-default-config -w -Xclang -disable-llvm-passes -S -emit-llvm -o-";
+        scratch.script(&format!("{print} {file}"))?
     } else {
-        String::from_utf8_lossy(&fs::read(file)?).into_owned()
+        String::from_utf8_lossy(&scratch.read_binary_file(file)?).into_owned()
     };
-    for local in [scratch, toolchain::root(), &env::home_dir().unwrap_or(toolchain::home())] {
-        ensure!(
-            !text.contains(&format!("\"{}", local.display())),
-            "{} names {}",
-            file.display(),
-            local.display()
-        );
+    for local in [scratch.current_dir(), toolchain::root(), &env::home_dir().unwrap_or(toolchain::home())] {
+        ensure!(!text.contains(&format!("\"{}", local.display())), "{file} names {}", local.display());
     }
     Ok(())
 }
 
-pub fn folder(case: &str) -> PathBuf {
+fn folder(case: &str) -> PathBuf {
     toolchain::root().join("corpus").join(case)
 }
 
 pub fn cases(args: &Args) -> Result<Vec<Case>> {
+    let corpus: Sandbox = Sandbox::at(&folder(""))?;
     let mut names: Vec<String> = args.cases.clone();
     if names.is_empty() {
-        let folders = fs::read_dir(folder(""))?.flatten().filter(|entry| entry.path().is_dir());
-        names = folders.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-        names.sort();
+        let folders = corpus.read_dir("")?.into_iter().filter(|path| path.is_dir());
+        names = folders.map(|path| path.file_name().unwrap_or_default().display().to_string()).collect();
     }
-    (names.into_iter())
-        .map(|name| {
-            let path: PathBuf = folder(&name).join("case.toml");
-            let context = || path.display().to_string();
-            let case: Case =
-                toml::from_str(&fs::read_to_string(&path).with_context(context)?).with_context(context)?;
-            Ok(Case { name, ..case })
-        })
-        .collect()
+    let read = |name: String| {
+        let manifest: String = format!("{name}/case.toml");
+        Ok(Case { name, ..toml::from_str(&corpus.read_file(&manifest)?).context(manifest)? })
+    };
+    names.into_iter().map(read).collect()
 }
 
 impl Case {
     /// A scratch copy of the case, with its IR freshly built.
-    pub fn built(&self) -> Result<TempDir> {
-        let scratch: TempDir = copy_of(&folder(&self.name))?;
-        shell(&self.build, scratch.path())?;
+    pub fn built(&self) -> Result<Sandbox> {
+        let scratch: Sandbox = copy_of(&folder(&self.name))?;
+        scratch.script(&self.build.join("\n"))?;
         Ok(scratch)
     }
 }
 
-pub fn copy_of(folder: &Path) -> Result<TempDir> {
-    let copy: TempDir = tempfile::tempdir()?;
-    for entry in fs::read_dir(folder)?.flatten() {
-        fs::copy(entry.path(), copy.path().join(entry.file_name()))?;
-    }
+pub fn copy_of(folder: &Path) -> Result<Sandbox> {
+    let copy: Sandbox = Sandbox::temporary()?;
+    copy.read_dir(folder)?.iter().try_for_each(|file| copy.copy_in(file))?;
     Ok(copy)
-}
-
-/// Runs lines of bash in a folder, and returns their messages.
-pub fn shell(lines: &[String], folder: &Path) -> Result<Vec<u8>> {
-    let mut bash: Command = toolchain::command("bash")?;
-    bash.args(["-euo", "pipefail", "-c", &lines.join("\n")]).current_dir(folder);
-    Ok(toolchain::run(&mut bash)?.stderr)
-}
-
-/// The findings of one run of `inlinewhy` whose callee has `callee` in its symbol or name.
-pub fn findings(inlinewhy: &Path, arguments: &str, callee: &str, folder: &Path) -> Result<Vec<Value>> {
-    let mut command: Command = Command::new(inlinewhy);
-    command.args(arguments.split_whitespace()).args(["--format=json", "--fail-on=never", "--isolated"]);
-    let output: Output = toolchain::run(command.current_dir(folder))?;
-    let mut findings: Vec<Value> =
-        serde_json::from_value(serde_json::from_slice::<Value>(&output.stdout)?["findings"].take())?;
-    findings.retain(|finding| finding["callee"].to_string().contains(callee));
-    Ok(findings)
-}
-
-/// The messages of a finding's fixes.
-pub fn fixes(finding: &Value) -> impl Iterator<Item = &str> {
-    finding["fixes"].as_array().into_iter().flatten().filter_map(|fix| fix["message"].as_str())
 }

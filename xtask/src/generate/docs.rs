@@ -1,30 +1,12 @@
 //! Generates `docs/rules.md` from the rules' own manuals.
 
-use std::fs;
-use std::path::PathBuf;
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use inlinewhy_core::rules::{self, Manual, Rule};
 
-use crate::toolchain;
+use super::Mode;
 
-/// Whether to write the page or to check it.
-#[derive(clap::Args)]
-pub struct Args {
-    /// Fail if the page is stale, and write nothing
-    #[arg(long)]
-    check: bool,
-}
-
-/// Writes or checks the page.
-pub fn run(args: &Args) -> Result<()> {
-    let path: PathBuf = toolchain::root().join("docs/rules.md");
-    if args.check {
-        let is_fresh: bool = fs::read_to_string(&path).is_ok_and(|committed| committed == page());
-        ensure!(is_fresh, "docs/rules.md is stale; run `cargo xtask docs`");
-        return Ok(());
-    }
-    Ok(fs::write(path, page())?)
+pub fn run(mode: &Mode) -> Result<()> {
+    mode.update("docs/rules.md", &page())
 }
 
 fn page() -> String {

@@ -6,23 +6,24 @@ mod growth;
 mod scan;
 mod trees;
 
-use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use xshell::{Cmd, cmd};
 
+use crate::sandbox::Sandbox;
 use crate::{samples, toolchain};
 
-/// Makes a suite's inputs and rows, given the `inlinewhy` to measure.
-type Suite = fn(&Path) -> Result<Vec<Row>>;
+/// Makes a suite's inputs and rows, given the project's folder with `inlinewhy` on its path.
+type Suite = fn(&Sandbox) -> Result<Vec<Row>>;
 
 const SUITES: &[(&str, Suite)] = &[
     ("check", checking),
     ("threads", threads),
     ("start-up", start_up),
-    ("cargo", crate::verify::drivers::bench_rows),
+    ("cargo", cargo),
     ("triage", triage),
     ("growth", growth::rows),
 ];
@@ -44,122 +45,115 @@ pub struct Args {
 /// One comparison.
 pub struct Row {
     pub work: String,
-    pub ours: Invocation,
+    pub ours: Cmd,
     pub peer_name: &'static str,
-    pub peer: Invocation,
+    pub peer: Cmd,
     /// The least that the peer's time divided by ours should be.
     pub speedup: f64,
     /// The most that our peak memory divided by the peer's should be.
     pub memory_share: Option<f64>,
 }
 
-/// A program and its arguments.
-#[derive(Debug, Clone)]
-pub struct Invocation(Vec<OsString>);
+/// Without xshell's pipes and threads, which would add to a quick command's time.
+fn time(line: &Cmd) -> Result<Duration> {
+    let mut command: Command = line.to_command();
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    let start: Instant = Instant::now();
+    let status: ExitStatus = command.status()?;
+    let elapsed: Duration = start.elapsed();
+    ensure!(status.success(), "`{line}` failed ({status})");
+    Ok(elapsed)
+}
 
-impl Invocation {
-    /// `flags` are split at spaces.
-    pub fn new(program: &Path, flags: &str) -> Invocation {
-        Invocation(
-            [program.as_os_str()]
-                .into_iter()
-                .chain(flags.split(' ').map(OsStr::new))
-                .map(Into::into)
-                .collect(),
-        )
-    }
+/// In a run of its own, so that GNU time adds nothing to the timed ones. It also warms the caches.
+fn peak_megabytes(shell: &Sandbox, line: &Cmd) -> Result<f64> {
+    let command: Command = line.to_command();
+    let timed: Cmd = cmd!(shell, "time -f %M").arg(command.get_program()).args(command.get_args());
+    let said: String = timed.read_stderr()?;
+    let kibibytes: f64 = said.lines().last().unwrap_or_default().parse().context("GNU time's output")?;
+    Ok(kibibytes * 1024.0 / 1e6)
+}
 
-    pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Invocation {
-        self.0.push(argument.as_ref().into());
-        self
-    }
-
-    pub fn time(&self) -> Result<Duration> {
-        let mut command: Command = Command::new(&self.0[0]);
-        command.args(&self.0[1..]).stdout(Stdio::null()).stderr(Stdio::null());
-        let start: Instant = Instant::now();
-        let status: ExitStatus = command.status()?;
-        let elapsed: Duration = start.elapsed();
-        ensure!(status.success(), "{:?} failed ({status})", self.0);
-        Ok(elapsed)
-    }
-
-    /// In a run of its own, so that GNU time adds nothing to the timed ones. It also warms the caches.
-    fn peak_megabytes(&self) -> Result<f64> {
-        let record: tempfile::NamedTempFile = tempfile::NamedTempFile::new()?;
-        let mut wrapped: Invocation =
-            Invocation::new(&toolchain::find("time")?, "-f %M -o").arg(record.path());
-        wrapped.0.extend(self.0.iter().cloned());
-        wrapped.time()?;
-        let kibibytes: f64 =
-            std::fs::read_to_string(record.path())?.trim().parse().context("GNU time's output")?;
-        Ok(kibibytes * 1024.0 / 1e6)
-    }
+/// By its path, since a program that must be looked up is started in a slower way.
+fn inlinewhy(shell: &Sandbox, arguments: &str) -> Cmd {
+    shell.cmd(toolchain::target_dir().join("release/inlinewhy")).args(arguments.split(' '))
 }
 
 const CHECK: &str = "check --isolated --fail-on=never";
+const ONLY_LOAD: &str = "-disable-output -disable-verify -passes=no-op-module";
 
-fn checking(inlinewhy: &Path) -> Result<Vec<Row>> {
-    let opt: PathBuf = toolchain::find("opt-22")?;
-    let load: &str = "-disable-output -disable-verify -passes=no-op-module";
+fn checking(shell: &Sandbox) -> Result<Vec<Row>> {
     let inline: &str = "-disable-output -passes=inline -pass-remarks-missed=inline";
     let (libstd, sqlite, text) =
         (samples::libstd_bitcode()?, samples::sqlite_bitcode()?, samples::sqlite_text()?);
     let row = |work: &str, input: &Path, peer_name, flags: &str, speedup, memory_share| Row {
         work: format!("`check`, {work}"),
-        ours: Invocation::new(inlinewhy, CHECK).arg(input),
+        ours: inlinewhy(shell, CHECK).arg(input),
         peer_name,
-        peer: Invocation::new(&opt, flags).arg(input),
+        peer: shell.cmd("opt-22").args(flags.split(' ')).arg(input),
         speedup,
         memory_share,
     };
     Ok(vec![
-        row("libstd bitcode", &libstd, "`opt-22`, only loading", load, 10.0, Some(0.25)),
-        row("SQLite bitcode", &sqlite, "`opt-22`, only loading", load, 10.0, Some(0.25)),
+        row("libstd bitcode", &libstd, "`opt-22`, only loading", ONLY_LOAD, 10.0, Some(0.25)),
+        row("SQLite bitcode", &sqlite, "`opt-22`, only loading", ONLY_LOAD, 10.0, Some(0.25)),
         row("libstd bitcode", &libstd, "`opt-22`, inlining with remarks", inline, 25.0, None),
         row("SQLite bitcode", &sqlite, "`opt-22`, inlining with remarks", inline, 25.0, None),
-        row("SQLite text", &text, "`opt-22`, only parsing", load, 8.0, None),
+        row("SQLite text", &text, "`opt-22`, only parsing", ONLY_LOAD, 8.0, None),
     ])
 }
 
-fn threads(inlinewhy: &Path) -> Result<Vec<Row>> {
+fn threads(shell: &Sandbox) -> Result<Vec<Row>> {
     let row = |work: &str, input: PathBuf| Row {
         work: format!("`check -j2`, {work}"),
-        ours: Invocation::new(inlinewhy, CHECK).arg("-j2").arg(&input),
+        ours: inlinewhy(shell, CHECK).arg("-j2").arg(&input),
         peer_name: "`check -j1`",
-        peer: Invocation::new(inlinewhy, CHECK).arg("-j1").arg(&input),
+        peer: inlinewhy(shell, CHECK).arg("-j1").arg(&input),
         speedup: 1.5,
         memory_share: None,
     };
     Ok(vec![row("SQLite bitcode", samples::sqlite_bitcode()?), row("SQLite text", samples::sqlite_text()?)])
 }
 
-fn triage(inlinewhy: &Path) -> Result<Vec<Row>> {
-    let source: PathBuf = samples::sqlite_source()?;
-    let record: PathBuf = samples::cached("sqlite.opt.yaml", |scratch, _| {
-        let mut clang: Command = toolchain::command("clang-22")?;
-        clang
-            .args(["-O2", "-g", "-fsave-optimization-record", "-c", "sqlite3.c", "-o"])
-            .arg(scratch.join("sqlite.o"));
-        toolchain::run(clang.current_dir(source.with_file_name(""))).map(drop)
-    })?;
+/// A repeated `cargo inlinewhy` beside a `cargo build` with nothing to do, on one of our own crates.
+fn cargo(shell: &Sandbox) -> Result<Vec<Row>> {
+    let cargo: &str = env!("CARGO");
+    let peer: Cmd = cmd!(shell, "{cargo} build --release --package=inlinewhy-ir");
+    // The first run builds. The target, twice the peer's time and 100 ms, is then put as a ratio.
+    time(&peer)?;
+    let idle: f64 = time(&peer)?.as_secs_f64();
+    Ok(vec![Row {
+        work: "`cargo inlinewhy`, repeated on `inlinewhy-ir`".to_owned(),
+        ours: cmd!(shell, "{cargo} inlinewhy --fail-on=never --package=inlinewhy-ir"),
+        peer_name: "`cargo build`, with nothing to do",
+        peer,
+        speedup: (100.0 * idle / (2.0 * idle + 0.1)).ceil() / 100.0,
+        memory_share: None,
+    }])
+}
+
+fn triage(shell: &Sandbox) -> Result<Vec<Row>> {
+    samples::sqlite_source()?;
+    let script: &str =
+        "cp ../sqlite3.c .; clang-22 -O2 -g -fsave-optimization-record -c sqlite3.c -o sqlite.o";
+    let record: PathBuf = samples::scripted("sqlite.opt.yaml", script)?;
     Ok(vec![Row {
         work: format!("`triage`, SQLite's {} MB YAML record", record.metadata()?.len() / 1_000_000),
-        ours: Invocation::new(inlinewhy, "triage --isolated --fail-on=never").arg(&record),
+        ours: inlinewhy(shell, "triage --isolated --fail-on=never").arg(&record),
         peer_name: "`llvm-remarkutil-22 count`",
-        peer: Invocation::new(&toolchain::find("llvm-remarkutil-22")?, "count --parser=yaml").arg(&record),
+        peer: cmd!(shell, "llvm-remarkutil-22 count --parser=yaml {record}"),
         speedup: 5.0,
         memory_share: Some(0.25),
     }])
 }
 
-fn start_up(inlinewhy: &Path) -> Result<Vec<Row>> {
-    let module: PathBuf = toolchain::root().join("corpus/rust-intrinsic-in-plain-fn/input.ll");
+fn start_up(shell: &Sandbox) -> Result<Vec<Row>> {
+    let module: PathBuf = shell.path("corpus/rust-intrinsic-in-plain-fn/input.ll");
     Ok(vec![Row {
         work: format!("`check`, a {} kB module with a finding", module.metadata()?.len().div_ceil(1000)),
-        ours: Invocation::new(inlinewhy, "check --fail-on=never").arg(module),
+        ours: inlinewhy(shell, "check --fail-on=never").arg(module),
         peer_name: "`--version`",
-        peer: Invocation::new(inlinewhy, "--version"),
+        peer: inlinewhy(shell, "--version"),
         speedup: 0.5,
         memory_share: None,
     }])
@@ -167,33 +161,41 @@ fn start_up(inlinewhy: &Path) -> Result<Vec<Row>> {
 
 /// Prints a Markdown table. A missed target is shown and fails nothing, since timings depend on the machine.
 pub fn run(args: &Args) -> Result<()> {
-    let inlinewhy: PathBuf = toolchain::optimized_inlinewhy()?;
+    let shell: Sandbox =
+        Sandbox::at(toolchain::root())?.with_programs(&toolchain::build("release", "release")?)?;
     let cores: usize = std::thread::available_parallelism()?.get();
     println!("Medians of at least {} interleaved runs, on {cores} cores.\n", args.runs);
     println!("| Work | Time | Memory | Peer | Its time | Its memory | Speed-up | Target |");
     println!("|---|--:|--:|---|--:|--:|--:|---|");
     for (name, suite) in SUITES {
         if args.suites.is_empty() || args.suites.iter().any(|wanted| wanted == name) {
-            for row in suite(&inlinewhy)? {
-                println!("{}", measure(&row, args.runs)?);
+            for row in suite(&shell)? {
+                println!("{}", measure(&shell, &row, args.runs)?);
             }
         }
     }
     if args.suites.iter().any(|wanted| wanted == scan::NAME) {
-        scan::run(&inlinewhy, args.runs)?;
+        scan::run(&shell, args.runs)?;
     }
     Ok(())
 }
 
-fn measure(row: &Row, runs: u32) -> Result<String> {
-    let (our_memory, peer_memory): (f64, f64) = (row.ours.peak_megabytes()?, row.peer.peak_megabytes()?);
-    let (mut ours, mut peers): (Vec<Duration>, Vec<Duration>) = (Vec::new(), Vec::new());
+/// The median milliseconds and the peak megabytes of each command. They run in turn.
+fn interleave<const N: usize>(shell: &Sandbox, lines: [&Cmd; N], runs: u32) -> Result<[(f64, f64); N]> {
+    let memory: Vec<f64> = lines.iter().map(|line| peak_megabytes(shell, line)).collect::<Result<_>>()?;
+    let mut times: [Vec<Duration>; N] = lines.map(|_| Vec::new());
     let start: Instant = Instant::now();
-    while ours.len() < runs as usize || start.elapsed() < LEAST_TIME {
-        ours.push(row.ours.time()?);
-        peers.push(row.peer.time()?);
+    while times[0].len() < runs as usize || start.elapsed() < LEAST_TIME {
+        for (line, times) in lines.iter().zip(&mut times) {
+            times.push(time(line)?);
+        }
     }
-    let (our_time, peer_time): (f64, f64) = (median_milliseconds(ours), median_milliseconds(peers));
+    times.iter_mut().for_each(|times| times.sort());
+    Ok(std::array::from_fn(|n| (times[n][times[n].len() / 2].as_secs_f64() * 1000.0, memory[n])))
+}
+
+fn measure(shell: &Sandbox, row: &Row, runs: u32) -> Result<String> {
+    let [(our_time, our_memory), (peer_time, peer_memory)] = interleave(shell, [&row.ours, &row.peer], runs)?;
     let speedup: f64 = peer_time / our_time;
     let is_met: bool =
         speedup >= row.speedup && row.memory_share.is_none_or(|share| our_memory <= share * peer_memory);
@@ -206,9 +208,4 @@ fn measure(row: &Row, runs: u32) -> Result<String> {
         row.speedup,
         if is_met { "met" } else { "**missed**" },
     ))
-}
-
-fn median_milliseconds(mut times: Vec<Duration>) -> f64 {
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1000.0
 }

@@ -3,14 +3,13 @@
 pub mod build;
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use inlinewhy_core::{Finding, Input, Options, Outcome, Program, Severity};
 use inlinewhy_ir::{Callee, Module};
 
 use self::build::Sample;
+use crate::samples;
 
 /// The crates that are known to be well tuned, by the names of their modules.
 const HEALTHY: [&str; 10] = [
@@ -55,7 +54,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut total: Tally = Tally::default();
     let mut healthy_groups: HashSet<String> = HashSet::new();
     for Sample { project, before, after } in build::all()? {
-        let (before, after): (Module, Module) = (read(&before)?, read(&after)?);
+        let (before, after): (Module, Module) = (samples::module(&before)?, samples::module(&after)?);
         let survivors: HashSet<(String, String)> = surviving_calls(&after);
         let remaining: HashSet<&str> = survivors.iter().map(|(caller, _)| &**caller).collect();
         for finding in check(&project, &before).iter().filter(|finding| is_conflict(finding)) {
@@ -134,10 +133,6 @@ impl Tally {
 /// Only conflicts are counted: that a `noinline` call stays is no prediction.
 fn is_conflict(finding: &Finding) -> bool {
     ["missing-target-feature", "x86-call-abi"].contains(&finding.rule)
-}
-
-fn read(path: &Path) -> Result<Module> {
-    inlinewhy_ir::read(fs::read(path)?)?.pop().with_context(|| format!("{} has no module", path.display()))
 }
 
 fn check(name: &str, module: &Module) -> Vec<Finding> {

@@ -1,13 +1,12 @@
 //! Runs the commands that the README and the docs show, on the small project in `xtask/manual`.
 
-use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 
+use crate::sandbox::Sandbox;
 use crate::toolchain;
 
 /// Commands that are not run here, by a part of their text, and where they are covered or why not.
@@ -30,18 +29,19 @@ trap 'status=$?; [ $status -le 1 ] || [ $status = 123 ] || { echo "status $statu
 "#;
 
 pub fn run() -> Result<()> {
-    let inlinewhy: PathBuf = toolchain::inlinewhy()?;
-    let mut pages: Vec<PathBuf> =
-        fs::read_dir(toolchain::root().join("docs"))?.flatten().map(|entry| entry.path()).collect();
+    let programs: PathBuf = toolchain::debug_build()?;
+    let mut pages: Vec<PathBuf> = Sandbox::at(toolchain::root())?.read_dir("docs")?;
     pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
     pages.push(toolchain::root().join("README.md"));
-    let counts: Vec<usize> =
-        pages.par_iter().map(|page| run_page(page, &inlinewhy)).collect::<Result<_>>()?;
+    let counts: Vec<usize> = pages
+        .par_iter()
+        .map(|page| run_page(page, &programs).context(page.display().to_string()))
+        .collect::<Result<_>>()?;
     println!("{} commands of the manual ran", counts.iter().sum::<usize>());
     Ok(())
 }
 
-fn run_page(page: &Path, inlinewhy: &Path) -> Result<usize> {
+fn run_page(page: &Path, programs: &Path) -> Result<usize> {
     let mut commands: Vec<String> = commands(&fs::read_to_string(page)?);
     commands.retain(|command| {
         let reason: Option<&str> =
@@ -51,30 +51,19 @@ fn run_page(page: &Path, inlinewhy: &Path) -> Result<usize> {
     if commands.is_empty() {
         return Ok(0);
     }
-    let scratch: tempfile::TempDir = tempfile::tempdir()?;
+    let scratch: Sandbox =
+        Sandbox::temporary()?.with_programs(programs)?.with_programs(Path::new(".home/bin"))?;
     let prepare: &str = r#"set -e
 cp -r "$ROOT/xtask/manual/." . && cp -r "$ROOT/corpus" . && mkdir -p .home/bin
 for tool in clang clang++ opt; do ln -s "$(command -v $tool-22)" .home/bin/$tool; done
 mkdir -p .home/.local/share/bash-completion/completions
 . ./setup.sh"#;
-    bash(prepare, scratch.path(), inlinewhy, page)?;
+    scratch.bash(prepare).run()?;
     // What `cargo run` builds is the binary at hand, and a hook goes on past the findings that would end it.
     let script: String =
         commands.join("\n").replace("cargo run --release --", "inlinewhy").replace(" || exit 1", "");
-    bash(&format!("{PRELUDE}{script}\nexit 0"), scratch.path(), inlinewhy, page)?;
+    scratch.bash(&format!("{PRELUDE}{script}\nexit 0").replace("~/", "./.home/")).run()?;
     Ok(commands.len())
-}
-
-fn bash(script: &str, folder: &Path, inlinewhy: &Path, page: &Path) -> Result<()> {
-    let own: [PathBuf; 2] = [folder.join(".home/bin"), inlinewhy.with_file_name("")];
-    let path =
-        env::join_paths(own.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())))?;
-    let mut command: Command = Command::new("bash");
-    command.args(["-c", &script.replace("~/", "./.home/")]).current_dir(folder);
-    let output: Output =
-        command.env("PATH", path).env("ROOT", toolchain::root()).env_remove("CARGO_TARGET_DIR").output()?;
-    ensure!(output.status.success(), "{}:\n{}", page.display(), String::from_utf8_lossy(&output.stderr));
-    Ok(())
 }
 
 /// The commands in a page's `sh` blocks, and those that fill a table cell.

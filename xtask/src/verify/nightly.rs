@@ -1,13 +1,14 @@
 //! The project's own nightly scan: `corpus/` and the pinned crates, against a committed baseline.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
+use xshell::{Cmd, cmd};
 
+use super::Product;
 use crate::measure::precision;
+use crate::sandbox::{Sandbox, findings};
 use crate::toolchain;
 
 const BASELINE: &str = "xtask/data/nightly-baseline.json";
@@ -17,9 +18,8 @@ pub struct Args {
     /// Accept what is found now as the baseline
     #[arg(long)]
     bless: bool,
-    /// Scan with this executable [default: a new release build]
-    #[arg(long, value_name = "FILE")]
-    inlinewhy: Option<PathBuf>,
+    #[command(flatten)]
+    product: Product,
     /// More flags for `inlinewhy scan`, such as `--format html -o nightly.html`
     #[arg(last = true, conflicts_with = "bless")]
     flags: Vec<String>,
@@ -27,31 +27,21 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let crates: Vec<PathBuf> = precision::build::all()?.into_iter().map(|sample| sample.after).collect();
-    let mut scan: Command = Command::new(
-        args.inlinewhy.clone().map_or_else(toolchain::inlinewhy, |path| Ok(path.canonicalize()?))?,
-    );
-    scan.current_dir(toolchain::root()).args(["scan", "--isolated", "corpus"]);
-    scan.args(crates.iter().map(|path| path.strip_prefix(toolchain::root()).unwrap_or(path)));
-    scan.arg("--cache-dir").arg(toolchain::target_dir());
+    let crates = crates.iter().map(|path| path.strip_prefix(toolchain::root()).unwrap_or(path));
+    let project: Sandbox = Sandbox::at(toolchain::root())?.with_programs(&args.product.folder()?)?;
+    let cache: PathBuf = toolchain::target_dir();
+    let scan: Cmd = cmd!(project, "inlinewhy scan --isolated corpus {crates...} --cache-dir {cache}");
     if !args.bless {
-        let is_clean: bool = scan.args(["--baseline", BASELINE]).args(&args.flags).status()?.success();
-        ensure!(
-            is_clean,
-            "the scan is not clean; if its findings are right, run `cargo xtask nightly --bless`"
-        );
-        return Ok(());
+        return (scan.args(["--baseline", BASELINE]).args(&args.flags).run_echo())
+            .context("the scan is not clean; if its findings are right, run `cargo xtask nightly --bless`");
     }
-    let report: Value =
-        serde_json::from_str(&toolchain::stdout(scan.args(["--format=json", "--fail-on=never"]))?)?;
-    let mut lines: Vec<String> = report["findings"]
-        .as_array()
-        .context("no findings")?
-        .iter()
-        .map(|it| brief(it).to_string())
-        .collect();
+    let report: Value = serde_json::from_str(&scan.args(["--format=json", "--fail-on=never"]).read()?)?;
+    let mut lines: Vec<String> = findings(&report).iter().map(|it| brief(it).to_string()).collect();
     lines.sort();
-    let text: String = format!("{{\"schema\":1,\"findings\":[\n{}\n]}}\n", lines.join(",\n"));
-    fs::write(toolchain::root().join(BASELINE), text)?;
+    // Without its rules, the baseline would count as the first release's, and no newer rule could fail it.
+    let (rules, findings): (&Value, String) = (&report["rules"], lines.join(",\n"));
+    project
+        .write(BASELINE, &format!("{{\"schema\":1,\"rules\":{rules},\"findings\":[\n{findings}\n]}}\n"))?;
     println!("{BASELINE} has {} findings", lines.len());
     Ok(())
 }

@@ -4,13 +4,12 @@ mod calls;
 pub mod containers;
 mod fixtures;
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use anyhow::{Context, Result, bail};
-use tempfile::TempDir;
+use anyhow::{Result, bail};
 
+use super::all;
+use crate::sandbox::Sandbox;
 use crate::{samples, toolchain};
 
 #[derive(clap::Args)]
@@ -24,21 +23,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let scratch: TempDir = tempfile::tempdir()?;
-    all(vec![fixtures::check(scratch.path(), args.bless), containers::check(scratch.path())])?;
+    let scratch: Sandbox = Sandbox::temporary()?.with_programs(&toolchain::debug_build()?)?;
+    all([fixtures::check(&scratch, args.bless), containers::check(&scratch)])?;
     if args.quick {
         return Ok(());
     }
-    let templates: PathBuf = samples::cached("templates-debug.bc", |_, made| {
-        let mut clang: Command = toolchain::command("clang-22")?;
-        clang.args(["-std=c++20", "-O2", "-g", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o"]);
-        toolchain::run(clang.arg(made).arg(toolchain::root().join("xtask/data/templates.cpp"))).map(drop)
-    })?;
-    let text: PathBuf = scratch.path().join("large.ll");
-    for bitcode in [samples::libstd_bitcode()?, samples::sqlite_bitcode()?, templates] {
-        disassemble(22, &bitcode, &text)?;
+    for bitcode in [samples::libstd_bitcode()?, samples::sqlite_bitcode()?, samples::templates("-g")?] {
+        let text: PathBuf = convert(&scratch, 22, &bitcode, "large.ll")?;
         agree(&bitcode, &text)?;
-        let calls: usize = calls::check(&bitcode, &text)?;
+        let calls: usize = calls::check(&scratch, &bitcode, &text)?;
         println!(
             "{}: bitcode and text agree, and `edges` lists the {calls} calls of llvm-dis",
             bitcode.display()
@@ -47,46 +40,19 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// LLVM 23 has no tools but clang here.
-fn convert(llvm: u32, tool: &str, clang_flag: &str, from: &Path, to: &Path) -> Result<()> {
-    let mut command: Command =
-        toolchain::command(&format!("{}-{llvm}", if llvm == 23 { "clang" } else { tool }))?;
-    if llvm == 23 {
-        command.args([
-            clang_flag,
-            "--target=x86_64-linux-gnu",
-            "-emit-llvm",
-            "-w",
-            "-Xclang",
-            "-disable-llvm-passes",
-            "-x",
-            "ir",
-        ]);
-    }
+/// Turns text into bitcode or back, as the name `to` says. LLVM 23 has no tools but clang here.
+fn convert(scratch: &Sandbox, llvm: u32, from: &Path, to: &str) -> Result<PathBuf> {
+    const CLANG: &str = "clang-23 --target=x86_64-linux-gnu -emit-llvm -w -Xclang -disable-llvm-passes -x ir";
+    let (tool, flag): (&str, &str) = if to.ends_with(".bc") { ("llvm-as", "-c") } else { ("llvm-dis", "-S") };
+    let program: String = if llvm == 23 { format!("{CLANG} {flag}") } else { format!("{tool}-{llvm}") };
     // From standard input, so that no path ends up in the output.
-    toolchain::run(command.arg("-").arg("-o").arg(to).stdin(fs::File::open(from)?)).map(drop)
-}
-
-fn assemble(llvm: u32, text: &Path, bitcode: &Path) -> Result<()> {
-    convert(llvm, "llvm-as", "-c", text, bitcode)
-}
-
-fn disassemble(llvm: u32, bitcode: &Path, text: &Path) -> Result<()> {
-    convert(llvm, "llvm-dis", "-S", bitcode, text)
-}
-
-/// Fails with every failure, not only the first.
-fn all(results: Vec<Result<()>>) -> Result<()> {
-    let failures: Vec<String> =
-        results.into_iter().filter_map(Result::err).map(|error| format!("{error:#}")).collect();
-    if failures.is_empty() { Ok(()) } else { bail!(failures.join("\n")) }
+    scratch.script(&format!("{program} - -o {to} < '{}'", from.display()))?;
+    Ok(scratch.path(to))
 }
 
 /// The summary of each module in a file.
 fn dumps(path: &Path) -> Result<Vec<String>> {
-    let modules: Vec<inlinewhy_ir::Module> =
-        inlinewhy_ir::read(fs::read(path)?).with_context(|| path.display().to_string())?;
-    Ok(modules.iter().map(|module| module.dump().to_string()).collect())
+    Ok(samples::read(path)?.iter().map(|module| module.dump().to_string()).collect())
 }
 
 /// Fails, with the first difference, unless two files have the same summary.

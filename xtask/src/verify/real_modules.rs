@@ -4,7 +4,6 @@
 //! fault only while neither function has changed; the others are listed as exceptions.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -13,7 +12,8 @@ use inlinewhy_ir::Module;
 use rayon::prelude::*;
 
 use crate::oracle::{INLINED, Job, Oracle, Outcome, Remark, Source, TOO_COSTLY};
-use crate::{samples, toolchain, verdicts};
+use crate::samples;
+use crate::verdicts::{self, Settings};
 
 /// Where Debian's `rocm-device-libs` puts the math library.
 const OCML: &str = "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc";
@@ -34,7 +34,7 @@ pub fn run(args: Args) -> Result<()> {
         modules = vec![
             (samples::sqlite_bitcode()?, 22),
             (samples::libstd_bitcode()?, 23),
-            (templates()?, 22),
+            (samples::templates("-g0")?, 22),
             (kernel("gfx90a")?, 22),
             (kernel("gfx1030")?, 19),
         ];
@@ -48,36 +48,14 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn data(name: &str) -> PathBuf {
-    toolchain::root().join("xtask/data").join(name)
-}
-
-const BEFORE_INLINING: [&str; 6] = ["-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o"];
-
-fn templates() -> Result<PathBuf> {
-    samples::cached("templates.bc", |_, made| {
-        let source: PathBuf = data("templates.cpp");
-        toolchain::run(
-            toolchain::command("clang-22")?.arg("-std=c++20").arg(source).args(BEFORE_INLINING).arg(made),
-        )
-        .map(drop)
-    })
-}
-
 /// A kernel linked with ROCm's math library, whose functions name no processor.
 fn kernel(gpu: &str) -> Result<PathBuf> {
-    samples::cached(&format!("ocml-{gpu}.bc"), |scratch, made| {
-        let kernel: PathBuf = scratch.join("kernel.bc");
-        let target: [&str; 3] = ["--target=amdgcn-amd-amdhsa", "-nogpulib", &format!("-mcpu={gpu}")];
-        toolchain::run(
-            toolchain::command("clang-19")?
-                .args(target)
-                .arg(data("kernel.cl"))
-                .args(BEFORE_INLINING)
-                .arg(&kernel),
-        )?;
-        toolchain::run(toolchain::command("llvm-link-19")?.arg(kernel).args([OCML, "-o"]).arg(made)).map(drop)
-    })
+    let script: String = format!(
+        r#"clang-19 --target=amdgcn-amd-amdhsa -nogpulib -mcpu={gpu} -O2 {} "$ROOT/xtask/data/kernel.cl"
+           llvm-link-19 kernel.bc {OCML} -o "$SAMPLE""#,
+        samples::BEFORE_INLINING.join(" ")
+    );
+    samples::scripted(&format!("ocml-{gpu}.bc"), &script)
 }
 
 /// The report on one module, and its number of faults.
@@ -85,10 +63,8 @@ fn compare(path: &Path, llvm: u32) -> Result<(String, usize)> {
     let outcome: Outcome = Oracle::new(llvm, &[])?
         .run(Job::inline(Source::File(path.into())))?
         .map_err(|error| anyhow!(error))?;
-    let modules: Vec<Module> = inlinewhy_ir::read(fs::read(path)?)?;
-    let mut options: Options = Options::default();
-    (options.llvm, options.cpu) = (Some(llvm), Some("generic".into()));
-    let module: &Module = modules.first().context("no module")?;
+    let options: Options = Settings::of_module("", llvm).options();
+    let module: &Module = &samples::module(path)?;
     let edges: Vec<Edge<'_>> = Program::new(Input { name: "input", module }, &options).edges();
     let mut calls: HashMap<(&str, &str), Vec<&Edge<'_>>> = HashMap::new();
     edges.iter().for_each(|edge| calls.entry((edge.caller, edge.callee)).or_default().push(edge));

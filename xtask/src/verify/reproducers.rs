@@ -1,50 +1,38 @@
 //! Runs the reproducer of every refusal in the probes and the corpus through the real inliner.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow};
 use inlinewhy_core::{Input, Options, Program, Verdict};
 use rayon::prelude::*;
 
 use crate::oracle::{Job, Oracle, Source};
-use crate::toolchain;
+use crate::sandbox::Sandbox;
 use crate::verdicts::{self, Settings};
+use crate::{samples, toolchain};
 
 /// One release from each era of the rules.
 const RELEASES: [u32; 3] = [15, 22, 23];
 
 pub fn run() -> Result<()> {
-    let mut files: Vec<PathBuf> = modules_in(&toolchain::root().join("crates/core/tests/verdicts/probes"))?;
-    for case in fs::read_dir(toolchain::root().join("corpus"))?.flatten().filter(|case| case.path().is_dir())
-    {
-        files.extend(modules_in(&case.path())?);
-    }
-    let results: Vec<Vec<Option<String>>> =
+    let project: Sandbox = Sandbox::at(toolchain::root())?;
+    let listing: String =
+        project.script("ls {corpus/*,crates/core/tests/verdicts/probes}/*.ll corpus/*/*.bc")?;
+    let files: Vec<PathBuf> = listing.lines().map(|file| project.path(file)).collect();
+    let results: Vec<Vec<Result<()>>> =
         RELEASES.par_iter().map(|&llvm| check(&files, llvm)).collect::<Result<_>>()?;
-    let (total, failures): (usize, Vec<&String>) =
-        (results.concat().len(), results.iter().flatten().flatten().collect());
-    failures.iter().for_each(|failure| eprintln!("{failure}"));
-    println!("{} of {total} reproducers show their refusal", total - failures.len());
-    ensure!(failures.is_empty() && total > 0, "not every reproducer works");
-    Ok(())
+    super::count(results.into_iter().flatten().collect(), "reproducers show their refusal")
 }
 
-fn modules_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let is_module =
-        |path: &PathBuf| path.extension().is_some_and(|extension| extension == "ll" || extension == "bc");
-    Ok(fs::read_dir(folder)?.flatten().map(|entry| entry.path()).filter(is_module).collect())
-}
-
-/// For each file with a refusal that LLVM remarks on, what is wrong with its reproducer, if anything.
-fn check(files: &[PathBuf], llvm: u32) -> Result<Vec<Option<String>>> {
+/// For each file with a refusal that LLVM remarks on, whether its reproducer shows it.
+fn check(files: &[PathBuf], llvm: u32) -> Result<Vec<Result<()>>> {
     let mut oracle: Oracle = Settings::of_module("", llvm).oracle()?;
     let mut options: Options = Options::default();
     options.llvm = Some(llvm);
-    let mut results: Vec<Option<String>> = Vec::new();
+    let mut results: Vec<Result<()>> = Vec::new();
     for file in files {
-        let modules: Vec<inlinewhy_ir::Module> = inlinewhy_ir::read(fs::read(file)?)?;
-        let program: Program<'_> = Program::new(Input { name: "", module: &modules[0] }, &options);
+        let module: inlinewhy_ir::Module = samples::module(file)?;
+        let program: Program<'_> = Program::new(Input { name: "", module: &module }, &options);
         let reasons: Vec<&str> = program
             .edges()
             .iter()
@@ -58,19 +46,11 @@ fn check(files: &[PathBuf], llvm: u32) -> Result<Vec<Option<String>>> {
         if oracle.run(Job::inline(Source::File(file.clone())))?.is_err() {
             continue;
         }
-        let said: String = match oracle.run(Job::inline(Source::Text(text.clone())))? {
-            Ok(outcome) => verdicts::first_remarks(&outcome)
-                .get(&("caller", "callee"))
-                .copied()
-                .unwrap_or("nothing")
-                .to_owned(),
-            Err(error) => error,
-        };
+        let said: String = verdicts::real(&mut oracle, &text, "")?
+            .map_or_else(|error| error, |real| real("caller", "callee"));
         let claimed: bool = text.lines().next().is_some_and(|header| header.contains(&format!(": {said} (")));
-        results.push(
-            (!claimed)
-                .then(|| format!("{}: LLVM {llvm} says {said}, of {reasons:?}\n{text}", file.display())),
-        );
+        let fault = || anyhow!("{}: LLVM {llvm} says {said}, of {reasons:?}\n{text}", file.display());
+        results.push(claimed.then_some(()).ok_or_else(fault));
     }
     Ok(results)
 }

@@ -1,6 +1,5 @@
 //! Shows with the real compilers that a fix we print removes the call or the harm.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 
@@ -8,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
-use tempfile::TempDir;
 
-use crate::generate::corpus::{Args, Case, cases, copy_of, findings, fixes, shell};
+use crate::generate::corpus::{Args, Case, cases, copy_of};
+use crate::sandbox::{Sandbox, fixes};
 use crate::toolchain;
 
 /// A case built with a fix, beside the same build without it.
@@ -25,28 +24,23 @@ pub struct Twin {
 
 /// Checks the twin of each case that has one.
 pub fn run(args: &Args) -> Result<()> {
-    let inlinewhy: PathBuf = toolchain::inlinewhy()?;
+    let programs: PathBuf = toolchain::debug_build()?;
     let results: Vec<Result<()>> = (cases(args)?.par_iter())
-        .filter_map(|case| Some(check(case, case.twin.as_ref()?, &inlinewhy).context(case.name.clone())))
+        .filter_map(|case| Some(check(case, case.twin.as_ref()?, &programs).context(case.name.clone())))
         .collect();
-    let failures: Vec<&anyhow::Error> = results.iter().filter_map(|result| result.as_ref().err()).collect();
-    for failure in &failures {
-        eprintln!("{failure:#}");
-    }
-    println!("{} of {} twins hold", results.len() - failures.len(), results.len());
-    ensure!(failures.is_empty() && !results.is_empty(), "not every twin holds");
-    Ok(())
+    super::count(results, "twins hold")
 }
 
-fn check(case: &Case, twin: &Twin, inlinewhy: &Path) -> Result<()> {
-    let built: TempDir = case.built()?;
-    ensure!(has_symptom(twin, &twin.original, built.path())?, "the original does not show the symptom");
-    ensure!(!has_symptom(twin, &twin.fixed, built.path())?, "the fix does not remove the symptom");
+fn check(case: &Case, twin: &Twin, programs: &Path) -> Result<()> {
+    let built: Sandbox = case.built()?.with_programs(programs)?;
+    ensure!(has_symptom(twin, &twin.original, &built)?, "the original does not show the symptom");
+    ensure!(!has_symptom(twin, &twin.fixed, &built)?, "the fix does not remove the symptom");
     if twin.advice.is_empty() {
         return Ok(());
     }
     let callee: &str = &case.finding.as_ref().context("advice needs a [finding]")?.callee;
-    let found: Vec<Value> = findings(inlinewhy, &format!("{} --all", case.runs[0]), callee, built.path())?;
+    let mut found: Vec<Value> = built.findings(&format!("{} --all", case.runs[0]))?;
+    found.retain(|finding| finding["callee"].to_string().contains(callee));
     let printed: Vec<&str> = found.iter().flat_map(fixes).collect();
     ensure!(
         printed.iter().any(|fix| twin.advice.iter().all(|word| fix.contains(word))),
@@ -56,11 +50,11 @@ fn check(case: &Case, twin: &Twin, inlinewhy: &Path) -> Result<()> {
     Ok(())
 }
 
-fn has_symptom(twin: &Twin, build: &[String], built: &Path) -> Result<bool> {
-    let scratch: TempDir = copy_of(built)?;
-    fs::write(scratch.path().join("build.log"), shell(build, scratch.path())?)?;
-    let output: Output =
-        toolchain::command("bash")?.args(["-c", &twin.symptom]).current_dir(&scratch).output()?;
+fn has_symptom(twin: &Twin, build: &[String], built: &Sandbox) -> Result<bool> {
+    let scratch: Sandbox = copy_of(built.current_dir())?;
+    let log: String = scratch.script(&format!("exec 2>&1 >/dev/null\n{}", build.join("\n")))?;
+    scratch.write("build.log", &log)?;
+    let output: Output = scratch.bash(&twin.symptom).ignore_status().output()?;
     // A command that broke says so, and must not pass for one that found nothing.
     ensure!(
         output.stderr.is_empty(),

@@ -1,12 +1,13 @@
 //! Modules that grow in one direction each, at a usual size and at ten times that.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
+use xshell::{Cmd, cmd};
 
-use super::{Invocation, Row};
-use crate::{samples, toolchain};
+use super::{CHECK, Row, inlinewhy};
+use crate::samples;
+use crate::sandbox::Sandbox;
 
 const PRELUDE: &str = r#"target triple = "x86_64-unknown-linux-gnu"
 attributes #0 = { "target-cpu"="x86-64" }
@@ -34,15 +35,13 @@ const SHAPES: [Shape; 6] = [
     ("findings", 1_000, |size| each(size, |n| function("", &format!("f{n}"), "#0", &["tiny"]))),
 ];
 
-pub fn rows(inlinewhy: &Path) -> Result<Vec<Row>> {
+pub fn rows(shell: &Sandbox) -> Result<Vec<Row>> {
     let row = |(index, &(what, size, make)): (usize, &Shape)| {
-        let check = |size: usize| -> Result<Invocation> {
+        let check = |size: usize| -> Result<Cmd> {
             let module: PathBuf = samples::cached(&format!("growth-{index}-{size}.bc"), |scratch, made| {
-                let text: PathBuf = scratch.join("module.ll");
-                fs::write(&text, format!("{PRELUDE}{}", make(size)))?;
-                toolchain::run(toolchain::command("llvm-as-22")?.arg(text).arg("-o").arg(made)).map(drop)
+                Ok(cmd!(scratch, "llvm-as-22 -o {made}").stdin(format!("{PRELUDE}{}", make(size))).run()?)
             })?;
-            Ok(Invocation::new(inlinewhy, super::CHECK).arg(module))
+            Ok(inlinewhy(shell, CHECK).arg(module))
         };
         Ok(Row {
             work: format!("`check`, {} {what}", size * 10),

@@ -1,14 +1,15 @@
 //! The large corpus for `scan`: the bitcode of Rust's standard libraries, and SQLite before inlining.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result};
+use xshell::cmd;
 
-use crate::{samples, toolchain};
+use crate::samples::{self, BEFORE_INLINING};
+use crate::sandbox::Sandbox;
 
 /// Each target, and the minor versions of Rust that are taken for it. They were built by LLVM 15 to 22.
 #[rustfmt::skip]
@@ -34,10 +35,9 @@ pub fn folder() -> Result<PathBuf> {
             corpus.add_release(minor, scratch, &all)?;
         }
         let source: PathBuf = samples::sqlite_source()?;
-        for (index, flags) in SQLITE_FLAGS.iter().enumerate() {
-            let mut clang: Command = toolchain::command("clang-22")?;
-            clang.args(flags.split(' ')).args(["-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o-"]);
-            let bitcode: Vec<u8> = toolchain::run(clang.arg(&source))?.stdout;
+        for (index, flags) in SQLITE_FLAGS.iter().map(|flags| flags.split(' ')).enumerate() {
+            let bitcode: Vec<u8> =
+                cmd!(scratch, "clang-22 {flags...} {BEFORE_INLINING...} -o- {source}").output()?.stdout;
             corpus.add(all.join(format!("sqlite/{index}.bc")), &bitcode)?;
         }
         corpus.files.sort();
@@ -57,32 +57,27 @@ struct Corpus {
 }
 
 impl Corpus {
-    fn add_release(&mut self, minor: u32, scratch: &Path, all: &Path) -> Result<()> {
+    fn add_release(&mut self, minor: u32, scratch: &Sandbox, all: &Path) -> Result<()> {
         let targets: Vec<&str> =
             LIBRARIES.iter().filter(|(_, minors)| minors.contains(&minor)).map(|row| row.0).collect();
         if targets.is_empty() {
             return Ok(());
         }
         eprintln!("Rust 1.{minor}: {}", targets.join(", "));
-        let download: tempfile::TempDir = tempfile::tempdir_in(scratch)?;
-        let prefix: PathBuf = download.path().join("prefix");
-        let mut install: Command = toolchain::command("micromamba")?;
-        install.args(["create", "-q", "-y", "--no-deps", "-c", "conda-forge", "-p"]).arg(&prefix);
-        install.args(targets.iter().map(|target| format!("rust-std-{target}=1.{minor}.0")));
-        toolchain::run(install.env("CONDA_PKGS_DIRS", download.path().join("packages")))?;
+        let packages = targets.iter().map(|target| format!("rust-std-{target}=1.{minor}.0"));
+        let download: PathBuf = scratch.path("download");
+        let install = cmd!(
+            scratch,
+            "micromamba create -q -y --no-deps -c conda-forge -p {download}/prefix {packages...}"
+        );
+        install.env("CONDA_PKGS_DIRS", download.join("packages")).run()?;
         for target in targets {
-            let mut rlibs: Vec<PathBuf> = (walkdir::WalkDir::new(download.path().join("packages"))
-                .into_iter())
-            .filter_map(|entry| Some(entry.ok()?.into_path()))
-            .filter(|path| path.iter().any(|part| part == target))
-            .filter(|path| path.extension().is_some_and(|extension| extension == "rlib"))
-            .collect();
-            rlibs.sort();
-            for rlib in rlibs {
-                self.add_rlib(&rlib, &all.join(format!("1.{minor}-{target}")))?;
+            let rlibs: String = cmd!(scratch, "find {download}/packages -path */{target}/*.rlib").read()?;
+            for rlib in rlibs.lines().map(Path::new).collect::<BTreeSet<&Path>>() {
+                self.add_rlib(rlib, &all.join(format!("1.{minor}-{target}")))?;
             }
         }
-        Ok(())
+        Ok(scratch.remove_path(download)?)
     }
 
     /// The modules are taken out of their archive, so that `opt` can read the same files.

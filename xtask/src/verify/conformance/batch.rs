@@ -162,17 +162,10 @@ impl Batch {
 
     /// LLVM's verdict on each pair. A module that it rejects is halved until the culprit is alone.
     pub fn real(&mut self, pairs: &[Pair]) -> Result<Vec<Answer<String>>> {
-        let source: Source = Source::Text(pair::module(&self.header, pairs));
-        match self.oracle.run(Job { cpu: self.settings.cpu.clone(), ..Job::inline(source) })? {
-            Ok(outcome) => {
-                let first: BTreeMap<(&str, &str), &str> = verdicts::first_remarks(&outcome);
-                let verdict = |number: usize| {
-                    first
-                        .get(&(&*format!("caller{number}"), &*format!("callee{number}")))
-                        .map(|&verdict| verdict.to_owned())
-                };
-                Ok((0..pairs.len()).map(|number| Ok(verdict(number).unwrap_or("no remark".into()))).collect())
-            }
+        match verdicts::real(&mut self.oracle, &pair::module(&self.header, pairs), &self.settings.cpu)? {
+            Ok(verdict) => Ok((0..pairs.len())
+                .map(|n| Ok(verdict(&format!("caller{n}"), &format!("callee{n}"))))
+                .collect()),
             Err(error) if pairs.len() <= 1 => Ok(vec![Err(error)]),
             Err(_) => {
                 let (first, second): (&[Pair], &[Pair]) = pairs.split_at(pairs.len() / 2);

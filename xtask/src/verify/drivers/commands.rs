@@ -1,13 +1,12 @@
 //! `check -- COMPILER ARGS...` and `check -p`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::{ADD8, Project, summing};
-use crate::{samples, toolchain};
+use crate::samples;
 
 const CMAKE_LISTS: &str = r#"cmake_minimum_required(VERSION 3.16)
 project(sums C)
@@ -28,11 +27,6 @@ extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long,
 extern "C" __attribute__((device, target("gfx11-insts"))) inline int twice(int x) { return 2 * x; }
 extern "C" __attribute__((global)) void scale(int *p, int n) { for (int i = 0; i < n; i++) p[i] = twice(p[i]); }
 "#;
-
-fn corpus(project: &Project, file: &str) -> Result<()> {
-    let source: PathBuf = toolchain::root().join("corpus").join(file);
-    Ok(fs::copy(&source, project.folder.join(source.file_name().unwrap_or_default())).map(drop)?)
-}
 
 pub fn clang(programs: &Path) -> Result<()> {
     let project: Project = Project::new(programs)?;
@@ -60,7 +54,7 @@ pub fn clang(programs: &Path) -> Result<()> {
     )?;
 
     // The back end aborts on this one, and the optimised IR has no call to show why.
-    corpus(&project, "x86-flatten-forces-feature/flat.c")?;
+    project.copy_in("corpus/x86-flatten-forces-feature/flat.c")?;
     project.expect("! clang-19 -O2 -c flat.c -o aborted.o -fno-crash-diagnostics", 0, &["Cannot select"])?;
     project.finds("-- clang-19 -O2 -c flat.c", &["checksum>crc_word"])?;
 
@@ -74,7 +68,7 @@ pub fn clang(programs: &Path) -> Result<()> {
             .finds(&format!("-- clang-22 -O2 -flto -fuse-ld=lld -shared caller.c {callee}"), &["sum>add8"])?;
     }
 
-    corpus(&project, "avx512-closure/lib.rs")?;
+    project.copy_in("corpus/avx512-closure/lib.rs")?;
     let closure: &str = "inlinewhy check -- RUSTC_BOOTSTRAP=1 rustc-1.68 --crate-type=lib -O lib.rs";
     project.expect(closure, 1, &["[x86-call-abi]", "lzcnt", "lib.rs:"])?;
 
@@ -130,10 +124,10 @@ pub fn offload(programs: &Path) -> Result<()> {
         ensure!(module == format!("{source} (gfx90a)"), "`{command}` found it in {module}");
     }
 
-    corpus(&project, "openmp-teams-reduce/reductions.cpp")?;
+    project.copy_in("corpus/openmp-teams-reduce/reductions.cpp")?;
     let link: String = format!(
         "clang++-19 -O2 -fopenmp --offload-arch=gfx90a -nogpulib reductions.cpp -L'{}' -lomptarget.devicertl",
-        openmp_libraries()?.display()
+        samples::openmp_libraries()?.display()
     );
     // At its default limit, this release's link inlines both reductions. The remarks bear that out.
     project.expect(&format!("inlinewhy check --keep kept -- {link}"), 0, &["no findings"])?;
@@ -143,19 +137,4 @@ pub fn offload(programs: &Path) -> Result<()> {
     let phrases: [&str; 3] =
         ["[amdgpu-block-limit]", "`__kmpc_nvptx_teams_reduce_nowait_v2` stays", "reductions.cpp:3"];
     project.expect(&limited, 1, &phrases).map(drop)
-}
-
-/// Debian's OpenMP libraries, unpacked and not installed, since they conflict with every other version.
-fn openmp_libraries() -> Result<PathBuf> {
-    samples::cached("openmp-libraries", |scratch, made| {
-        let script: &str =
-            "get() { apt-get download -qq libomp-19-dev libomp5-19; }; get || { apt-get update -qq && get; }
-                            for package in *.deb; do dpkg -x $package unpacked; done";
-        toolchain::run(toolchain::command("bash")?.args(["-ec", script]).current_dir(scratch))?;
-        fs::create_dir(made)?;
-        for name in ["libomp.so", "libomptarget.so", "libomptarget.devicertl.a"] {
-            fs::copy(scratch.join("unpacked/usr/lib/llvm-19/lib").join(name), made.join(name))?;
-        }
-        Ok(())
-    })
 }

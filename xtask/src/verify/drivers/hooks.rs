@@ -127,11 +127,10 @@ pub fn c(programs: &Path) -> Result<()> {
 
 /// pre-commit builds the tool itself, and none is on the path.
 pub fn from_source(_: &Path) -> Result<()> {
-    let mut project: Project = Project::new(Path::new("/nonexistent"))?;
-    project.environment.extend(install::quick_build());
+    let project: Project = install::installer()?;
     use_hooks(&project, &["id: inlinewhy-ir"])?;
     let input: String =
-        std::fs::read_to_string(toolchain::root().join("corpus/rust-intrinsic-in-plain-fn/input.ll"))?;
+        project.read_file(toolchain::root().join("corpus/rust-intrinsic-in-plain-fn/input.ll"))?;
     project.write("kernel.ll", &input)?;
     project.expect(COMMIT, 1, &["`_mm_shuffle_epi8` stays a call", "ssse3"])?;
     project.write("kernel.ll", &input.replace("+ssse3", "+sse2").replace("+sse3", "+sse2"))?;

@@ -1,25 +1,23 @@
 //! Compares `inlinewhy edges` with the calls in llvm-dis's output, which is scanned without our reader.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
+use xshell::cmd;
 
-use crate::toolchain;
+use crate::sandbox::Sandbox;
 
 /// Gives the number of calls.
-pub fn check(bitcode: &Path, text: &Path) -> Result<usize> {
-    let text: String = fs::read_to_string(text)?;
+pub fn check(scratch: &Sandbox, bitcode: &Path, text: &Path) -> Result<usize> {
+    let text: String = scratch.read_file(text)?;
     let expected: Vec<(&str, &str)> = calls(&text);
     let mut balance: BTreeMap<(String, String), i64> = BTreeMap::new();
     for (caller, callee) in &expected {
         *balance.entry((caller.to_string(), callee.to_string())).or_default() += 1;
     }
-    let mut edges: Command = Command::new(toolchain::inlinewhy()?);
-    for line in toolchain::stdout(edges.args(["edges", "--format", "json"]).arg(bitcode))?.lines() {
+    for line in cmd!(scratch, "inlinewhy edges --format json {bitcode}").read()?.lines() {
         let edge: Value = serde_json::from_str(line)?;
         let name = |key: &str| edge[key].as_str().map(str::to_owned).context("an edge lacks a name");
         *balance.entry((name("caller")?, name("callee")?)).or_default() -= 1;

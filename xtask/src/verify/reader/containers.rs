@@ -1,14 +1,13 @@
 //! Makes each kind of container with real tools, and checks that it holds the bare module's summary.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
-use crate::toolchain;
+use crate::sandbox::Sandbox;
 
-pub const SOURCE: &str = r#"
+const SOURCE: &str = r#"
 #ifdef __HIP__
 #define DEVICE __attribute__((device))
 #else
@@ -62,21 +61,30 @@ pub const JOINED: [(&str, &str, &[&str]); 4] = [
     ("universal.o", "llvm-lipo-22 -create intel.o macho.o -output universal.o", &["intel.o", "macho.o"]),
 ];
 
-pub fn check(scratch: &Path) -> Result<()> {
-    fs::write(scratch.join("a.c"), SOURCE)?;
-    super::all(COMPILED.iter().map(|&case| check_compiled(scratch, case)).collect())?;
-    for (file, command, parts) in JOINED {
-        run(scratch, command)?;
+/// Makes [`COMPILED`], each with its bare module as `FILE.bc`, and [`JOINED`].
+pub fn make(scratch: &Sandbox) -> Result<()> {
+    scratch.write("a.c", SOURCE)?;
+    COMPILED.par_iter().try_for_each(|(file, compiler, flags, bare_flags)| {
+        scratch.script(&format!("{compiler} {flags} -O1 -c -o {file}"))?;
+        scratch.script(&format!("{compiler} {bare_flags} -O1 -c -emit-llvm -o {file}.bc")).map(drop)
+    })?;
+    JOINED.iter().try_for_each(|(_, command, _)| scratch.script(command).map(drop))
+}
+
+pub fn check(scratch: &Sandbox) -> Result<()> {
+    make(scratch)?;
+    super::all(COMPILED.iter().map(|(file, ..)| check_compiled(scratch, file)))?;
+    for (file, _, parts) in JOINED {
         let expected: Vec<Vec<String>> =
-            parts.iter().map(|part| super::dumps(&scratch.join(part))).collect::<Result<_>>()?;
-        ensure!(super::dumps(&scratch.join(file))? == expected.concat(), "{file} does not hold {parts:?}");
+            parts.iter().map(|part| super::dumps(&scratch.path(part))).collect::<Result<_>>()?;
+        ensure!(super::dumps(&scratch.path(file))? == expected.concat(), "{file} does not hold {parts:?}");
     }
-    run(scratch, "llvm-ar-22 rc --thin thin.a lto.o elf.o")?;
-    let paths: Vec<PathBuf> = inlinewhy_ir::find(fs::read(scratch.join("thin.a"))?)?.paths;
+    scratch.script("llvm-ar-22 rc --thin thin.a lto.o elf.o")?;
+    let paths: Vec<PathBuf> = inlinewhy_ir::find(scratch.read_binary_file("thin.a")?)?.paths;
     ensure!(paths == ["lto.o", "elf.o"].map(PathBuf::from), "thin.a names {paths:?}");
-    fs::write(scratch.join("b.cpp"), "struct A { virtual int f(); }; int A::f() { return 1; }")?;
-    run(scratch, "clang-22 b.cpp -O1 -c -flto=thin -fwhole-program-vtables -o split.o")?;
-    let halves: Vec<String> = super::dumps(&scratch.join("split.o"))?;
+    scratch.write("b.cpp", "struct A { virtual int f(); }; int A::f() { return 1; }")?;
+    scratch.script("clang-22 b.cpp -O1 -c -flto=thin -fwhole-program-vtables -o split.o")?;
+    let halves: Vec<String> = super::dumps(&scratch.path("split.o"))?;
     ensure!(
         halves.len() == 2 && halves.iter().all(|half| half.contains("_ZTV1A")),
         "split.o holds {halves:?}"
@@ -85,22 +93,11 @@ pub fn check(scratch: &Path) -> Result<()> {
     Ok(())
 }
 
-fn check_compiled(
-    scratch: &Path,
-    (file, compiler, flags, bare_flags): (&str, &str, &str, &str),
-) -> Result<()> {
-    run(scratch, &format!("{compiler} {flags} -O1 -c -o {file}"))?;
-    run(scratch, &format!("{compiler} {bare_flags} -O1 -c -emit-llvm -o bare.bc"))?;
-    let bare: Vec<String> = outlines(&scratch.join("bare.bc"))?;
-    let found: Vec<String> = outlines(&scratch.join(file))?;
+fn check_compiled(scratch: &Sandbox, file: &str) -> Result<()> {
+    let bare: Vec<String> = outlines(&scratch.path(format!("{file}.bc")))?;
+    let found: Vec<String> = outlines(&scratch.path(file))?;
     ensure!(bare[0].contains("Call") && found.contains(&bare[0]), "{file} holds {found:?}, not {bare:?}");
     Ok(())
-}
-
-fn run(folder: &Path, line: &str) -> Result<()> {
-    let mut words = line.split_whitespace();
-    let mut command: Command = toolchain::command(words.next().context("no program")?)?;
-    toolchain::run(command.args(words).current_dir(folder)).map(drop)
 }
 
 /// The target and the calls of each module. The flags that choose a container also choose the

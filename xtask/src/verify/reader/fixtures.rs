@@ -1,12 +1,11 @@
 //! Checks that small modules read the same as bitcode and as text, for each LLVM release.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Result;
 
-use super::{agree, assemble, disassemble};
+use super::{agree, convert};
+use crate::sandbox::Sandbox;
 use crate::toolchain;
 
 /// A name, a release of clang, and its flags.
@@ -33,38 +32,29 @@ const COMMITTED: [&str; 8] = [
     "attributes-23",
 ];
 
-pub fn folder() -> PathBuf {
-    toolchain::root().join("crates/ir/tests/data")
-}
-
-pub fn check(scratch: &Path, bless: bool) -> Result<()> {
+pub fn check(scratch: &Sandbox, bless: bool) -> Result<()> {
+    let folder: &Path = &toolchain::root().join("crates/ir/tests/data");
     let mut made: Vec<(String, u32)> = Vec::new();
+    scratch.copy_in(folder.join("program.cpp"))?;
     for (name, llvm, flags) in PROGRAMS {
-        let mut clang: Command = toolchain::command(&format!("clang-{llvm}"))?;
-        clang.current_dir(folder()).args([
-            "-g",
-            "-fdebug-compilation-dir=/src",
-            "-emit-llvm",
-            "-c",
-            "program.cpp",
-        ]);
-        clang.arg("--target=x86_64-linux-gnu").args(flags.split(' '));
-        // Some builds of clang name where they were built.
-        clang.args(["-fno-ident", "-o"]).arg(scratch.join(format!("{name}-{llvm}.bc")));
-        toolchain::run(&mut clang)?;
+        // Without -fno-ident, some builds of clang name where they were built.
+        scratch.script(&format!(
+            "clang-{llvm} -g -fdebug-compilation-dir=/src -fno-ident -emit-llvm -c program.cpp \
+             --target=x86_64-linux-gnu {flags} -o {name}-{llvm}.bc"
+        ))?;
         made.push((format!("{name}-{llvm}"), llvm));
     }
     for llvm in toolchain::VERSIONS {
         for name in
             ["instructions", "attributes"].into_iter().filter(|&name| (name, llvm) != ("attributes", 15))
         {
-            let source: String = fs::read_to_string(folder().join(format!("{name}.ll")))?;
+            let source: String = scratch.read_file(folder.join(format!("{name}.ll")))?;
             let too_new = |line: &str| {
                 line.rsplit_once("; ").is_some_and(|(_, since)| since.parse().unwrap_or(0) > llvm)
             };
             let lines: Vec<&str> = source.lines().filter(|line| !too_new(line)).collect();
-            fs::write(scratch.join("source.ll"), lines.join("\n"))?;
-            assemble(llvm, &scratch.join("source.ll"), &scratch.join(format!("{name}-{llvm}.bc")))?;
+            scratch.write("source.ll", &lines.join("\n"))?;
+            convert(scratch, llvm, Path::new("source.ll"), &format!("{name}-{llvm}.bc"))?;
             made.push((format!("{name}-{llvm}"), llvm));
         }
     }
@@ -72,17 +62,16 @@ pub fn check(scratch: &Path, bless: bool) -> Result<()> {
     for target in ["aarch64", "amdgpu", "arm", "powerpc", "riscv", "wasm", "x86"] {
         let name: String = format!("{target}-18");
         let source: PathBuf = toolchain::root().join(format!("crates/core/tests/verdicts/random/{name}.ll"));
-        assemble(18, &source, &scratch.join(format!("{name}.bc")))?;
+        convert(scratch, 18, &source, &format!("{name}.bc"))?;
         made.push((name, 18));
     }
     let mut results: Vec<Result<()>> = Vec::new();
     for (name, llvm) in &made {
-        let (bitcode, text): (PathBuf, PathBuf) =
-            (scratch.join(format!("{name}.bc")), scratch.join(format!("{name}.ll")));
-        disassemble(*llvm, &bitcode, &text)?;
+        let bitcode: PathBuf = scratch.path(format!("{name}.bc"));
+        let text: PathBuf = convert(scratch, *llvm, &bitcode, &format!("{name}.ll"))?;
         if bless && COMMITTED.contains(&name.as_str()) {
-            fs::copy(&bitcode, folder().join(format!("{name}.bc")))?;
-            fs::copy(&text, folder().join(format!("{name}.ll")))?;
+            scratch.copy_file_to_dir(&bitcode, folder)?;
+            scratch.copy_file_to_dir(&text, folder)?;
         }
         results.push(agree(&bitcode, &text));
     }

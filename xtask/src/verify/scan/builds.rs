@@ -1,11 +1,9 @@
 //! Baselines, `--link` and the GNU parallel recipe, on real builds.
 
-use std::fs;
-
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::{Folder, findings};
+use crate::sandbox::{Sandbox, findings};
 use crate::toolchain;
 
 const RUST: &str = "use std::arch::x86_64::*;
@@ -30,7 +28,7 @@ float added(float v) { return twice(v) + 1; }
 ";
 
 /// The second build is in another folder, with moved lines, other symbol hashes and other kernel names.
-pub fn baseline(folder: &Folder) -> Result<()> {
+pub fn baseline(folder: &Sandbox) -> Result<()> {
     let build = |name: &str, before: &str, after: &str| -> Result<()> {
         folder.write(&format!("{name}/lib.rs"), &format!("{before}{RUST}"))?;
         folder.write(&format!("{name}/a.c"), &format!("{before}{C}{after}"))?;
@@ -43,7 +41,7 @@ pub fn baseline(folder: &Folder) -> Result<()> {
              clang-22 -O2 -g -fopenmp -flto -c a.c -o out-{name}/a.o
              clang-22 -O2 -g -fopenmp -nogpulib -nogpuinc --offload-arch=gfx90a -c kernel.c -o out-{name}/kernel.o"
         );
-        folder.shell(&script).map(drop)
+        folder.script(&script).map(drop)
     };
     build("monday", "", "")?;
     let first: Value = folder.report("scan --all monday")?;
@@ -76,14 +74,14 @@ pub fn baseline(folder: &Folder) -> Result<()> {
 }
 
 /// A mismatch between two files is found only under `--link`, and names both.
-pub fn link(folder: &Folder) -> Result<()> {
+pub fn link(folder: &Sandbox) -> Result<()> {
     folder.write("app.c", "float half(float);\nfloat user(float v) { return half(v) + 1; }\n")?;
     folder.write("lib.c", "float half(float v) { return v / 2; }\n")?;
     folder.write(
         "app.rs",
         "extern \"C\" { fn half(v: f32) -> f32; }\n#[no_mangle] pub unsafe fn user(v: f32) -> f32 { half(v) + 1.0 }\n",
     )?;
-    folder.shell(
+    folder.script(
         "clang-22 -O2 -flto -c app.c; rustc --crate-type=lib -O -Clinker-plugin-lto app.rs -o app.rlib
          clang-22 -O2 -flto -c lib.c --target=amdgcn-amd-amdhsa -nogpulib -mcpu=gfx90a -fno-builtin -o device.o",
     )?;
@@ -93,9 +91,9 @@ pub fn link(folder: &Folder) -> Result<()> {
         ("app.o", "-fdenormal-fp-math=preserve-sign", "denormal-mode"),
         ("app.rlib", "-march=haswell", "missing-target-feature"),
     ] {
-        folder.shell(&format!("clang-22 -O2 -flto -c {flags} lib.c; llvm-ar-22 rc lib.a lib.o"))?;
+        folder.script(&format!("clang-22 -O2 -flto -c {flags} lib.c; llvm-ar-22 rc lib.a lib.o"))?;
         let inputs: String = format!("scan device.o {caller} lib.a");
-        ensure!(findings(&folder.report(&inputs)?).is_empty(), "{flags}: a finding without --link");
+        ensure!(folder.findings(&inputs)?.is_empty(), "{flags}: a finding without --link");
         let report: Value = folder.report(&format!("{inputs} --link"))?;
         let [finding] = findings(&report) else { anyhow::bail!("{flags}: {report:#}") };
         let message: &str = finding["message"].as_str().unwrap_or_default();
@@ -108,7 +106,7 @@ pub fn link(folder: &Folder) -> Result<()> {
         "#define D __attribute__((device))\nD int f(int);\nD int g(int x) { return f(x) + 1; }\n",
     )?;
     folder.write("lib.hip", "__attribute__((device)) int f(int x) { return x * 3; }\n")?;
-    folder.shell(
+    folder.script(
         "clang-22 -O2 -c -nogpuinc -nogpulib -fgpu-rdc --offload-arch=gfx90a,gfx1100 user.hip lib.hip",
     )?;
     let report: Value = folder.report("scan --link user.o lib.o")?;
@@ -117,18 +115,18 @@ pub fn link(folder: &Folder) -> Result<()> {
 }
 
 /// Runs the manual's recipe for GNU parallel as it stands.
-pub fn recipe(folder: &Folder) -> Result<()> {
-    let manual: String = fs::read_to_string(toolchain::root().join("docs/nightly.md"))?;
+pub fn recipe(folder: &Sandbox) -> Result<()> {
+    let manual: String = folder.read_file(toolchain::root().join("docs/nightly.md"))?;
     let script: &str = (manual.split_once("### GNU parallel"))
         .and_then(|(_, section)| section.split_once("```sh\n")?.1.split("```").next())
         .context("docs/nightly.md has no recipe for GNU parallel")?;
-    folder.shell(&format!("mkdir build; cp -r '{}/corpus' build", toolchain::root().display()))?;
+    folder.script(r#"mkdir build; cp -r "$ROOT/corpus" build"#)?;
     folder.write("last-night.json", &folder.report("scan build")?.to_string())?;
     folder.write("a.c", FAULT)?;
-    folder.shell("clang-22 -O2 -flto -c a.c -o build/a.o; llvm-ar-22 rc build/a.a build/a.o")?;
+    folder.script("clang-22 -O2 -flto -c a.c -o build/a.o; llvm-ar-22 rc build/a.a build/a.o")?;
     folder.write("recipe.sh", script)?;
-    ensure!(folder.shell("bash -e recipe.sh >&2 || echo $?")? == "1\n", "the recipe did not exit with 1");
-    let merged: Value = serde_json::from_slice(&fs::read(folder.path.join("tonight.json"))?)?;
+    ensure!(folder.script("bash -e recipe.sh >&2 || echo $?")? == "1", "the recipe did not exit with 1");
+    let merged: Value = serde_json::from_str(&folder.read_file("tonight.json")?)?;
     ensure!(findings(&merged).len() == 1, "{:#}", merged["findings"]);
     ensure!(merged == folder.report("scan build --baseline last-night.json")?, "not the unsharded report");
     Ok(())

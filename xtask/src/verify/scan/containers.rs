@@ -3,31 +3,26 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 use serde_json::Value;
 
-use super::{Folder, findings};
-use crate::verify::reader::containers::{COMPILED, JOINED, SOURCE};
+use crate::sandbox::{Sandbox, findings};
+use crate::verify::reader::containers::{self, COMPILED, JOINED};
 
 const LIBRARY: &str = "#![no_std]\n#[inline(never)] pub fn callee(x: &mut u32) { *x *= 3 }\n\
                        pub fn caller(x: &mut u32) { callee(x); *x += 1 }\n";
 
-pub fn check(folder: &Folder) -> Result<()> {
-    folder.write("a.c", SOURCE)?;
-    folder.shell("clang-22 -O1 -c -emit-llvm a.c -o host.bc")?;
-    COMPILED.par_iter().try_for_each(|(file, compiler, flags, bare_flags)| {
-        folder.shell(&format!(
-            "{compiler} {flags} -O1 -c -o {file}; {compiler} {bare_flags} -O1 -c -emit-llvm -o {file}.bc"
-        ))?;
-        same(folder, file, &format!("{file}.bc"))
-    })?;
-    for (file, command, parts) in JOINED {
-        folder.shell(command)?;
+pub fn check(folder: &Sandbox) -> Result<()> {
+    containers::make(folder)?;
+    folder.script("clang-22 -O1 -c -emit-llvm a.c -o host.bc")?;
+    for (file, ..) in COMPILED {
+        same(folder, file, &format!("{file}.bc"))?;
+    }
+    for (file, _, parts) in JOINED {
         same(folder, file, &(parts.join(".bc ") + ".bc"))?;
     }
     // The padding makes files that are read in parts.
     folder.write("lib.rs", LIBRARY)?;
-    folder.shell(
+    folder.script(
         "rustc --crate-type=lib -O --emit=link=lib.rlib,llvm-bc=lib.bc lib.rs
          llvm-ar-22 rc --thin thin.a lto.o
          head -c 9000000 /dev/zero >padding
@@ -45,7 +40,7 @@ pub fn check(folder: &Folder) -> Result<()> {
 }
 
 /// A container may hold the host's module beside the device's.
-fn same(folder: &Folder, file: &str, bare: &str) -> Result<()> {
+fn same(folder: &Sandbox, file: &str, bare: &str) -> Result<()> {
     let outline = |name: &str| -> Result<BTreeSet<String>> {
         let report: Value = folder.report(&format!("scan --all {name}"))?;
         let keys = |it: &Value| {

@@ -1,13 +1,12 @@
 //! JSON and SARIF against their schemas, and the HTML page in Chromium.
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::{Folder, findings};
-use crate::{samples, toolchain};
+use crate::samples;
+use crate::sandbox::{Sandbox, findings};
 
 const MARKUP: &str = "</script><b>";
 const MANY: usize = 50_000;
@@ -17,8 +16,8 @@ const CHROMIUM: &str = "chromium --headless --no-sandbox --disable-gpu --disable
                         --user-data-dir=profile --hide-scrollbars --window-size=1360,1100";
 
 /// `build/` gets the corpus, and a function whose name is markup.
-fn prepare(folder: &Folder) -> Result<()> {
-    folder.shell(&format!("mkdir build; cp -r '{}/corpus/.' build", toolchain::root().display()))?;
+fn prepare(folder: &Sandbox) -> Result<()> {
+    folder.script(r#"cp -r "$ROOT/corpus" build"#)?;
     let module: String = format!(
         "target triple = \"x86_64-unknown-linux-gnu\"\n\
          define void @\"{MARKUP}\"() \"target-features\"=\"+fma\" {{ ret void }}\n\
@@ -27,30 +26,29 @@ fn prepare(folder: &Folder) -> Result<()> {
     folder.write("build/a b<i>.ll", &module)
 }
 
-pub fn schemas(folder: &Folder) -> Result<()> {
+pub fn schemas(folder: &Sandbox) -> Result<()> {
     prepare(folder)?;
     // This crate ships the schema as OASIS publishes it.
     let sarif: PathBuf = samples::crate_file("serde-sarif", "0.8.0", "src/schema.json", "sarif-2.1.0.json")?;
-    folder.shell(&format!(
+    folder.script(&format!(
         "run() {{ inlinewhy \"$@\" --isolated --fail-on never || test $? = 2; }}
          run scan build --all --format json -o all.json
          rm -r build/avx512-closure; head -c 100 build/delta-features/full.bc >build/cut.bc
          run scan build --baseline all.json --format json -o compared.json
          run scan build --baseline all.json --shard 1/2 --format json -o shard.json
          run merge shard.json --format json -o incomplete.json
-         run triage '{root}/crates/cli/tests/logs' --ir build --format json -o triage.json
+         run triage \"$ROOT/crates/cli/tests/logs\" --ir build --format json -o triage.json
          run scan build --all --format sarif -o all.sarif
          run scan build --baseline all.json --format sarif -o empty.sarif
          validate() {{ /usr/bin/python3 -m jsonschema $(printf -- '-i %s ' \"${{@:2}}\") \"$1\"; }}
-         validate '{root}/docs/report.schema.json' *.json
+         validate \"$ROOT/docs/report.schema.json\" *.json
          validate '{sarif}' *.sarif",
-        root = toolchain::root().display(),
         sarif = sarif.display(),
     ))?;
     Ok(())
 }
 
-pub fn page(folder: &Folder) -> Result<()> {
+pub fn page(folder: &Sandbox) -> Result<()> {
     prepare(folder)?;
     let report: Value = folder.report("scan build")?;
     let real: &[Value] = findings(&report);
@@ -71,7 +69,7 @@ pub fn page(folder: &Folder) -> Result<()> {
         "many.json",
         &format!(r#"{{"schema":1,"summary":{summary},"findings":[{}]}}"#, copies.join(",")),
     )?;
-    folder.shell(&format!(
+    folder.script(&format!(
         "inlinewhy scan build --isolated --fail-on never --format html -o few.html
          inlinewhy merge many.json --isolated --fail-on never --format html -o many.html; rm many.json
          {CHROMIUM} --screenshot=dark.png --blink-settings=preferredColorScheme=0 'file://'$PWD'/few.html#q=closure'"
@@ -88,12 +86,12 @@ pub fn page(folder: &Folder) -> Result<()> {
 }
 
 /// Uses the page as a person would, and returns what `drive.js` saw.
-fn drive(folder: &Folder, name: &str, search: &str) -> Result<Value> {
-    let page: String = fs::read_to_string(folder.path.join(format!("{name}.html")))?;
+fn drive(folder: &Sandbox, name: &str, search: &str) -> Result<Value> {
+    let page: String = folder.read_file(format!("{name}.html"))?;
     let search: String = json!(search).to_string().replace('<', "\\u003c");
     let script: &str = include_str!("../../../data/drive.js");
     folder.write("driven.html", &format!("{page}<script>const SEARCH = {search};\n{script}</script>"))?;
-    let dom: String = folder.shell(&format!("{CHROMIUM} --dump-dom --screenshot={name}.png driven.html"))?;
+    let dom: String = folder.script(&format!("{CHROMIUM} --dump-dom --screenshot={name}.png driven.html"))?;
     let seen: &str =
         (dom.rsplit_once("<output hidden=\"\">").and_then(|(_, rest)| rest.split("</output>").next()))
             .context("the page's script did not finish")?;
