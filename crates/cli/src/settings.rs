@@ -3,7 +3,7 @@
 mod parse;
 mod pattern;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -11,7 +11,7 @@ use inlinewhy_core::Name;
 use inlinewhy_report::{Finding, Report, Severity};
 
 pub use self::parse::unknown_rule;
-use self::pattern::{NamePattern, PathPattern};
+use self::pattern::{NamePattern, PathPattern, Spellings};
 use crate::util::fs::{absolute, read_text};
 
 const FILE_NAME: &str = "inlinewhy.toml";
@@ -87,8 +87,14 @@ impl Settings {
     pub fn drop_allowed(&self, report: &mut Report) {
         let is_on = |rule: &str| self.levels.get(rule).is_none_or(|level| level.severity.is_some());
         report.findings.retain(|finding| is_on(&finding.rule));
-        let is_allowed =
-            |finding: &mut Finding| self.allowances.iter().any(|entry| entry.covers(finding, &self.folder));
+        if self.allowances.is_empty() {
+            return;
+        }
+        let mut paths: AllowedPaths<'_> = AllowedPaths { settings: self, by_path: HashMap::new() };
+        let is_allowed = |finding: &mut Finding| {
+            let without_path = self.allowances.iter().filter(|entry| entry.path.is_none());
+            without_path.chain(paths.entries_for(finding)).any(|entry| entry.covers_call(finding))
+        };
         let mut allowed: HashMap<String, u64> = HashMap::new();
         for finding in report.findings.extract_if(.., is_allowed) {
             *allowed.entry(finding.module).or_default() += 1;
@@ -109,24 +115,45 @@ impl CallPattern {
 }
 
 impl Allowance {
-    fn covers(&self, finding: &Finding, folder: &Path) -> bool {
+    fn covers_call(&self, finding: &Finding) -> bool {
         let is_caller = |pattern: &NamePattern| {
             finding.caller.iter().chain(&finding.via).any(|name| pattern.matches(&name.symbol, &name.name))
         };
         let is_callee = |pattern: &NamePattern| pattern.matches(&finding.callee.symbol, &finding.callee.name);
-        let is_path = |pattern: &PathPattern| {
-            let in_sources: bool = !finding.locations.is_empty()
-                && (finding.locations.iter()).all(|at| {
-                    pattern.matches(&at.path(), folder) || pattern.matches(Path::new(&at.file), folder)
-                });
-            in_sources
-                || [&*finding.module, finding.file()]
-                    .iter()
-                    .any(|name| pattern.matches(Path::new(name), folder))
-        };
         self.rule.is_none_or(|rule| rule == finding.rule)
             && self.call.caller.as_ref().is_none_or(is_caller)
             && self.call.callee.as_ref().is_none_or(is_callee)
-            && self.path.as_ref().is_none_or(is_path)
+    }
+}
+
+/// The entries whose `path` matches each file, which many findings share.
+struct AllowedPaths<'s> {
+    settings: &'s Settings,
+    by_path: HashMap<PathBuf, BTreeSet<usize>>,
+}
+
+impl<'s> AllowedPaths<'s> {
+    /// The entries that match the source of every call site, or else the input.
+    fn entries_for(&mut self, finding: &Finding) -> impl Iterator<Item = &'s Allowance> + use<'s> {
+        let sites = finding.locations.iter().map(|at| self.matching([at.path(), PathBuf::from(&at.file)]));
+        let mut indexes: BTreeSet<usize> = sites.reduce(|all, site| &all & &site).unwrap_or_default();
+        indexes.extend(self.matching([&*finding.module, finding.file()].map(PathBuf::from)));
+        let allowances: &'s [Allowance] = &self.settings.allowances;
+        indexes.into_iter().map(move |index| &allowances[index])
+    }
+
+    /// The entries that match either name of a file.
+    fn matching(&mut self, names: [PathBuf; 2]) -> BTreeSet<usize> {
+        let Settings { allowances, folder, .. } = self.settings;
+        let mut indexes: BTreeSet<usize> = BTreeSet::new();
+        for name in names {
+            indexes.extend(&*self.by_path.entry(name).or_insert_with_key(|name| {
+                let spellings: Spellings = Spellings::of(name, folder);
+                let matches =
+                    |index: &usize| allowances[*index].path.as_ref().is_some_and(|it| it.matches(&spellings));
+                (0..allowances.len()).filter(matches).collect()
+            }));
+        }
+        indexes
     }
 }

@@ -1,8 +1,9 @@
 //! The patterns that settings match functions and files with.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::{Glob, GlobBuilder, GlobMatcher};
 
 use crate::util::fs::absolute;
 
@@ -33,21 +34,50 @@ impl NamePattern {
 
 /// A glob for a file, or for a folder and all that is in it.
 #[derive(Debug)]
-pub struct PathPattern(GlobMatcher);
+pub struct PathPattern {
+    /// Text that every match has. Looking for it settles nearly every path, and most globs are never compiled.
+    literals: Vec<String>,
+    glob: Glob,
+    matcher: OnceLock<GlobMatcher>,
+}
+
+/// A path as it is spelled, and as seen from the folder of the settings.
+#[derive(Debug)]
+pub struct Spellings([String; 2]);
 
 impl PathPattern {
     pub fn new(pattern: &str) -> Result<PathPattern, globset::Error> {
         let pattern: &str = pattern.trim_start_matches("./").trim_end_matches('/');
-        Ok(PathPattern(GlobBuilder::new(pattern).literal_separator(true).build()?.compile_matcher()))
+        let glob: Glob = GlobBuilder::new(pattern).literal_separator(true).build()?;
+        let is_syntax = |character: char| "[]{}\\".contains(character);
+        let plain_ends = [pattern.split(is_syntax).next(), pattern.rsplit(is_syntax).next()];
+        let mut literals: Vec<String> = plain_ends
+            .into_iter()
+            .flatten()
+            .flat_map(|end| end.split(['*', '?', '/']))
+            .map(String::from)
+            .collect();
+        // The last names differ most.
+        literals.reverse();
+        literals.retain(|literal| !literal.is_empty());
+        Ok(PathPattern { literals, glob, matcher: OnceLock::new() })
     }
 
-    /// Whether it matches the path as it is spelled, or as seen from `folder`.
-    pub fn matches(&self, path: &Path, folder: &Path) -> bool {
+    pub fn matches(&self, Spellings(spellings): &Spellings) -> bool {
+        spellings.iter().filter(|path| self.literals.iter().all(|literal| path.contains(literal))).any(
+            |path| {
+                let matcher: &GlobMatcher = self.matcher.get_or_init(|| self.glob.compile_matcher());
+                Path::new(path).ancestors().any(|path| matcher.is_match(path))
+            },
+        )
+    }
+}
+
+impl Spellings {
+    pub fn of(path: &Path, folder: &Path) -> Spellings {
         let whole: PathBuf = absolute(path);
-        [path.strip_prefix(".").unwrap_or(path), whole.strip_prefix(folder).unwrap_or(&whole)]
-            .into_iter()
-            .flat_map(Path::ancestors)
-            .any(|path| self.0.is_match(path))
+        let both = [path.strip_prefix(".").unwrap_or(path), whole.strip_prefix(folder).unwrap_or(&whole)];
+        Spellings(both.map(|path| path.to_string_lossy().into_owned()))
     }
 }
 
@@ -68,10 +98,20 @@ mod tests {
 
     #[test]
     fn paths_start_at_the_settings_and_cover_folders() {
-        let matches =
-            |pattern, path| PathPattern::new(pattern).unwrap().matches(Path::new(path), Path::new("/p"));
+        let matches = |pattern, path| {
+            PathPattern::new(pattern).unwrap().matches(&Spellings::of(Path::new(path), Path::new("/p")))
+        };
         assert!(matches("vendor/", "/p/build/../vendor/x/a.c") && matches("src/*.c", "./src/a.c"));
         assert!(matches("**/gen/*.c", "/elsewhere/gen/a.c"));
         assert!(!matches("src/*.c", "/p/src/x/a.c") && !matches("vendor", "/p/vendored/a.c"));
+        assert!(matches("{src,lib}/[ab]?.c", "lib/b1.c") && matches("a/{b,c/d}/e", "a/c/d/e/f.c"));
+    }
+
+    #[test]
+    fn a_glob_is_compiled_only_for_a_path_that_has_its_text() {
+        let pattern = PathPattern::new("src/**/gen_*.c").unwrap();
+        let matches = |path| pattern.matches(&Spellings::of(Path::new(path), Path::new("/p")));
+        assert!(!matches("/p/src/x/a.c") && pattern.matcher.get().is_none());
+        assert!(matches("/p/src/x/gen_a.c") && pattern.matcher.get().is_some());
     }
 }
