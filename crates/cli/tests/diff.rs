@@ -147,3 +147,40 @@ fn what_cannot_be_compared_is_an_error_that_says_what_to_do() {
         assert!(run.status == 2 && run.text().contains(advice), "{arguments}: {run:?}");
     }
 }
+
+#[test]
+fn the_prints_of_the_code_generator_are_told_apart() {
+    let (cold, plain) = (module("", "cold"), module("", ""));
+    let dump = format!(
+        "*** IR Dump After GVNPass on caller ***\n{cold}\
+         *** IR Dump After Lowering (lower) ***{cold}\
+         *** IR Dump After Expand (expand) *** (function: caller)\n{cold}\
+         *** IR Dump After LoopDeletionPass on loop (invalidated) ***\n\
+         *** IR Dump After Reduce (reduce) *** (loop: %1)\n{plain}"
+    );
+    let report = Folder::with(&[("dump", &dump)]).json("diff dump");
+    assert_eq!(each(&report, "/evidence/pass"), ["Reduce (reduce)"]);
+    assert_eq!(report["errors"], Value::Array(Vec::new()));
+}
+
+#[test]
+fn a_dump_that_hides_what_a_pass_changed_is_not_clean() {
+    let start = format!(
+        "*** IR Dump At Start ***\n{}*** IR Dump After SROAPass on caller omitted because no change ***\n",
+        module("", "cold")
+    );
+    assert_eq!(Folder::with(&[("dump", &start)]).run("diff dump").status, 0);
+    for (rest, advice) in [
+        (
+            " ***\n 0:\n-  call void @callee() #0\n+  call void @callee()\n   ret void\n",
+            "-print-module-scope",
+        ),
+        (" ***\n; Preheader:\nentry:\n  br label %loop\n", "-print-module-scope"),
+        (" filtered out ***\n", "only once"),
+    ] {
+        let dump = format!("{start}*** IR Dump After GVNPass on caller{rest}");
+        let run = Folder::with(&[("dump", &dump)]).run("diff dump");
+        assert!(run.status == 2 && run.stderr.contains(advice), "{run:?}");
+        assert!(!run.stdout.contains("no new findings"), "{run:?}");
+    }
+}

@@ -8,6 +8,11 @@ use std::path::Path;
 use crate::util::fs::decode;
 
 const BANNER: &str = "*** IR Dump ";
+const MODULE_START: &str = "; ModuleID";
+/// How the banners end that no IR follows.
+const UNCHANGED: &str = " omitted because no change ***";
+const FILTERED: &str = " filtered out ***";
+const INVALIDATED: &str = " (invalidated) ***";
 /// How much of a file is searched for the first banner. A build log may come before it.
 const SNIFFED_BYTES: u64 = 4 << 20;
 /// How the lines of a module start, outside a function's body.
@@ -60,7 +65,7 @@ pub fn sniff(path: &Path) -> io::Result<Kind> {
         return Ok(Kind::Json);
     }
     // An object, or a module, may well have the words of a banner in a string.
-    if start.contains('\0') || start.starts_with("; ModuleID") {
+    if start.contains('\0') || start.starts_with(MODULE_START) {
         return Ok(Kind::Other);
     }
     file.take(SNIFFED_BYTES).read_to_end(&mut head)?;
@@ -81,7 +86,8 @@ impl Banner {
     fn of(line: &str) -> Option<(Banner, usize)> {
         let (prefix, rest): (&str, &str) =
             line.split_once(BANNER).filter(|(prefix, _)| !prefix.contains('"'))?;
-        let words: &str = rest.trim_end().trim_end_matches(':').strip_suffix(" ***")?;
+        // The code generator's passes add the function or the loop after the banner.
+        let (words, _): (&str, &str) = rest.rsplit_once(" ***")?;
         let pass = |text: &str| name(text.split_once(" on ").map_or(text, |(pass, _)| pass));
         let banner: Banner = match words.split_once(' ')? {
             ("At", "Start") => Banner::Start,
@@ -107,9 +113,9 @@ fn plain(line: &str) -> Cow<'_, str> {
     if line.contains('\x1b') { anstream::adapter::strip_str(line).to_string().into() } else { line.into() }
 }
 
-/// Whether `-print-changed` says of some pass that it changed nothing.
-pub fn omits_a_pass(text: &str) -> bool {
-    text.contains("omitted because no change")
+/// Whether `-print-changed` says that passes ran, and that none changed anything.
+pub fn says_nothing_changed(text: &str) -> bool {
+    text.contains(UNCHANGED) && !text.contains(FILTERED)
 }
 
 /// One print of IR.
@@ -117,30 +123,34 @@ pub struct Print {
     pub banner: Banner,
     /// The line of the banner, from 1.
     pub line: usize,
-    /// Starts with `; ModuleID`; empty when only a function was printed.
+    /// Starts with `; ModuleID`; empty when it is no whole module, but a function, a loop or the lines that
+    /// changed.
     pub text: String,
 }
 
-/// The prints of IR. Machine code and other messages are left out.
+/// What follows each banner that announces IR, in whatever form. Machine code and other messages are left out.
 pub fn prints(text: &str) -> impl Iterator<Item = Print> {
     let mut lines = text.lines().map(plain).zip(1..).peekable();
     std::iter::from_fn(move || {
         loop {
             let (line, number): (Cow<'_, str>, usize) = lines.next()?;
             let Some((banner, prefix)) = Banner::of(&line) else { continue };
+            let is_print: bool = ![UNCHANGED, FILTERED, INVALIDATED].iter().any(|words| line.contains(words));
             let mut print: Print = Print { banner, line: number, text: String::new() };
-            let (mut in_body, mut has_body): (bool, bool) = (false, false);
+            // A pass of the code generator may start the module on the line of its banner.
+            print.text.extend(line.find(MODULE_START).into_iter().flat_map(|at| [&line[at..], "\n"]));
+            let (mut in_body, mut is_machine_code): (bool, bool) = (false, false);
             while let Some((line, _)) = lines.next_if(|(line, _)| Banner::of(line).is_none()) {
                 let line: &str = line.get(prefix..).unwrap_or_default();
                 in_body |= line.starts_with("define ");
-                has_body |= in_body;
+                is_machine_code |= line.starts_with("# Machine code");
                 let is_ir: bool = in_body || TOP_LEVEL.iter().any(|start| line.starts_with(start));
-                if is_ir && (!print.text.is_empty() || line.starts_with("; ModuleID")) {
+                if is_ir && (!print.text.is_empty() || line.starts_with(MODULE_START)) {
                     print.text.extend([line, "\n"]);
                 }
                 in_body &= !line.starts_with('}');
             }
-            if has_body || !print.text.is_empty() {
+            if is_print && !is_machine_code {
                 return Some(print);
             }
         }

@@ -5,7 +5,7 @@ use std::slice;
 
 use anyhow::{Result, ensure};
 use inlinewhy_core::{Build, Severity};
-use inlinewhy_report::{Finding, InputError};
+use inlinewhy_report::{Finding, InputError, Report};
 
 use super::{Comparison, builds};
 use crate::input::load::{self, LoadedModule};
@@ -16,7 +16,8 @@ use crate::pipeline::{Pipeline, programs};
 use crate::util::fs::{decode, describe};
 use crate::util::parallel;
 
-const NEEDS_MODULES: &str = "does not show the whole module after each pass; add -print-module-scope to -print-changed or -print-after-all";
+const NEEDS_MODULES: &str = "does not show the whole module after each pass, so nothing can be compared; use \
+                             -print-module-scope with -print-after-all, or with -print-changed but not its =diff forms";
 const NEEDS_START: &str = "shows the module only once, so there is nothing to compare; give the pipeline's input \
                            first, as in `inlinewhy diff INPUT DUMP`, or use -print-changed";
 const NEEDS_STAGES: &str =
@@ -74,9 +75,14 @@ fn joined(histories: Vec<History>, if_no_steps: InputError) -> Comparison {
     let mut comparison: Comparison = Comparison::default();
     let has_steps: bool = histories.iter().any(|history| history.steps > 0);
     histories.into_iter().for_each(|history| comparison.append(history.comparison));
-    if !has_steps && comparison.changes.errors.is_empty() {
-        comparison.changes.errors.push(if_no_steps);
+    if !has_steps {
+        comparison.new = Report::default();
+        if comparison.changes.errors.is_empty() {
+            comparison.changes.errors.push(if_no_steps);
+        }
     }
+    // Passes can lose attributes at any level of optimisation.
+    comparison.new.summary.unoptimized_modules = 0;
     comparison
 }
 
@@ -109,7 +115,7 @@ fn follow_dump(pipeline: &Pipeline, dump: &InputFile, histories: &mut Vec<Histor
     }
     // With `-print-changed`, a pipeline that changes nothing prints the start alone.
     for (slot, _) in latest.values().filter(|(_, print)| print.banner == Banner::Start) {
-        histories[*slot].steps += usize::from(pass_dump::omits_a_pass(&text));
+        histories[*slot].steps += usize::from(pass_dump::says_nothing_changed(&text));
     }
     if latest.is_empty() { Err(NEEDS_MODULES.to_owned()) } else { Ok(()) }
 }
