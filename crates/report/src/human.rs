@@ -5,12 +5,13 @@ mod others;
 mod ranking;
 mod remarks;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
 use crate::source::excerpt::{self, Excerpt};
-use crate::text::{MAX_NAME, count, digits, elide, printable, short_name, wrap};
+use crate::text::{MAX_NAME, count, digits, elide, is_command, printable, short_name, wrap};
 use crate::{Finding, Group, Location, Report, Severity, Sources};
 
 /// No flag or path is this long, so a longer word is a name and loses its middle.
@@ -203,13 +204,15 @@ pub(crate) fn prose(text: &str, finding: &Finding) -> String {
     short_names(text, is_name)
 }
 
-/// Makes `text` printable, and shortens the code between backticks that `is_name`.
+/// Makes `text` printable, and shortens its long words and the code between backticks that `is_name`.
 fn short_names(text: &str, is_name: impl Fn(&str) -> bool) -> String {
-    let pieces = text.split('`').enumerate().map(|(index, piece)| {
-        let is_long_name: bool = index % 2 == 1 && piece.len() > MAX_NAME && is_name(piece);
-        if is_long_name { short_name(piece, MAX_NAME) } else { piece.into() }
+    let text: Cow<'_, str> = printable(text);
+    let pieces = text.split('`').enumerate().map(|(index, piece)| match index % 2 {
+        1 if is_command(piece) => piece.to_owned(),
+        1 if piece.len() > MAX_NAME && is_name(piece) => short_name(piece, MAX_NAME).into_owned(),
+        _ => short_words(piece),
     });
-    short_words(&pieces.collect::<Vec<_>>().join("`"))
+    pieces.collect::<Vec<String>>().join("`")
 }
 
 /// "text (3 calls)", or the text alone for one.

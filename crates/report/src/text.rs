@@ -175,20 +175,23 @@ pub(crate) fn bytes_within(characters: impl Iterator<Item = char>, columns: usiz
         .sum()
 }
 
-/// Breaks prose into lines of at most `width` columns. Code between backticks or square brackets stays
-/// on one line when it fits and a word is never cut, so that both can be copied.
+/// Whether some code is a command or a part of one. No function's name has a word that is an option.
+pub(crate) fn is_command(code: &str) -> bool {
+    let is_option =
+        |word: &str| word.starts_with('-') && word.trim_start_matches('-').starts_with(char::is_alphabetic);
+    code.split(' ').any(is_option)
+}
+
+/// Breaks prose into lines of at most `width` columns. Code between backticks or square brackets stays on one
+/// line when it fits. So that they can be pasted, a word, a command and a setting do even when they do not.
 #[must_use]
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let (mut in_code, mut in_brackets): (bool, bool) = (false, false);
-    let phrases = text.split(|character: char| {
-        in_code ^= character == '`';
-        in_brackets = character == '[' || in_brackets && character != ']';
-        character == ' ' && !in_code && !in_brackets
-    });
     let mut lines: Vec<String> = Vec::new();
-    for phrase in phrases {
-        let is_too_wide: bool = phrase.width() > width;
-        for word in phrase.split(|character: char| is_too_wide && character == ' ') {
+    for phrase in phrases(text) {
+        let is_copied: bool =
+            phrase.split('`').skip(1).step_by(2).any(|code| is_command(code) || code.contains('='));
+        let is_broken: bool = phrase.width() > width && !is_copied;
+        for word in phrase.split(|character: char| is_broken && character == ' ') {
             match lines.last_mut() {
                 _ if word.is_empty() => {}
                 Some(line) if line.width() + 1 + word.width() <= width => {
@@ -200,6 +203,16 @@ pub fn wrap(text: &str, width: usize) -> Vec<String> {
         }
     }
     lines
+}
+
+/// Splits at the spaces that are not between backticks or square brackets.
+fn phrases(text: &str) -> impl Iterator<Item = &str> {
+    let (mut in_code, mut in_brackets): (bool, bool) = (false, false);
+    text.split(move |character: char| {
+        in_code ^= character == '`';
+        in_brackets = !in_code && character == '[' || in_brackets && character != ']';
+        character == ' ' && !in_code && !in_brackets
+    })
 }
 
 #[cfg(test)]
@@ -248,9 +261,10 @@ mod tests {
     }
 
     #[test]
-    fn code_is_not_broken_while_it_fits() {
+    fn code_is_not_broken_while_it_fits_and_a_command_never() {
         assert_eq!(wrap("put `a = b` on it", 9), ["put", "`a = b`", "on it"]);
         assert_eq!(wrap("put #[a = b] on", 9), ["put", "#[a = b]", "on"]);
         assert_eq!(wrap("`aaa bbb ccc`", 9), ["`aaa bbb", "ccc`"]);
+        assert_eq!(wrap("run `cc -c 'a  [.c'` now", 9), ["run", "`cc -c 'a  [.c'`", "now"]);
     }
 }
