@@ -307,3 +307,52 @@ fn every_miss_of_a_random_log_is_counted_once() {
         assert_eq!(report["summary"]["remarks"]["missed"], missed, "{log}");
     }
 }
+
+#[test]
+fn reasons_that_arise_while_inlining_are_explained() {
+    for (reason, rule) in [
+        ("high cost", "too-costly"),
+        ("inline history", "recursive-callee"),
+        ("recursive call during flattening", "recursive-callee"),
+    ] {
+        let report = triage(&format!("remark: a.c:1:2: 'f' is not inlined into 'g': {reason}"), &[]);
+        assert_eq!(brief(&report), [format!("{rule} note stays f>g")]);
+        assert!(message(&report).contains(reason) && !message(&report).contains("profile"), "{report}");
+    }
+}
+
+#[test]
+fn the_remarks_of_a_parallel_build_are_all_counted_and_the_garbling_is_named() {
+    let remark =
+        |callee: &str| format!("'{callee}' not inlined into 'top' {CONFLICT} [-Rpass-missed=inline]\n");
+    let log = [
+        ("a.c:1:2: remark: ", "f"),
+        ("a.c:7:2: remark: ", "f"),
+        ("a.cb.c:3:4: remark: ", "g"),
+        ("a.cb.c:4:4: remark: ", "g"),
+        ("int xa.c:3:4: remark: ", "i"),
+        ("   5 | int xb.c:6remark: ;", "h"),
+    ];
+    let report = triage(&log.map(|(front, callee)| front.to_owned() + &remark(callee)).concat(), &[]);
+    let findings = report["findings"].as_array().unwrap().iter();
+    let mut places: Vec<String> =
+        findings.map(|it| format!("{} {}", it["callee"]["name"], it["locations"][0]["file"])).collect();
+    places.sort();
+    assert_eq!(places, [r#""f" "a.c""#, r#""g" null"#, r#""h" null"#, r#""i" null"#]);
+    assert!(report["notices"].to_string().contains("garbled 1 remark"), "{report}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_printed_command_can_be_pasted() {
+    let long = format!("{}with two  spaces/it's $HOME.c", "a very long folder/".repeat(20));
+    for source in [&*long, "back`tick 100%.c", &format!("{}.c", "x".repeat(250))] {
+        let log = refused("leaf", "top").replace("a.c", source);
+        let folder = Folder::with(&[("log", &log)]);
+        let page = folder.run("triage log").stdout;
+        let line = page.lines().find(|line| line.contains("`clang ")).unwrap();
+        let command = line.split('`').find(|code| code.starts_with("clang ")).unwrap();
+        let arguments = folder.shell(&format!("clang() {{ printf '%s\\n' \"$@\"; }}; {command}")).stdout;
+        assert!(arguments.ends_with(&format!("\n-c\n{source}\n-o\nbefore.bc\n")), "{page}");
+    }
+}

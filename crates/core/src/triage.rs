@@ -98,6 +98,7 @@ pub fn triage_build(log: &Log, build: &Build<'_>) -> Triage {
     let worst = lacking.rev().max_by_key(|it| (!it.locations.is_empty(), it.details.remarks));
     triage.how_to_get_ir = worst.and_then(|it| it.remedies.first()).map(|remedy| remedy.message.clone());
     triage.summary.notices.extend(ir.notice());
+    triage.summary.notices.extend(log.garbled_notice());
     triage.summary.notices.extend(history.has_partial_costs.then(|| too_costly::PARTIAL.to_owned()));
     diagnoses.retain(|diagnosis| options.notes || diagnosis.severity > Severity::Note);
     triage.findings = render::ranked(diagnoses);
@@ -109,5 +110,15 @@ pub fn triage_build(log: &Log, build: &Build<'_>) -> Triage {
 #[must_use]
 pub fn shell_word(path: &str) -> String {
     let path: String = if path.starts_with('-') { format!("./{path}") } else { path.to_owned() };
+    // A backtick would end the code in a message, and reports spell out the rest.
+    if path.contains(|c: char| c == '`' || c.is_control()) || path.contains("##[") {
+        let escaped = |byte: u8| match byte {
+            b'/' | b'.' | b'-' | b'_' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => {
+                char::from(byte).to_string()
+            }
+            _ => format!("\\{byte:03o}"),
+        };
+        return format!("\"$(printf '{}')\"", path.bytes().map(escaped).collect::<String>());
+    }
     shlex::Quoter::new().allow_nul(true).quote(&path).map_or_else(|_| path.clone(), Into::into)
 }

@@ -47,7 +47,9 @@ fn plain(line: &[u8]) -> Cow<'_, [u8]> {
 fn message(line: &str, number: u64, each: &mut dyn FnMut(Entry<'_>)) {
     let Some(start) = line.find("{\"") else { return sentences(line, number, each) };
     let Ok(json) = serde_json::from_str::<Value>(&line[start..]) else {
-        if sentence::is_suspect(line) {
+        if sentence::has_clang_tag(line) && !line.starts_with('{') {
+            sentences(line, number, each);
+        } else if sentence::is_suspect(line) {
             each(Entry::Unreadable { line: number, text: line });
         }
         return;
@@ -66,7 +68,7 @@ fn message(line: &str, number: u64, each: &mut dyn FnMut(Entry<'_>)) {
 
 /// Compilers that run side by side can put several remarks on one line.
 fn sentences(line: &str, number: u64, each: &mut dyn FnMut(Entry<'_>)) {
-    if is_quoted_source(line) {
+    if is_quoted_source(line) && !sentence::has_clang_tag(line) {
         return;
     }
     for part in line.split_inclusive("inline]") {

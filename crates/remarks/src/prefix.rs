@@ -7,17 +7,49 @@ const MARKERS: [&str; 6] =
     ["remark: ", "inline (missed): ", "inline (success): ", "inline: ", "note: ", "warning: "];
 /// No path or prefix is longer, and so no more of a line is searched for a location.
 const MAX_PREFIX: usize = 8 << 10;
+/// What quoted source has, and no path.
+const CODE: [char; 5] = [';', '^', '|', '{', '}'];
 
 /// Splits the start of a line into the location and the callee, which may still have its quotes.
 pub(crate) fn split(head: &str) -> (Option<Location<'_>>, &str) {
+    let Some((before, line, column, rest)) = located(head) else { return (None, name_alone(head)) };
+    (Location::new(file(before), line, column), without_markers(rest))
+}
+
+/// The last line and column, with what is on either side.
+fn located(head: &str) -> Option<(&str, u32, u32, &str)> {
     let searched: &[u8] = &head.as_bytes()[..head.len().min(MAX_PREFIX)];
     // From the right, since a time of day looks like a line and a column.
-    let found = memchr::memrchr2_iter(b':', b',', searched).find_map(|middle| position(head, middle));
-    let Some((before, line, column, mut rest)) = found else { return (None, name_alone(head)) };
+    memchr::memrchr2_iter(b':', b',', searched).find_map(|middle| position(head, middle))
+}
+
+fn without_markers(mut rest: &str) -> &str {
     while let Some(shorter) = MARKERS.iter().find_map(|marker| rest.trim_start().strip_prefix(marker)) {
         rest = shorter;
     }
-    (Location::new(file(before), line, column), rest.trim())
+    rest.trim()
+}
+
+/// The symbol in quotes that ends `head`, unless a whole `FILE:LINE:COLUMN: remark: ` or a linker's form of
+/// that stands before it. Clang writes that part in pieces, between which other compilers can write.
+pub(crate) fn callee_after_noise(head: &str) -> Option<&str> {
+    let (before, symbol): (&str, &str) = head.strip_suffix('\'')?.rsplit_once('\'')?;
+    // A demangled name may have quotes of its own.
+    if symbol.is_empty() || symbol.contains([' ', ':', '(', ')', '<', '>']) {
+        return None;
+    }
+    let is_sound: bool = match located(before) {
+        Some((front, .., rest)) => {
+            let path: &str = file(front);
+            without_markers(rest).is_empty() && !path.is_empty() && !path.contains(CODE)
+        }
+        // Flags can leave out the column, or the whole location.
+        None => before.strip_suffix("remark: ").is_some_and(|front| {
+            front.is_empty()
+                || front.ends_with(' ') && !front.starts_with([':', ' ']) && !front.contains(CODE)
+        }),
+    };
+    (!is_sound).then_some(symbol)
 }
 
 /// Reads `:7:16`, ` +7:16` or `(7,16)` around the separator at `middle`, with what is on either side.

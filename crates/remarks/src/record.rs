@@ -53,6 +53,7 @@ impl Record {
                 decision,
                 location: Location::new(&self.file, self.line, self.column),
                 hotness: self.hotness,
+                is_garbled: false,
             })),
             None => {
                 let text: String = format!("a record of '{}' in '{}'{clause}", self.callee, self.caller);

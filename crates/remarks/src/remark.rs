@@ -29,6 +29,8 @@ pub struct Remark<'a> {
     pub location: Option<Location<'a>>,
     /// How often the call ran, when the build used a profile.
     pub hotness: Option<u64>,
+    /// Whether another program's output ran into it, so that it has lost its location.
+    pub is_garbled: bool,
 }
 
 /// What became of a call.

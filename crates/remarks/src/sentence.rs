@@ -17,8 +17,8 @@ const VERBS: [(&str, bool); 6] = [
 const CLAUSES: [&str; 5] = [" because ", " with (", " to match profiling context", " at callsite ", ": "];
 /// Remarks of other passes that use the same words.
 const FOREIGN: [&str; 2] = [" partially inlined into ", " can be inlined into "];
-const TAGS: [&str; 4] =
-    ["[-Rpass-missed=inline]", "[-Rpass=inline]", " inline (missed): ", " inline (success): "];
+const CLANG_TAGS: [&str; 2] = ["[-Rpass-missed=inline]", "[-Rpass=inline]"];
+const RUSTC_TAGS: [&str; 2] = [" inline (missed): ", " inline (success): "];
 
 const DEFERRAL: [&str; 3] =
     ["Not inlining. Cost of inlining ", " increases the cost of inlining ", " in other contexts"];
@@ -43,7 +43,8 @@ pub(crate) fn read(line: &str) -> Reading<'_> {
 /// Whether a line has the marks of an inlining remark, and is not just prose about inlining.
 pub(crate) fn is_suspect(line: &str) -> bool {
     let has = |words: &[&str]| words.iter().any(|words| line.contains(words));
-    has(&TAGS)
+    has_clang_tag(line)
+        || has(&RUSTC_TAGS)
         || has(&[
             "' not inlined",
             "' is not inlined",
@@ -55,7 +56,13 @@ pub(crate) fn is_suspect(line: &str) -> bool {
             && has(&["remark: ", ": inline: ", "(cost=", "is unavailable"])
 }
 
+/// Clang writes a remark's sentence and this tag in one piece, whatever else runs beside it.
+pub(crate) fn has_clang_tag(line: &str) -> bool {
+    CLANG_TAGS.iter().any(|tag| line.contains(tag))
+}
+
 fn parse(line: &str) -> Option<Remark<'_>> {
+    let is_from_clang: bool = line.ends_with("inline]");
     let (line, hotness): (&str, Option<u64>) = without_trailer(line);
     let (head, caller, decision): (&str, &str, Decision<'_>) = match line.split_once(DEFERRAL[1]) {
         Some((head, tail)) => (head, tail.strip_suffix(DEFERRAL[2])?, decision(false, DEFERRAL[2])?),
@@ -71,7 +78,8 @@ fn parse(line: &str) -> Option<Remark<'_>> {
             (head, &tail[..end], decision(inlined, &tail[end..])?)
         }
     };
-    let (location, callee) = prefix::split(head);
+    let garbled: Option<&str> = prefix::callee_after_noise(head).filter(|_| is_from_clang);
+    let (location, callee) = garbled.map_or_else(|| prefix::split(head), |callee| (None, callee));
     let (caller, callee): (&str, &str) =
         (unquoted(caller), unquoted(callee.strip_prefix(DEFERRAL[0]).unwrap_or(callee)));
     (!caller.is_empty() && !callee.is_empty()).then_some(Remark {
@@ -80,6 +88,7 @@ fn parse(line: &str) -> Option<Remark<'_>> {
         decision,
         location,
         hotness,
+        is_garbled: garbled.is_some(),
     })
 }
 

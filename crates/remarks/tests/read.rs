@@ -252,3 +252,40 @@ fn every_escape_that_llvm_writes_in_yaml_is_read() {
     let yaml = YAML.replace("File: misses.c", r#"File: "a\_\e\L\xE9.c""#);
     assert!(read(yaml)[0].starts_with("a\u{A0}\x1B\u{2028}é.c:"));
 }
+
+#[test]
+fn a_remark_that_a_parallel_build_garbled_keeps_its_names_and_loses_its_place() {
+    let sentence = format!("'f' not inlined into 'g' {NEVER} [-Rpass-missed=inline]");
+    let garbled = [
+        "   57 | int h(int x){return leaf1s2.c(:x46):25+:5 5remark: ;",
+        "s1.c:64:s2.c25:53: :remark: 25:",
+        "s2.c:49:s1.c25:: 60remark: :",
+        ":2:24: remark: ",
+        " remark: ",
+        "",
+        "x)+5;}s2.c:2:24: remark: ",
+        ":       | remark:                         ^",
+        "s2.c:1:2: remark: return '",
+        "  3 | puts(s[]{\"a",
+    ];
+    let sound = [
+        "a.c:1:2: remark: ",
+        "remark: <unknown>:0:0: ",
+        "web | a.c:1:2: remark: ",
+        "[1/8] remark: ",
+        "a.c:1: remark: ",
+    ];
+    for (fronts, is_garbled) in [(&garbled[..], true), (&sound[..], false)] {
+        for front in fronts {
+            let mut seen = Vec::new();
+            let line = format!("{front}{sentence}25:");
+            inlinewhy_remarks::read(line.as_bytes(), &|_| None, &mut |entry| {
+                let Entry::Remark(remark) = entry else { panic!("{line}") };
+                assert!(!(remark.is_garbled && remark.location.is_some()), "{line}");
+                seen.push((remark.callee.to_owned(), remark.is_garbled));
+            })
+            .unwrap();
+            assert_eq!(seen, [("f".to_owned(), is_garbled)], "{line}");
+        }
+    }
+}

@@ -111,9 +111,8 @@ impl<'a> MissedCall<'a> {
     pub(super) fn by_rule(&self, reason: Reason, rule: &'static Rule) -> Diagnosis {
         let mut diagnosis: Diagnosis =
             self.diagnosis(rule, if rule.blames_caller { self.miss.caller } else { self.miss.callee });
-        diagnosis
-            .words
-            .notes([format!("{}.", rule.manual.summary), format!("LLVM says \"{}\".", reason.words)]);
+        let meaning: &str = reason.meaning.unwrap_or(rule.manual.summary);
+        diagnosis.words.notes([format!("{meaning}."), format!("LLVM says \"{}\".", reason.words)]);
         if reason.is_forced {
             diagnosis.severity = Severity::Error;
             diagnosis.details.is_forced = true;
@@ -204,10 +203,10 @@ impl<'a> MissedCall<'a> {
         let rust: &str = "run `RUSTFLAGS='-Cremark=inline -Cdebuginfo=1 --emit=llvm-bc' cargo build -r 2> remarks.txt` \
                           and then `inlinewhy triage remarks.txt --ir target`";
         let clang: String = format!(
-            "run `clang YOUR_FLAGS -g -emit-llvm -Xclang -disable-llvm-passes -c {} -o before.bc` and pass \
-             `--ir before.bc`; for a whole build add `-save-temps=obj`, or `-Wl,--save-temps` if the remarks come \
-             from the linker, and pass the build folder",
-            source.map_or_else(|| "SOURCE".to_owned(), super::shell_word)
+            "run `clang -O2 $CFLAGS -g -emit-llvm -Xclang -disable-llvm-passes -c {} -o before.bc` with the \
+             build's flags in CFLAGS, and pass `--ir before.bc`; for a whole build add `-save-temps=obj`, or \
+             `-Wl,--save-temps` if the remarks come from the linker, and pass the build folder",
+            source.map_or_else(|| "\"$SOURCE\"".to_owned(), super::shell_word)
         );
         self.say(rust.to_owned(), clang)
     }

@@ -8,6 +8,7 @@ use super::reasons::NO_DEFINITION;
 use super::too_costly;
 use crate::cost::thresholds::SOLE_CALL_BONUS;
 use crate::types::Location;
+use crate::words::count;
 
 /// A name, a path or a reason in a [`Log`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,6 +27,9 @@ pub struct Log {
     /// By caller and callee.
     pub(super) inlinings: IndexMap<(Word, Word), Inlining, FxBuildHasher>,
     pub(super) inlined: u64,
+    garbled: u64,
+    /// How many remarks name each file.
+    files: FxHashMap<Word, u64>,
 }
 
 /// The calls from one function to another that were left for one reason.
@@ -80,6 +84,8 @@ impl Log {
         let place: Option<Place> =
             remark.location.map(|at| Place { file: self.word(at.file), line: at.line, column: at.column });
         let call: Call = Call { caller: self.word(remark.caller), callee: self.word(remark.callee), place };
+        place.inspect(|place| *self.files.entry(place.file).or_default() += 1);
+        self.garbled += u64::from(remark.is_garbled);
         match remark.decision {
             Decision::Inlined { cost } => self.add_inlining(call, cost.unwrap_or(0)),
             Decision::TooCostly { cost, threshold } => {
@@ -96,6 +102,25 @@ impl Log {
     #[must_use]
     pub fn is_empty(&self) -> bool {
         self.calls.is_empty()
+    }
+
+    pub(super) fn garbled_notice(&self) -> Option<String> {
+        (self.garbled > 0).then(|| {
+            format!(
+                "Compilers that ran side by side garbled {} of the log. The names and the reasons were read, but \
+                 locations are missing and may be wrong. To keep their output apart, use `make --output-sync` or ninja.",
+                count(self.garbled, "remark")
+            )
+        })
+    }
+
+    /// In a garbled log, a path may be two that ran together, as `a.cb.c` is, or noise, which does not repeat.
+    fn is_doubtful(&self, file: Word) -> bool {
+        let is_file = |path: &str| {
+            self.words.get_index_of(path).is_some_and(|index| self.files.get(&Word(index as u32)) > Some(&1))
+        };
+        let path: &str = self.text(file);
+        self.garbled > 0 && (!is_file(path) || path.char_indices().any(|(at, _)| is_file(&path[..at])))
     }
 
     fn add_inlining(&mut self, call: Call, cost: i64) {
@@ -156,7 +181,8 @@ impl Log {
             line: place.line,
             column: place.column,
         };
-        let mut locations: Vec<Location> = miss.places.iter().flatten().map(location).collect();
+        let places = miss.places.iter().flatten().filter(|place| !self.is_doubtful(place.file));
+        let mut locations: Vec<Location> = places.map(location).collect();
         locations.sort_unstable();
         locations.dedup();
         locations

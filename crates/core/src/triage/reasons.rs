@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::too_costly;
 use crate::rules;
 use crate::rules::verdict::CONFLICTS;
-use crate::rules::{Kind, Rule, no_definition};
+use crate::rules::{Kind, Rule, no_definition, recursive_callee};
 
 pub(super) static NO_DEFINITION: &str = no_definition::RULE.says[0];
 
@@ -17,15 +17,39 @@ pub(super) struct Reason {
     pub rule: Option<&'static Rule>,
     /// LLVM has these words only for an `alwaysinline` call.
     pub is_forced: bool,
+    /// What the words mean, where the rule's summary does not say it.
+    pub meaning: Option<&'static str>,
 }
+
+const CYCLE: &str =
+    "The call is recursive: it came from inlining this same callee, so inlining it would never end";
+const NO_BODY: &str = "The call names no function that has a body";
+
+/// The reasons that no rule's check gives, since they arise while the inliner works. The last three are
+/// for a program that asks LLVM about a call which its own passes skip.
+static WHILE_INLINING: [(&str, &Rule, &str); 5] = [
+    ("inline history", &recursive_callee::RULE, CYCLE),
+    ("recursive call during flattening", &recursive_callee::RULE, CYCLE),
+    ("indirect call", &no_definition::RULE, NO_BODY),
+    ("external or indirect", &no_definition::RULE, NO_BODY),
+    ("We don't inline callbr yet.", &no_definition::RULE, NO_BODY),
+];
 
 static REASONS: LazyLock<Vec<Reason>> = LazyLock::new(|| {
     let mut reasons: Vec<Reason> =
-        CONFLICTS.map(|words| Reason { words, rule: None, is_forced: false }).into();
+        CONFLICTS.map(|words| Reason { words, rule: None, is_forced: false, meaning: None }).into();
     for rule in [rules::WITHOUT_BODY, rules::FOR_BODIES, &[&too_costly::RULE]].concat() {
         for (list, is_forced) in [(rule.says, false), (rule.says_when_forced, true)] {
-            reasons.extend(list.iter().map(|words| Reason { words, rule: Some(rule), is_forced }));
+            reasons.extend(list.iter().map(|words| Reason {
+                words,
+                rule: Some(rule),
+                is_forced,
+                meaning: None,
+            }));
         }
+    }
+    for (words, rule, meaning) in WHILE_INLINING {
+        reasons.push(Reason { words, rule: Some(rule), is_forced: false, meaning: Some(meaning) });
     }
     reasons
 });
@@ -54,6 +78,15 @@ pub(super) fn agree(one: &str, other: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// What InlineCost.cpp, InlineFunction.cpp, InlineAdvisor.cpp and AlwaysInliner.cpp of LLVM 15 to 23
+    /// give for a call that is not inlined.
+    #[test]
+    fn every_reason_in_the_source_of_llvm_is_known() {
+        for words in include_str!("../../tests/reasons.txt").lines() {
+            assert!(Reason::find(words).is_some(), "{words}");
+        }
+    }
 
     #[test]
     fn every_reason_that_llvm_gave_for_a_probe_is_known() {

@@ -16,7 +16,14 @@ use crate::symbol;
 
 pub(crate) static RULE: Rule = Rule {
     kind: Kind::Eligible,
-    says: &["too costly to inline", "deferred", "cost over benefit"],
+    says: &[
+        "too costly to inline",
+        "deferred",
+        "cost over benefit",
+        "high cost",
+        "Cost over threshold.",
+        "Call site analysis is not favorable to inlining.",
+    ],
     ..Rule::without_check(
         "too-costly",
         "LLVM found the callee too big for the call",
@@ -91,7 +98,15 @@ pub(super) fn diagnosis(missed: &MissedCall<'_>) -> Diagnosis {
             "Inlining it would make {} too costly for its own callers, which LLVM prefers to serve.",
             missed.caller
         )),
-        None => diagnosis.words.note("By the profile, LLVM finds that it saves too little for its size."),
+        None if missed.words() == RULE.says[2] => {
+            diagnosis.words.note("By the profile, LLVM finds that it saves too little for its size.");
+        }
+        None if missed.words() == RULE.says[3] => diagnosis.words.note(format!(
+            "LLVM says \"{}\": the call is over the threshold before any instruction of {callee} is counted, \
+             as a call to a `coldcc` function is.",
+            missed.words()
+        )),
+        None => diagnosis.words.note(format!("LLVM says \"{}\", and gives no cost.", missed.words())),
     }
     diagnosis.remedies = fixes.into_iter().map(Remedy::advice).collect();
     let force: String =
