@@ -8,11 +8,12 @@ pub mod wrapper;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use inlinewhy_report::InputError;
 
-use self::workspace::Workspace;
+use self::workspace::{Start, Workspace};
 use super::command;
-use crate::util::fs::{resolved, shown};
+use crate::util::fs::{absolute, shown};
 
 /// What to build.
 #[derive(Debug)]
@@ -30,14 +31,18 @@ pub struct Request<'a> {
 pub fn workspaces(request: &Request<'_>, errors: &mut Vec<InputError>) -> Vec<(Workspace, Vec<PathBuf>)> {
     let mut load = |manifest: Option<&Path>| {
         let name: String = shown(manifest.unwrap_or(Path::new("Cargo.toml")));
-        Workspace::of(manifest).map_err(|error| errors.push(command::failed(&name, &error))).ok()
+        let start: Result<Start> = match manifest {
+            Some(manifest) if !request.files.is_empty() => Start::inside(manifest),
+            _ => Ok(Start::here(manifest)),
+        };
+        start.and_then(Workspace::of).map_err(|error| errors.push(command::failed(&name, &error))).ok()
     };
     let mut found: Vec<(Workspace, Vec<PathBuf>)> = Vec::new();
     if request.manifest.is_some() || request.files.is_empty() {
         found.extend(load(request.manifest).map(|workspace| (workspace, Vec::new())));
     }
     let mut tried: HashSet<PathBuf> = HashSet::new();
-    for file in request.files.iter().map(|file| resolved(file)) {
+    for file in request.files.iter().map(|file| absolute(file)) {
         let Some(manifest) = workspace::manifest_of(&file) else { continue };
         if let Some((_, files)) = found.iter_mut().find(|(workspace, _)| workspace.holds(&manifest)) {
             files.push(file);

@@ -16,7 +16,7 @@ use crate::compiler::cargo::build::{self, Build, Unit};
 use crate::compiler::cargo::workspace::{self, Workspace};
 use crate::compiler::cargo::{self, Request, unused};
 use crate::compiler::{artifacts, command, rustc};
-use crate::util::fs::{file_name, resolved, shown};
+use crate::util::fs::{file_name, shown};
 use crate::util::parallel;
 
 /// Folders that hold what cargo downloaded.
@@ -30,16 +30,15 @@ pub fn check(pipeline: &Pipeline, request: &Request<'_>) -> Result<(Report, Vec<
     let mut report: Report = Report::default();
     let mut roots: Vec<PathBuf> = Vec::new();
     for (workspace, files) in cargo::workspaces(request, &mut report.errors) {
-        let manifest: PathBuf = request.manifest.map_or(workspace.root.join("Cargo.toml"), resolved);
+        let manifest: PathBuf = request.manifest.map_or(workspace.root.join("Cargo.toml"), Path::to_owned);
         let mut flags: Vec<String> = request.flags.clone();
         let mut packages: Vec<&Package> = workspace.packages.iter().collect();
-        if request.manifest.is_some() || !files.is_empty() {
-            flags.push(format!("--manifest-path={}", manifest.display()));
-        }
         if !files.is_empty() {
             let targets: Vec<String>;
             (packages, targets) = workspace.affected_by(&files);
-            flags.extend(packages.iter().map(|package| format!("--package={}", package.id)).chain(targets));
+            let chosen =
+                packages.iter().map(|package| format!("--package={}", workspace::specification(package)));
+            flags.extend(chosen.chain(targets));
         }
         if packages.is_empty() {
             continue;

@@ -4,7 +4,8 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Once, PoisonError};
 
 use anyhow::{Context, Result, anyhow};
 
@@ -12,17 +13,20 @@ use super::fs::describe;
 
 /// What an interruption must clear away.
 struct Live {
-    /// Each leads a process group, which holds whatever it starts.
-    children: Vec<u32>,
     folders: Vec<PathBuf>,
 }
 
-static LIVE: Mutex<Live> = Mutex::new(Live { children: Vec::new(), folders: Vec::new() });
+static LIVE: Mutex<Live> = Mutex::new(Live { folders: Vec::new() });
+/// Set in the signal handler itself, since a terminal interrupts the children at the same moment.
+static IS_INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// After a signal this never returns, so nothing new starts and no failure is reported.
 fn live() -> MutexGuard<'static, Live> {
     static WATCH: Once = Once::new();
     WATCH.call_once(watch_signals);
+    while IS_INTERRUPTED.load(Ordering::SeqCst) {
+        std::thread::park();
+    }
     LIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -44,10 +48,14 @@ impl Scratch {
         &self.0
     }
 
-    /// Makes a command put its own temporary files here too.
+    /// Makes a command put its own temporary files here too. Not for one that may start a server.
     pub fn confine(&self, command: &mut Command) {
-        command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, &self.0)));
+        set_temporary_folder(command, &self.0);
     }
+}
+
+pub fn set_temporary_folder(command: &mut Command, folder: &Path) {
+    command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, folder)));
 }
 
 impl Drop for Scratch {
@@ -63,20 +71,18 @@ pub fn capture(command: &mut Command) -> Result<Output> {
 }
 
 /// Like [`capture`], but standard error goes where the command says.
+///
+/// The child stays in our process group, as only the foreground group can prompt on the terminal.
 pub fn run(command: &mut Command) -> Result<Output> {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(command, 0);
     let program: String = command.get_program().display().to_string();
     let failure = |error: io::Error| anyhow!("cannot run {program}: {}", describe(&error));
     let child: Child = {
-        let mut live: MutexGuard<'_, Live> = live();
-        let child: Child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().map_err(failure)?;
-        live.children.push(child.id());
-        child
+        let _live: MutexGuard<'_, Live> = live();
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().map_err(failure)?
     };
-    let id: u32 = child.id();
     let output: io::Result<Output> = child.wait_with_output();
-    live().children.retain(|&other| other != id);
+    // A child that the same signal ended has not failed.
+    drop(live());
     output.map_err(failure)
 }
 
@@ -91,34 +97,70 @@ pub fn save_standard_input(scratch: &Scratch) -> Result<PathBuf> {
 
 #[cfg(unix)]
 fn watch_signals() {
-    use std::time::{Duration, Instant};
-
-    use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-    /// A killed process can finish the call that it is in, and so still make a file.
-    const PATIENCE: Duration = Duration::from_millis(300);
-
-    let wanted = [SIGINT, SIGTERM, SIGHUP, SIGQUIT].into_iter().filter(|&signal| !is_ignored(signal));
-    let Ok(mut signals) = signal_hook::iterator::Signals::new(wanted) else { return };
+    let wanted: Vec<i32> =
+        [SIGINT, SIGTERM, SIGHUP, SIGQUIT].into_iter().filter(|&signal| !is_ignored(signal)).collect();
+    let Ok(mut signals) = signal_hook::iterator::Signals::new(&wanted) else { return };
+    for signal in wanted {
+        let _ = signal_hook::flag::register(signal, IS_INTERRUPTED.clone());
+    }
+    // A process whose parent ends then stays among our descendants.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
     std::thread::spawn(move || {
         let Some(signal) = signals.forever().next() else { return };
-        let live: MutexGuard<'_, Live> = live();
-        let groups: Vec<Pid> = live.children.iter().filter_map(|&id| Pid::from_raw(id as i32)).collect();
-        for &group in &groups {
-            let _ = kill_process_group(group, Signal::KILL);
-        }
-        let start: Instant = Instant::now();
-        while groups.iter().any(|&group| test_kill_process_group(group).is_ok()) && start.elapsed() < PATIENCE
-        {
-            std::thread::sleep(Duration::from_millis(5));
-        }
+        let live: MutexGuard<'_, Live> = LIVE.lock().unwrap_or_else(PoisonError::into_inner);
+        end_descendants();
         for folder in &live.folders {
             let _ = fs::remove_dir_all(folder);
         }
         let _ = signal_hook::low_level::emulate_default_handler(signal);
         std::process::exit(128 + signal);
     });
+}
+
+/// Ends all that we started, but for servers such as sccache's, which have left our session.
+#[cfg(unix)]
+fn end_descendants() {
+    use std::collections::HashSet;
+    use std::time::{Duration, Instant};
+
+    use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System};
+
+    /// How long each signal gets. The first lets a prompt put the terminal back as it was.
+    const PATIENCE: Duration = Duration::from_millis(300);
+
+    let own: Pid = Pid::from_u32(std::process::id());
+    let mut family: HashSet<Pid> = HashSet::from([own]);
+    let mut system: System = System::new();
+    for signal in [Signal::Term, Signal::Kill] {
+        let mut told: HashSet<Pid> = HashSet::new();
+        let mut start: Option<Instant> = None;
+        while start.is_none_or(|start| start.elapsed() < PATIENCE) {
+            let facts: ProcessRefreshKind = ProcessRefreshKind::nothing().without_tasks();
+            system.refresh_processes_specifics(ProcessesToUpdate::All, true, facts);
+            let session: Option<Pid> = system.process(own).and_then(Process::session_id);
+            while let Some(child) = system.processes().values().find(|process| {
+                process.parent().is_some_and(|parent| family.contains(&parent))
+                    && !family.contains(&process.pid())
+                    && process.session_id() == session
+            }) {
+                family.insert(child.pid());
+            }
+            let running: Vec<&Process> = (family.iter().filter_map(|&id| system.process(id)))
+                .filter(|process| process.pid() != own && process.status() != ProcessStatus::Zombie)
+                .collect();
+            if running.is_empty() {
+                return;
+            }
+            for process in running.into_iter().filter(|process| told.insert(process.pid())) {
+                process.kill_with(signal);
+            }
+            start.get_or_insert_with(Instant::now);
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
 }
 
 /// Whether the run was started with the signal ignored, as by `nohup`. Only Linux tells.

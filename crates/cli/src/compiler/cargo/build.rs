@@ -16,7 +16,7 @@ use crate::compiler::artifacts::Artifacts;
 use crate::compiler::command::Rejected;
 use crate::compiler::rustc;
 use crate::util::fs::{file_name, files_in, shown};
-use crate::util::process::{self, Scratch};
+use crate::util::process;
 
 /// One crate of the program.
 #[derive(Debug)]
@@ -54,26 +54,26 @@ impl Unit {
 pub fn run(workspace: &Workspace, flags: &[String], with_dependencies: bool, quiet: bool) -> Result<Build> {
     let top: &Path = &workspace.target_folder;
     let lock: fs::File = lock(top).with_context(|| format!("cannot use {}", top.display()))?;
-    let members: Vec<PathBuf> =
-        workspace.packages.iter().map(|package| workspace::folder_of(package).to_owned()).collect();
     let orders: Orders = Orders {
         run: SystemTime::now(),
-        units: top.join("units"),
-        packages: (!with_dependencies).then_some(members),
+        top: top.to_owned(),
+        members: workspace.packages.iter().map(|package| workspace::folder_of(package).to_owned()).collect(),
+        with_dependencies,
         inner: env::var_os("RUSTC_WRAPPER").filter(|wrapper| !wrapper.is_empty()).map(PathBuf::from),
     };
+    let wrapper: PathBuf =
+        wrapper::install(&orders).with_context(|| format!("cannot use {}", top.display()))?;
     // Cargo may find a crate fresh whose IR we lack, as after a first `--deps`. It is then made to build it.
     for _ in 0..3 {
-        let output: Output = cargo_build(top, &orders, flags, quiet)?;
+        let output: Output = cargo_build(workspace, &orders, &wrapper, flags, quiet)?;
         let has_succeeded: bool = output.status.success();
         let Some(units) = units(&output.stdout, &orders, has_succeeded) else {
-            fs::remove_dir_all(top.join("build"))
+            fs::remove_dir_all(orders.build_folder())
                 .with_context(|| format!("cannot clear {}", top.display()))?;
             continue;
         };
-        sweep(&units, orders.run);
-        let is_wanted =
-            |unit: &&Unit| orders.packages.as_ref().is_none_or(|all| all.contains(&unit.record.package));
+        sweep(&units, &orders);
+        let is_wanted = |unit: &&Unit| orders.wants_ir_of(&unit.record.package);
         let lacking: Vec<&Unit> = units.iter().filter(is_wanted).filter(|unit| !unit.record.has_ir).collect();
         if lacking.is_empty() || !has_succeeded {
             let said: String = String::from_utf8_lossy(&output.stderr).into_owned();
@@ -105,30 +105,33 @@ fn lock(top: &Path) -> std::io::Result<fs::File> {
     Ok(file)
 }
 
-fn cargo_build(top: &Path, orders: &Orders, flags: &[String], quiet: bool) -> Result<Output> {
-    let scratch: Scratch = Scratch::new()?;
-    let orders_file: PathBuf = scratch.path().join("orders.json");
-    fs::write(&orders_file, serde_json::to_vec(orders)?)?;
-    let mut command: Command = workspace::cargo();
-    command
-        .args(["build", "--message-format=json-render-diagnostics", "--target-dir"])
-        .arg(top.join("build"));
-    command.args(flags).env("CARGO_BUILD_BUILD_DIR", top.join("build"));
-    command.env("RUSTC_WRAPPER", env::current_exe()?).env(wrapper::ORDERS, orders_file);
-    scratch.confine(&mut command);
-    if quiet {
-        command
-            .env("CARGO_TERM_COLOR", "never")
-            .env("CARGO_TERM_QUIET", "true")
-            .env_remove("CARGO_TERM_VERBOSE");
+/// Build scripts and servers inherit cargo's environment, so all that can be a flag is one.
+fn cargo_build(
+    workspace: &Workspace,
+    orders: &Orders,
+    wrapper: &Path,
+    flags: &[String],
+    quiet: bool,
+) -> Result<Output> {
+    let mut command: Command = workspace.start.cargo("build");
+    command.args(["--message-format=json-render-diagnostics", "--target-dir"]).arg(orders.build_folder());
+    if workspace.has_build_folder {
+        let folder: toml::Value = orders.build_folder().display().to_string().into();
+        command.arg(format!("--config=build.build-dir={folder}"));
     }
+    if quiet {
+        // Unlike `--quiet`, these clash with none of the user's flags.
+        let settings: [&str; 3] = ["quiet=true", "verbose=false", "color='never'"];
+        command.args(settings.map(|setting| format!("--config=term.{setting}")));
+    }
+    command.args(flags).env("RUSTC_WRAPPER", wrapper);
     process::run(command.stderr(if quiet { Stdio::piped() } else { Stdio::inherit() }))
 }
 
 /// The crates of this build, or `None` when the record of one is lost.
 fn units(messages: &[u8], orders: &Orders, has_succeeded: bool) -> Option<Vec<Unit>> {
     let mut known: HashMap<String, Vec<PathBuf>> = HashMap::new();
-    for folder in files_in(&orders.units) {
+    for folder in files_in(&orders.units_folder()) {
         known
             .entry(file_name(&folder).split('-').next().unwrap_or_default().to_owned())
             .or_default()
@@ -204,9 +207,12 @@ fn reached_from_roots(units: Vec<Unit>) -> Vec<Unit> {
     units.into_iter().zip(is_reached).filter_map(|(unit, is_reached)| is_reached.then_some(unit)).collect()
 }
 
-/// Removes the working folders that `-C save-temps` has rustc leave beside its outputs.
-fn sweep(units: &[Unit], run: SystemTime) {
-    let rebuilt = units.iter().filter(|unit| unit.record.run == run);
+/// Removes the working folders that `-C save-temps` has rustc leave.
+fn sweep(units: &[Unit], orders: &Orders) {
+    for path in files_in(&orders.temporary_folder()) {
+        let _ = fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path));
+    }
+    let rebuilt = units.iter().filter(|unit| unit.record.run == orders.run);
     let folders: BTreeSet<&Path> =
         rebuilt.filter_map(|unit| unit.record.outputs.first()?.path.parent()).collect();
     for path in folders.into_iter().flat_map(files_in) {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Dependency, DependencyKind, Metadata, Package, Target, TargetKind};
 
 use crate::compiler::command::Rejected;
-use crate::util::fs::{file_name, resolved};
+use crate::util::fs::{absolute, file_name, resolved};
 use crate::util::process;
 
 /// Files that have a say in how every package is built.
@@ -30,28 +30,70 @@ pub struct Workspace {
     pub root: PathBuf,
     /// Our own folder in cargo's.
     pub target_folder: PathBuf,
+    /// Whether the configuration puts cargo's intermediate files somewhere other than the target folder.
+    pub has_build_folder: bool,
+    pub start: Start,
 }
 
-/// The cargo that started us, or else the one on the path.
-pub fn cargo() -> Command {
-    Command::new(std::env::var_os("CARGO").unwrap_or_else(|| OsString::from("cargo")))
+/// Where cargo runs, which decides its configuration and toolchain, and the manifest that it is given.
+/// Every command for one workspace has the same, so that all spell its paths alike.
+#[derive(Debug, Default)]
+pub struct Start {
+    folder: Option<PathBuf>,
+    pub manifest: Option<PathBuf>,
+}
+
+impl Start {
+    /// As `cargo build` would, from the current folder.
+    pub fn here(manifest: Option<&Path>) -> Start {
+        Start { folder: None, manifest: manifest.map(absolute) }
+    }
+
+    /// As someone who works in the manifest's workspace would. A hook runs from the top of the repository.
+    pub fn inside(manifest: &Path) -> Result<Start> {
+        let manifest: PathBuf = absolute(manifest);
+        let folder: Option<PathBuf> = manifest.parent().filter(|folder| folder.is_dir()).map(Path::to_owned);
+        let beside: Start = Start { folder, manifest: Some(manifest) };
+        let said: Vec<u8> = beside.ask("locate-project", &["--workspace", "--message-format=plain"])?;
+        let root: PathBuf = Path::new(String::from_utf8_lossy(&said).trim_end()).with_file_name("");
+        let is_inside: bool = resolved(Path::new(".")).starts_with(resolved(&root));
+        Ok(Start { folder: (!is_inside).then_some(root), ..beside })
+    }
+
+    /// A subcommand of the cargo that started us, or else of the one on the path.
+    pub fn cargo(&self, subcommand: &str) -> Command {
+        let mut command: Command =
+            Command::new(std::env::var_os("CARGO").unwrap_or_else(|| OsString::from("cargo")));
+        command.arg(subcommand);
+        if let Some(folder) = &self.folder {
+            command.current_dir(folder);
+        }
+        if let Some(manifest) = &self.manifest {
+            command.arg("--manifest-path").arg(manifest);
+        }
+        command
+    }
+
+    fn ask(&self, subcommand: &str, flags: &[&str]) -> Result<Vec<u8>> {
+        let output: Output = process::capture(self.cargo(subcommand).args(flags).arg("--color=never"))?;
+        let said: String = String::from_utf8_lossy(&output.stderr).into_owned();
+        ensure!(output.status.success(), Rejected::new(said, &output.status.to_string()));
+        Ok(output.stdout)
+    }
 }
 
 impl Workspace {
-    /// The workspace of a manifest, or of the current folder.
-    pub fn of(manifest: Option<&Path>) -> Result<Workspace> {
-        let mut command: Command = cargo();
-        command.args(["metadata", "--no-deps", "--format-version=1", "--color=never"]);
-        if let Some(manifest) = manifest {
-            command.arg("--manifest-path").arg(manifest);
-        }
-        let output: Output = process::capture(&mut command)?;
-        let said: String = String::from_utf8_lossy(&output.stderr).into_owned();
-        ensure!(output.status.success(), Rejected::new(said, &output.status.to_string()));
-        let Metadata { packages, workspace_root, target_directory, .. } =
-            serde_json::from_slice(&output.stdout).context("cannot read what `cargo metadata` printed")?;
-        let target_folder: PathBuf = target_directory.join("inlinewhy").into();
-        Ok(Workspace { packages, root: workspace_root.into(), target_folder })
+    pub fn of(start: Start) -> Result<Workspace> {
+        let said: Vec<u8> = start.ask("metadata", &["--no-deps", "--format-version=1"])?;
+        let Metadata { packages, workspace_root, target_directory, build_directory, .. } =
+            serde_json::from_slice(&said).context("cannot read what `cargo metadata` printed")?;
+        Ok(Workspace {
+            packages,
+            root: workspace_root.into(),
+            target_folder: target_directory.join("inlinewhy").into(),
+            has_build_folder: build_directory.is_some_and(|folder| folder != target_directory),
+            start,
+        })
     }
 
     /// The member in a folder.
@@ -61,8 +103,8 @@ impl Workspace {
 
     /// Whether this is the manifest of the workspace or of a member.
     pub fn holds(&self, manifest: &Path) -> bool {
-        resolved(&self.root.join("Cargo.toml")) == manifest
-            || self.packages.iter().any(|package| resolved(package.manifest_path.as_ref()) == manifest)
+        let folder: PathBuf = resolved(&manifest.with_file_name(""));
+        self.packages.iter().map(folder_of).chain([&*self.root]).any(|known| resolved(known) == folder)
     }
 
     /// The members that hold one of `files`, and those that use them: generic and `#[inline]` code is
@@ -74,6 +116,8 @@ impl Workspace {
         let mut is_affected: Vec<bool> = vec![false; folders.len()];
         let mut flags: Vec<String> = Vec::new();
         for file in files {
+            let file: &PathBuf =
+                &resolved(&file.with_file_name("")).join(file.file_name().unwrap_or_default());
             let holders = (0..folders.len()).filter(|&index| file.starts_with(&folders[index]));
             match holders.max_by_key(|&index| folders[index].as_os_str().len()) {
                 Some(index) if !SHARED_FILES.iter().any(|shared| root.join(shared) == *file) => {
@@ -121,6 +165,14 @@ pub fn folder_of(package: &Package) -> &Path {
     package.manifest_path.parent().unwrap_or(&package.manifest_path).as_std_path()
 }
 
+/// What `--package` takes for just this package. Before 1.77, cargo does not take its own ids.
+pub fn specification(package: &Package) -> String {
+    match package.id.repr.split_once(" (path+").and_then(|(_, rest)| rest.strip_suffix(')')) {
+        Some(address) => format!("{address}#{}@{}", package.name, package.version),
+        None => package.id.repr.clone(),
+    }
+}
+
 /// The flags for a target that is likely to use the package's library.
 pub fn likely_user(package: &Package) -> Option<String> {
     EXTRA_TARGETS.iter().find_map(|kind| {
@@ -141,13 +193,17 @@ fn is_library(target: &Target) -> bool {
 fn flag_for(target: &Target, file: &Path) -> Option<String> {
     let kind: &TargetKind = target.kind.iter().find(|kind| EXTRA_TARGETS.contains(kind))?;
     let root: PathBuf = resolved(target.src_path.as_ref());
-    let is_part: bool = file == root || file_name(&root) == "main.rs" && file.starts_with(root.parent()?);
+    let is_part: bool =
+        resolved(file) == root || file_name(&root) == "main.rs" && file.starts_with(root.parent()?);
     (is_part && target.required_features.is_empty()).then(|| format!("--{kind}={}", target.name))
 }
 
-/// The manifest nearest above a file.
+/// The manifest nearest above a file. To cargo, a link is where it stands, not where it leads.
 pub fn manifest_of(file: &Path) -> Option<PathBuf> {
-    file.ancestors().map(|folder| folder.join("Cargo.toml")).find(|manifest| manifest.is_file())
+    let above = |file: &Path| {
+        file.ancestors().map(|folder| folder.join("Cargo.toml")).find(|manifest| manifest.is_file())
+    };
+    above(&absolute(file)).or_else(|| above(&resolved(file)))
 }
 
 #[cfg(test)]
@@ -173,7 +229,13 @@ mod tests {
             package("bits", "app", Some("dev")),
         ];
         let packages = serde_json::from_value(json!(packages)).unwrap();
-        let workspace = Workspace { packages, root: top.clone(), target_folder: PathBuf::new() };
+        let workspace = Workspace {
+            packages,
+            root: top.clone(),
+            target_folder: PathBuf::new(),
+            has_build_folder: false,
+            start: Start::default(),
+        };
         let (packages, flags) = workspace.affected_by(&[top.join(file)]);
         packages.iter().map(|package| package.name.to_string()).chain(flags).collect::<Vec<_>>().join(" ")
     }

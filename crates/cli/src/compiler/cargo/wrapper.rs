@@ -2,11 +2,11 @@
 //!
 //! Cargo has by then applied the profile, the configuration and `RUSTFLAGS`, so the build is the user's own.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::time::SystemTime;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -14,23 +14,79 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::compiler::rustc::{self, Arguments};
 use crate::input::save_temps::RUSTC;
-use crate::util::fs::{file_name, files_in, write_atomically};
-use crate::util::stderr;
+use crate::util::fs::{absolute, file_name, files_in, write_atomically};
+use crate::util::{process, stderr};
 
-/// Names the file of [`Orders`].
-pub const ORDERS: &str = "INLINEWHY_RUSTC_ORDERS";
+/// What this program is called as the wrapper. With its orders beside it, it needs no variable that the
+/// user's tools would inherit.
+const NAME: &str = "inlinewhy-rustc";
+const ORDERS: &str = "orders.json";
 pub const RECORD: &str = "record.json";
 
 /// What one run asks of the wrapper.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Orders {
     pub run: SystemTime,
-    /// Gets one folder for each crate that is built.
-    pub units: PathBuf,
-    /// The folders of the packages whose IR is wanted; `None` is all.
-    pub packages: Option<Vec<PathBuf>>,
-    /// The user's own `RUSTC_WRAPPER`, such as sccache, for the other packages.
+    /// Our own folder in cargo's.
+    pub top: PathBuf,
+    /// The folders of the workspace's packages.
+    pub members: Vec<PathBuf>,
+    pub with_dependencies: bool,
+    /// The user's own `RUSTC_WRAPPER`, such as sccache, for the crates whose IR is not wanted.
     pub inner: Option<PathBuf>,
+}
+
+impl Orders {
+    pub fn wants_ir_of(&self, package: &Path) -> bool {
+        self.with_dependencies || self.members.iter().any(|member| member == package)
+    }
+
+    /// The target folder of the build.
+    pub fn build_folder(&self) -> PathBuf {
+        self.top.join("build")
+    }
+
+    /// Gets one folder for each crate that is built.
+    pub fn units_folder(&self) -> PathBuf {
+        self.top.join("units")
+    }
+
+    /// For what `-C save-temps` leaves. It is emptied and never removed, as a server may have inherited it.
+    pub fn temporary_folder(&self) -> PathBuf {
+        self.top.join("tmp")
+    }
+
+    /// Whether our cargo writes there, and not one that a build script runs, which locks a folder of its own.
+    fn is_ours(&self, out_dir: &Path) -> bool {
+        let build: PathBuf = absolute(&self.build_folder());
+        let out_dir: PathBuf = absolute(out_dir);
+        let inside = || out_dir.ancestors().take_while(|folder| *folder != build);
+        out_dir.starts_with(&build)
+            && inside().filter(|folder| folder.join(".cargo-lock").exists()).count() < 2
+    }
+
+    /// A command that sees the user's wrapper in place of ours.
+    fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command: Command = Command::new(program);
+        match &self.inner {
+            Some(inner) => command.env("RUSTC_WRAPPER", inner),
+            None => command.env_remove("RUSTC_WRAPPER"),
+        };
+        command
+    }
+}
+
+/// Sets up the wrapper, and returns its path.
+pub fn install(orders: &Orders) -> io::Result<PathBuf> {
+    fs::create_dir_all(orders.temporary_folder())?;
+    write_atomically(&orders.top.join(ORDERS), |out| Ok(serde_json::to_writer(out, orders)?))?;
+    let (own, path) = (env::current_exe()?, orders.top.join(NAME).with_extension(env::consts::EXE_EXTENSION));
+    let _ = fs::remove_file(&path);
+    #[cfg(unix)]
+    let linked: io::Result<()> = std::os::unix::fs::symlink(&own, &path);
+    #[cfg(not(unix))]
+    let linked: io::Result<()> = fs::hard_link(&own, &path);
+    linked.or_else(|_| fs::copy(&own, &path).map(drop)).map(|()| path)
 }
 
 /// One run of rustc. It is written last, so a folder without it holds nothing to trust.
@@ -72,17 +128,11 @@ impl Stamp {
 
 /// Does the wrapper's job if cargo started this process as one.
 pub fn run_if_asked() -> Option<ExitCode> {
-    let orders: OsString = env::var_os(ORDERS)?;
-    let words: Vec<OsString> = env::args_os().skip(1).collect();
-    // A build script inherits the variable, and may run inlinewhy for itself.
-    let first: &Path = Path::new(words.first()?);
-    if !first.is_file()
-        && !file_name(first).contains("rustc")
-        && env::var_os("RUSTC").as_ref() != words.first()
-    {
-        return None;
-    }
-    let code: i32 = match wrap(Path::new(&orders), &words) {
+    let mut words = env::args_os();
+    let own: PathBuf =
+        words.next().map(PathBuf::from).filter(|own| own.file_stem() == Some(NAME.as_ref()))?;
+    let words: Vec<OsString> = Some(words.collect()).filter(|words: &Vec<OsString>| !words.is_empty())?;
+    let code: i32 = match wrap(&own.with_file_name(ORDERS), &words) {
         Ok(status) if status.code().is_none() => {
             stderr::print_error(&format!("rustc ended with {status}"));
             1
@@ -103,21 +153,25 @@ fn wrap(orders: &Path, words: &[OsString]) -> Result<ExitStatus> {
         command.status().with_context(|| format!("cannot run {}", words[0].display()))
     };
     let unchanged = || match &orders.inner {
-        Some(inner) => status(Command::new(inner).args(words)),
-        None => status(Command::new(&words[0]).args(&words[1..])),
+        Some(inner) => status(orders.command(inner).args(words)),
+        None => status(orders.command(&words[0]).args(&words[1..])),
     };
 
     let folder: PathBuf = env::current_dir()?;
     let given: Vec<String> = words[1..].iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let arguments: Arguments = Arguments::new(&given, &folder)?;
-    let Some((crate_name, out_dir, source)) = crate_of(&arguments) else { return unchanged() };
+    let Some((crate_name, out_dir, source)) =
+        crate_of(&arguments).filter(|(_, out_dir, _)| orders.is_ours(out_dir))
+    else {
+        return unchanged();
+    };
     let stem: String = format!("{crate_name}{}", arguments.codegen("extra-filename").unwrap_or_default());
     let package: PathBuf = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into();
-    let has_ir: bool = orders.packages.as_ref().is_none_or(|wanted| wanted.contains(&package));
+    let has_ir: bool = orders.wants_ir_of(&package);
 
     // Named for the outputs that it stands for, so a new build of them always replaces it.
     let place: u64 = xxh3_64(out_dir.as_os_str().as_encoded_bytes());
-    let unit: PathBuf = orders.units.join(format!("{stem}-{place:016x}"));
+    let unit: PathBuf = orders.units_folder().join(format!("{stem}-{place:016x}"));
     let _ = fs::remove_dir_all(&unit);
     fs::create_dir_all(&unit).with_context(|| format!("cannot make {}", unit.display()))?;
     let status: ExitStatus = if has_ir {
@@ -129,7 +183,9 @@ fn wrap(orders: &Path, words: &[OsString]) -> Result<ExitStatus> {
             fs::write(unit.join("arguments"), ours.join("\n"))?;
             ours = vec![format!("@{}", unit.join("arguments").display())];
         }
-        status(Command::new(&words[0]).args(ours))?
+        let mut rustc: Command = orders.command(&words[0]);
+        process::set_temporary_folder(&mut rustc, &orders.temporary_folder());
+        status(rustc.args(ours))?
     } else {
         unchanged()?
     };
