@@ -114,15 +114,25 @@ impl<'m> Build<'m> {
             linked.iter().flat_map(Program::diagnoses).filter(|it| it.details.callee_module.is_some());
         let mut diagnoses: Vec<Diagnosis> =
             before_after::merge(across.collect(), programs.iter().flat_map(Program::diagnoses));
-        if diagnoses.iter().any(|diagnosis| diagnosis.severity > Severity::Note) {
-            let dead: FxHashSet<&str> = programs.iter().chain(&linked).flat_map(Program::discarded).collect();
-            for diagnosis in diagnoses.iter_mut().filter(|diagnosis| diagnosis.severity > Severity::Note) {
-                if diagnosis.caller.as_ref().is_some_and(|caller| dead.contains(&*caller.symbol)) {
-                    (diagnosis.severity, diagnosis.details.is_discarded) = (Severity::Note, true);
-                }
+        demote_discarded(&mut diagnoses, || {
+            programs.iter().chain(&linked).flat_map(Program::discarded).collect()
+        });
+        diagnoses
+    }
+}
+
+/// Makes a note of each finding in a function that the linker discards.
+pub(crate) fn demote_discarded<'m>(
+    diagnoses: &mut [Diagnosis],
+    discarded: impl FnOnce() -> FxHashSet<&'m str>,
+) {
+    if diagnoses.iter().any(|diagnosis| diagnosis.severity > Severity::Note) {
+        let dead: FxHashSet<&str> = discarded();
+        for diagnosis in diagnoses.iter_mut().filter(|diagnosis| diagnosis.severity > Severity::Note) {
+            if diagnosis.caller.as_ref().is_some_and(|caller| dead.contains(&*caller.symbol)) {
+                (diagnosis.severity, diagnosis.details.is_discarded) = (Severity::Note, true);
             }
         }
-        diagnoses
     }
 }
 

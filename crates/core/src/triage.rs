@@ -33,7 +33,7 @@ use self::history::History;
 pub use self::log::Log;
 use self::match_ir::IrIndex;
 pub use self::summary::{Cause, Example};
-use crate::build::{Build, Linking};
+use crate::build::{Build, Linking, demote_discarded};
 use crate::finding::diagnosis::Diagnosis;
 use crate::finding::render;
 use crate::options::Options;
@@ -88,6 +88,10 @@ pub fn triage_build(log: &Log, build: &Build<'_>) -> Triage {
     let history: History<'_> = History::new(log);
     let ir: IrIndex<'_> = IrIndex::new(&history, &programs, given);
     let mut diagnoses: Vec<Diagnosis> = choose::all(&ir, options);
+    if build.linking == Linking::Crate {
+        let whole = || Program::link_units(&build.latest, options);
+        demote_discarded(&mut diagnoses, || whole().iter().flat_map(Program::discarded).collect());
+    }
 
     triage.causes = summary::causes(&diagnoses, options.notes);
     triage.missed = triage.causes.iter().map(|cause| cause.remarks).sum();

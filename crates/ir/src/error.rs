@@ -11,7 +11,7 @@ pub enum Error {
     #[error("not LLVM bitcode or textual IR")]
     NotIr,
     /// The file is an object or an archive, but holds no bitcode.
-    #[error("{0} without LLVM bitcode; build it with -flto or -fembed-bitcode, or rustc's --emit=llvm-bc")]
+    #[error("{0} without LLVM bitcode; build it with -flto or -fembed-bitcode, or run `cargo inlinewhy`")]
     NoBitcode(&'static str),
     /// The file ends too early.
     #[error("the file is cut short: {0}")]

@@ -19,8 +19,8 @@ pub const IR_EXTENSIONS: [&str; 2] = ["bc", "ll"];
 const STREAM_BYTES: u64 = 1 << 20;
 
 /// How to get IR, for someone who has none.
-pub const HOW_TO_BUILD: &str = "build it with `clang -O2 -g -emit-llvm -c`, \
-                                or with `RUSTFLAGS=--emit=llvm-bc cargo build --release`";
+pub const HOW_TO_BUILD: &str =
+    "build it with `clang -O2 -g -emit-llvm -c`, or for Rust run `cargo inlinewhy`";
 
 /// One file to read.
 #[derive(Debug, Clone)]

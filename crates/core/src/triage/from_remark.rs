@@ -200,8 +200,8 @@ impl<'a> MissedCall<'a> {
     fn how_to_get_ir(&self, diagnosis: &Diagnosis) -> String {
         let is_source = |file: &&str| SOURCES.iter().any(|extension| file.ends_with(extension));
         let source: Option<&str> = diagnosis.locations.iter().map(|at| &*at.file).find(is_source);
-        let rust: &str = "run `RUSTFLAGS='-Cremark=inline -Cdebuginfo=1 --emit=llvm-bc' cargo build -r 2> remarks.txt` \
-                          and then `inlinewhy triage remarks.txt --ir target`";
+        let rust: &str =
+            "run `cargo inlinewhy --keep ir` with the build's package and features, and pass `--ir ir/after`";
         let clang: String = format!(
             "run `clang -O2 $CFLAGS -g -emit-llvm -Xclang -disable-llvm-passes -c {} -o before.bc` with the \
              build's flags in CFLAGS, and pass `--ir before.bc`; for a whole build add `-save-temps=obj`, or \

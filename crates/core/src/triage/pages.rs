@@ -16,7 +16,7 @@ pub(crate) static NEEDS_IR: Rule = Rule::without_check(
     "LLVM says \"conflicting attributes\" for more than a dozen rules. Only the IR of the caller and the \
      callee tells them apart.",
     "Pass `--ir` with IR from the same build: `-save-temps=obj` for clang, `-Wl,--save-temps` for LTO, \
-     `--emit=llvm-bc` for rustc.",
+     `cargo inlinewhy --keep DIR` for Rust.",
 );
 
 pub(crate) static UNEXPLAINED_CONFLICT: Rule = Rule::without_check(
