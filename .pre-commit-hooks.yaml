@@ -9,6 +9,8 @@
   language: rust
   files: (\.rs|(^|/)(Cargo\.(toml|lock)|\.cargo/config(\.toml)?|rust-toolchain(\.toml)?))$
   require_serial: true
+  # Otherwise pre-commit hides the line that names staged code which was not checked.
+  verbose: true
 - <<: *cargo
   id: inlinewhy-cargo-system
   language: system

@@ -50,8 +50,13 @@ pub struct CallPattern {
 impl Settings {
     /// Reads the nearest settings file in or above the current folder, if there is one.
     pub fn discover() -> Result<Settings> {
+        Settings::nearest(Path::new("."))
+    }
+
+    /// Likewise for another folder.
+    pub fn nearest(start: &Path) -> Result<Settings> {
         let current: PathBuf = absolute(Path::new("."));
-        match current.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file()) {
+        match absolute(start).ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file()) {
             Some(path) => Settings::read(path.strip_prefix(&current).unwrap_or(&path)),
             None => Ok(Settings::default()),
         }

@@ -1,6 +1,10 @@
 //! From source to an answer with cargo and rustc. `cargo xtask drivers` has the checks that need clang.
 #![cfg(all(unix, target_arch = "x86_64"))]
 
+#[path = "drivers/environment.rs"]
+mod environment;
+#[path = "drivers/libraries.rs"]
+mod libraries;
 mod support;
 
 use std::fs;
@@ -117,8 +121,8 @@ fn only_changes_are_rebuilt_and_old_ir_is_never_read() {
 
 #[test]
 fn code_without_ir_is_named_with_a_target_that_has_it() {
-    let project = Folder::with_library(&format!("#[inline]\n{}", slow("lazy")), "");
-    project.write("examples/demo.rs", calling("codec::lazy"));
+    let project = Folder::with_library(&slow("lazy<T>"), "");
+    project.write("examples/demo.rs", calling("codec::lazy::<u8>"));
     let run = project.run("cargo");
     let words = run.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(

@@ -72,6 +72,8 @@ pub(crate) trait Source: Send + Sync {
     fn location(&self, function: SymbolId, id: LocationId) -> Option<Location>;
     fn subprogram(&self, function: SymbolId) -> Option<NodeId>;
     fn node(&self, function: Option<SymbolId>, id: NodeId) -> Option<Node>;
+    /// The nodes that only this function has, or those of the module.
+    fn ids(&self, function: Option<SymbolId>) -> Vec<NodeId>;
     fn string(&self, function: Option<SymbolId>, id: NodeId) -> Option<Cow<'_, [u8]>>;
 }
 
@@ -109,6 +111,16 @@ impl Module {
     pub fn subprogram(&self, function: SymbolId) -> Option<Subprogram> {
         let view: View<'_> = View { source: &*self.debug.source, function: Some(function) };
         view.subprogram(view.node(view.source.subprogram(function))?)
+    }
+
+    /// Every source function that the debug information describes, also those that were inlined and
+    /// left no call. One may come more than once. This decodes all the metadata.
+    pub fn subprograms(&self) -> impl Iterator<Item = Subprogram> {
+        let defined = self.functions().filter(|(_, _, function)| function.body.is_some());
+        [None].into_iter().chain(defined.map(|(id, ..)| Some(id))).flat_map(|function| {
+            let view: View<'_> = View { source: &*self.debug.source, function };
+            view.source.ids(function).into_iter().filter_map(move |id| view.subprogram(view.node(Some(id))?))
+        })
     }
 }
 

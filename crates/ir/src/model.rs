@@ -20,6 +20,7 @@ macro_rules! id {
 mod attributes;
 mod body;
 mod debug;
+mod internalize;
 mod loss;
 mod module;
 mod symbol;

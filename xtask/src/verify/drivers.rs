@@ -1,5 +1,6 @@
 //! From source to an answer, with the real clang, CMake, pre-commit and `cargo install`.
 
+mod cargo;
 mod commands;
 mod hooks;
 mod install;
@@ -17,10 +18,14 @@ use crate::sandbox::{Sandbox, findings};
 /// A check, given the folder of the `inlinewhy` to run.
 type Check = fn(&Path) -> Result<()>;
 
-pub const CHECKS: [(&str, Check); 8] = [
+pub const CHECKS: [(&str, Check); 12] = [
     ("clang", commands::clang),
     ("cmake", commands::cmake),
     ("offload", commands::offload),
+    ("sccache", cargo::sccache),
+    ("terminal", cargo::terminal),
+    ("old-cargo", cargo::old_cargo),
+    ("remarks-advice", cargo::remarks_advice),
     ("rust-hook", hooks::rust),
     ("c-hook", hooks::c),
     ("install-git", install::from_git),

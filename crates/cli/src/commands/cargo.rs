@@ -4,12 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::args::{JudgeArgs, LlvmArgs, Loader, ReportArgs, UpgradeArgs};
-use crate::compiler::cargo::Request;
+use crate::args::{Format, JudgeArgs, LlvmArgs, Loader, ReportArgs, UpgradeArgs};
+use crate::compiler::cargo::{self, Plan, Request};
 use crate::output::Status;
 use crate::output::report::Reporter;
+use crate::pipeline::cargo::Checked;
 use crate::pipeline::{self, Pipeline};
+use crate::settings::Settings;
 use crate::util::fs::describe;
+use crate::util::stderr;
 
 #[derive(Debug, clap::Args)]
 #[command(version, override_usage = "cargo inlinewhy [OPTIONS] [FILE]... [-- <CARGO_ARGS>...]")]
@@ -155,7 +158,7 @@ impl BuildArgs {
 }
 
 pub fn run(args: Args, loader: Loader) -> Result<Status> {
-    let reporter: Reporter<'_> = Reporter::new(&args.report)?.partial(!args.files.is_empty());
+    let mut reporter: Reporter<'_> = Reporter::new(&args.report)?.partial(!args.files.is_empty());
     let mut flags: Vec<String> = args.build.flags();
     flags.extend(args.llvm.jobs.map(|jobs| format!("--jobs={jobs}")));
     flags.extend(args.cargo_args);
@@ -166,8 +169,19 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
         with_dependencies: args.deps,
         keep: args.keep.as_deref(),
     };
+    let plan: Plan = cargo::plan(&request);
+    if let Some(folder) = plan.folder().filter(|_| args.report.config.is_none() && !args.report.isolated) {
+        reporter.settings = Settings::nearest(folder)?;
+    }
     let judge: JudgeArgs = JudgeArgs { llvm: args.llvm, link: false };
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &judge, args.upgrade.upgrade_to);
-    let (report, roots) = pipeline::cargo::check(&pipeline, &request)?;
+    let Checked { mut report, roots, skipped } = pipeline::cargo::check(&pipeline, &request, plan)?;
+    // A quiet report has no notices unless it has findings, so these go beside it.
+    if args.report.quiet {
+        skipped.iter().for_each(|notice| stderr::print_status(&format!("note: {notice}")));
+    }
+    if !args.report.quiet || !matches!(args.report.format, Format::Human) {
+        report.notices.extend(skipped);
+    }
     reporter.emit(report, &roots)
 }

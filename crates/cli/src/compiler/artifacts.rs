@@ -31,6 +31,8 @@ pub struct Artifacts {
     pub link: Link,
     /// See [`Origin::is_superseded`].
     pub is_superseded: bool,
+    /// See [`Origin::entries`].
+    pub entries: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -74,6 +76,7 @@ impl Artifacts {
                     files_in_stage: stage.len(),
                     cpu: artifact.cpu.clone(),
                     amdgpu_max_blocks: artifact.amdgpu_max_blocks,
+                    entries: self.entries.clone(),
                 }),
             })
         });

@@ -1,7 +1,8 @@
 //! Builds a cargo workspace with its IR kept.
 
 pub mod build;
-pub mod unused;
+pub mod deferred;
+pub mod library;
 pub mod workspace;
 pub mod wrapper;
 
@@ -27,8 +28,28 @@ pub struct Request<'a> {
     pub keep: Option<&'a Path>,
 }
 
-/// The workspaces to build, each with its share of the files. A file outside any is nobody's.
-pub fn workspaces(request: &Request<'_>, errors: &mut Vec<InputError>) -> Vec<(Workspace, Vec<PathBuf>)> {
+/// What a request comes to.
+#[derive(Debug)]
+pub struct Plan {
+    /// The workspaces to build, each with its share of the files. A file outside any is nobody's.
+    pub workspaces: Vec<(Workspace, Vec<PathBuf>)>,
+    pub errors: Vec<InputError>,
+}
+
+impl Plan {
+    /// The nearest folder above all those that cargo runs in, unless it runs in the current one.
+    pub fn folder(&self) -> Option<&Path> {
+        let folders: Vec<&Path> = self
+            .workspaces
+            .iter()
+            .map(|(workspace, _)| workspace.start.folder.as_deref())
+            .collect::<Option<_>>()?;
+        folders.first()?.ancestors().find(|above| folders.iter().all(|folder| folder.starts_with(above)))
+    }
+}
+
+pub fn plan(request: &Request<'_>) -> Plan {
+    let mut errors: Vec<InputError> = Vec::new();
     let mut load = |manifest: Option<&Path>| {
         let name: String = shown(manifest.unwrap_or(Path::new("Cargo.toml")));
         let start: Result<Start> = match manifest {
@@ -51,5 +72,5 @@ pub fn workspaces(request: &Request<'_>, errors: &mut Vec<InputError>) -> Vec<(W
         }
     }
     found.retain(|(_, files)| files.is_empty() == request.files.is_empty());
-    found
+    Plan { workspaces: found, errors }
 }

@@ -89,11 +89,14 @@ impl FoundModule<'_> {
             Some(bytes) => super::llvm_ir::read(bytes),
             _ => self.member.read().map_err(|error| error.to_string()),
         };
+        let mut module: Module =
+            guarded(&file.name, || read().map_err(|message| InputError::new(&file.name, message)))?;
+        file.origin.iter().for_each(|origin| origin.narrow(&mut module));
         Ok(LoadedModule {
             name: self.name.clone(),
             gpu: self.member.gpu().map(str::to_owned),
             origin: file.origin.clone(),
-            module: guarded(&file.name, || read().map_err(|message| InputError::new(&file.name, message)))?,
+            module,
         })
     }
 }

@@ -1,17 +1,18 @@
 //! What a compiler's command says about a file of IR that it wrote. `--keep` saves that too, so that
 //! the file is later judged in the same way.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use inlinewhy_ir::Module;
 use serde::{Deserialize, Serialize};
 
 use crate::util::fs::{self, file_name};
 
 /// The folders that `--keep` makes for the IR before inlining, and after it.
 pub const STAGE_FOLDERS: [&str; 2] = ["before", "after"];
-const MAX_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
@@ -31,6 +32,8 @@ pub struct Origin {
     /// The processor that the driver gave to LLVM.
     pub cpu: Option<String>,
     pub amdgpu_max_blocks: Option<u32>,
+    /// When there are any, only these symbols are visible, and only what they lead to is judged.
+    pub entries: Vec<String>,
 }
 
 /// How LLVM can inline from one file of a build into another.
@@ -47,6 +50,15 @@ pub enum Link {
 impl Origin {
     pub fn build_id(&self) -> (&Path, &str) {
         (&self.kept_in, &self.build)
+    }
+
+    /// Cuts a module of the file down to its [`Origin::entries`].
+    pub fn narrow(&self, module: &mut Module) {
+        if !self.entries.is_empty() {
+            let names: HashSet<&str> = self.entries.iter().map(String::as_str).collect();
+            let entries = module.symbols().filter(|(_, symbol)| names.contains(&*symbol.name));
+            module.internalize(&Vec::from_iter(entries.map(|(id, _)| id)));
+        }
     }
 
     /// The origin of a file that `--keep` saved; `None` for any other.

@@ -73,7 +73,7 @@ pub(super) enum Key<'a> {
     /// Checking these modules together, under these names or any.
     Modules { digests: &'a [Digest], origins: &'a [Option<&'a Origin>], names: Option<&'a [&'a str]> },
     /// Looking for the functions of a library that have no IR in these runs of rustc.
-    UnusedFunctions { library: &'a Path, runs: &'a [(&'a Path, SystemTime)] },
+    Coverage { library: &'a Path, runs: &'a [(&'a Path, SystemTime)] },
 }
 
 /// Shows that a piece is as it was, without reading it.
@@ -186,9 +186,12 @@ impl Cache {
     /// The entry for a later state of the same files replaces the earlier one.
     fn path(&self, key: &Key<'_>) -> PathBuf {
         let slot: u128 = match key {
-            Key::Files(stamps) => hash(Vec::from_iter(stamps.iter().map(|stamp| &stamp.place))),
+            // One file can be judged in several builds.
+            Key::Files(stamps) => hash(Vec::from_iter(
+                stamps.iter().map(|it| (&it.place, it.origin.map(|origin| &origin.build))),
+            )),
             Key::Modules { .. } => hash(key),
-            Key::UnusedFunctions { library, .. } => hash(library),
+            Key::Coverage { library, .. } => hash(library),
         };
         self.folder.join(format!("{:032x}", self.salt ^ slot))
     }

@@ -1,116 +1,140 @@
 //! Checks what cargo built, and reports on the user's own code.
 
-use std::collections::HashMap;
+mod coverage;
+mod libraries;
+mod unchecked;
+
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::Result;
 use cargo_metadata::Package;
-use inlinewhy_report::text::count;
 use inlinewhy_report::{Finding, InputError, Location, Report, Severity};
 
-use super::cache::{Cache, Key};
-use super::run::{Judged, Task};
+use super::cache::Cache;
+use super::run::Task;
 use super::{Pipeline, programs};
+use crate::compiler::artifacts::{self, Artifacts};
 use crate::compiler::cargo::build::{self, Build, Unit};
 use crate::compiler::cargo::workspace::{self, Workspace};
-use crate::compiler::cargo::{self, Request, unused};
-use crate::compiler::{artifacts, command, rustc};
-use crate::util::fs::{file_name, shown};
+use crate::compiler::cargo::{Plan, Request};
+use crate::compiler::{command, rustc};
+use crate::util::fs::{file_name, has_extension, resolved, shown};
 use crate::util::parallel;
 
 /// Folders that hold what cargo downloaded.
 const DOWNLOADS: [&str; 2] = ["/registry/src/", "/git/checkouts/"];
-/// How many functions without IR a notice names.
-const MAX_NAMED: usize = 3;
 
-/// The report, and the folders of its sources.
-pub fn check(pipeline: &Pipeline, request: &Request<'_>) -> Result<(Report, Vec<PathBuf>)> {
+#[derive(Debug, Default)]
+pub struct Checked {
+    pub report: Report,
+    /// The folders of its sources.
+    pub roots: Vec<PathBuf>,
+    /// What was not checked in the files that the request names.
+    pub skipped: Vec<String>,
+}
+
+pub fn check(pipeline: &Pipeline, request: &Request<'_>, plan: Plan) -> Result<Checked> {
     request.keep.map(artifacts::prepare_to_keep).transpose()?;
-    let mut report: Report = Report::default();
-    let mut roots: Vec<PathBuf> = Vec::new();
-    for (workspace, files) in cargo::workspaces(request, &mut report.errors) {
-        let manifest: PathBuf = request.manifest.map_or(workspace.root.join("Cargo.toml"), Path::to_owned);
-        let mut flags: Vec<String> = request.flags.clone();
-        let mut packages: Vec<&Package> = workspace.packages.iter().collect();
-        if !files.is_empty() {
-            let targets: Vec<String>;
-            (packages, targets) = workspace.affected_by(&files);
-            let chosen =
-                packages.iter().map(|package| format!("--package={}", workspace::specification(package)));
-            flags.extend(chosen.chain(targets));
-        }
+    let mut checked: Checked = Checked::default();
+    checked.report.errors = plan.errors;
+    let sources = request.files.iter().filter(|file| has_extension(file, &["rs"]));
+    let mut unbuilt: BTreeSet<PathBuf> = sources.map(|file| resolved(file)).collect();
+    for (workspace, files) in plan.workspaces {
+        let (packages, selection): (Vec<&Package>, Vec<String>) = match files.is_empty() {
+            true => (workspace.packages.iter().collect(), Vec::new()),
+            false => workspace.affected_by(&files),
+        };
         if packages.is_empty() {
             continue;
         }
+        let mut flags: Vec<String> = [&request.flags[..], &selection].concat();
+        let chosen = packages.iter().filter(|_| !files.is_empty());
+        flags.extend(chosen.map(|package| format!("--package={}", workspace::specification(package))));
         let build: Build =
             build::run(&workspace, &flags, request.with_dependencies, pipeline.context.is_quiet)?;
         let cache: Cache = Cache::open(&workspace.target_folder, pipeline);
-        let scope: Scope<'_> = Scope { workspace: &workspace, packages, build: &build, request, cache };
-        report.append(scope.report(pipeline)?);
+        let files: BTreeSet<PathBuf> = files.iter().map(|file| resolved(file)).collect();
+        let scope: Scope<'_> =
+            Scope { pipeline, workspace: &workspace, packages, files, build: &build, request, cache };
+        scope.check(&mut checked)?;
         scope.cache.finish();
+
+        let manifest: String = shown(request.manifest.unwrap_or(&workspace.root.join("Cargo.toml")));
         match &build.failure {
-            Some(error) => report.errors.push(command::failed(&shown(&manifest), error)),
-            // A commit may well touch only code that has no IR.
-            None if report.summary.functions == 0 && files.is_empty() => {
+            Some(error) => checked.report.errors.push(command::failed(&manifest, error)),
+            // A commit may well touch only code that has no IR, which is then said.
+            None if checked.report.summary.functions == 0 && request.files.is_empty() => {
                 let message: &str = "the build has no functions in LLVM IR, so nothing was checked";
-                report.summary = Default::default();
-                report.errors.push(InputError::new(shown(&manifest), message));
+                checked.report.summary = Default::default();
+                checked.report.errors.push(InputError::new(manifest, message));
             }
             None => {}
         }
-        roots.push(workspace.root.clone());
-        roots.extend(
-            build.units.iter().filter(|unit| unit.record.has_ir).map(|unit| unit.record.package.clone()),
-        );
+        if !unbuilt.is_empty() {
+            build
+                .units
+                .iter()
+                .flat_map(|unit| &unit.record.sources)
+                .for_each(|it| _ = unbuilt.remove(&resolved(it)));
+            unbuilt.retain(|file| !workspace.runs_at_build_time(file));
+        }
+        checked.roots.push(workspace.root.clone());
+        let with_ir = build.units.iter().filter(|unit| unit.record.has_ir);
+        checked.roots.extend(with_ir.map(|unit| unit.record.package.clone()));
     }
-    programs::drop_repeats(&mut report);
-    Ok((report, roots))
+    if !unbuilt.is_empty() && checked.report.errors.is_empty() {
+        checked.skipped.push(unchecked::outside_build(&Vec::from_iter(unbuilt.iter().map(PathBuf::as_path))));
+    }
+    programs::drop_repeats(&mut checked.report);
+    Ok(checked)
 }
 
 /// One build, and whose code in it to report on.
 struct Scope<'a> {
+    pipeline: &'a Pipeline,
     workspace: &'a Workspace,
     packages: Vec<&'a Package>,
+    /// The workspace's share of the request's files, with links followed.
+    files: BTreeSet<PathBuf>,
     build: &'a Build,
     request: &'a Request<'a>,
     cache: Cache,
 }
 
 impl Scope<'_> {
-    fn report(&self, pipeline: &Pipeline) -> Result<Report> {
+    fn check(&self, checked: &mut Checked) -> Result<()> {
         let mut units: Vec<&Unit> = self.build.units.iter().filter(|unit| unit.record.has_ir).collect();
         units.retain(|unit| self.request.with_dependencies || self.is_chosen(&unit.record.package));
         // An LTO link has its libraries' code too, and so comes after them.
         units.sort_by_key(|unit| unit.record.does_lto);
         let has_lto: bool = units.iter().any(|unit| unit.record.does_lto && unit.record.has_succeeded);
-        let task: Task<'_> = Task { cache: Some(&self.cache), ..Task::default() };
-        pipeline.context.start_threads(u64::MAX);
-        let parts: Vec<Result<Judged>> = parallel::map(&units, |unit| {
-            pipeline.run_artifacts(
-                &unit.artifacts(has_lto),
-                file_name(&unit.folder),
-                self.request.keep,
-                &task,
-            )
+        self.pipeline.context.start_threads(u64::MAX);
+        let parts: Vec<Result<Report>> = parallel::map(&units, |unit| {
+            self.judge(unit, &unit.artifacts(has_lto), file_name(&unit.folder), self.request.keep)
         });
 
-        let mut report: Report = Report::default();
+        let report: &mut Report = &mut checked.report;
+        let has_built: bool = self.build.failure.is_none();
         for (unit, part) in units.iter().zip(parts) {
-            let mut part: Report = part?.report;
-            part.findings.retain(|finding| self.request.with_dependencies || self.is_own(finding, unit));
+            let mut part: Report = part?;
             if unit.record.does_lto {
                 drop_known_calls(&mut part.findings, &report.findings);
             }
             report.append(part);
             report.notices.extend(unit.record.is_incremental.then(|| rustc::NOT_INCREMENTAL.to_owned()));
-            if unit.is_root && self.build.failure.is_none() {
-                report
-                    .notices
-                    .extend((unit.record.awaits_lto && !has_lto).then(|| rustc::LINKED_LATER.to_owned()));
-                report.notices.extend(self.without_ir(unit, &units));
+            if has_built && unit.is_root && unit.record.awaits_lto && !has_lto {
+                report.notices.push(rustc::LINKED_LATER.to_owned());
             }
         }
+        if has_built { self.check_libraries(&units, checked) } else { Ok(()) }
+    }
+
+    /// The report on the user's own code in some IR of a crate.
+    fn judge(&self, unit: &Unit, ir: &Artifacts, name: &str, keep: Option<&Path>) -> Result<Report> {
+        let task: Task<'_> = Task { cache: Some(&self.cache), ..Task::default() };
+        let mut report: Report = self.pipeline.run_artifacts(ir, name, keep, &task)?.report;
+        report.findings.retain(|finding| self.request.with_dependencies || self.is_own(finding, unit));
         Ok(report)
     }
 
@@ -145,35 +169,6 @@ impl Scope<'_> {
                     .split(['<', ' ', '&'])
                     .any(|path| starts.iter().any(|start| path.starts_with(start)))
             })
-    }
-
-    /// Says which of a library's functions were not checked, and how to reach them.
-    fn without_ir(&self, library: &Unit, units: &[&Unit]) -> Option<String> {
-        library.target.as_ref().filter(|target| target.is_lib() || target.is_rlib())?;
-        let package: &Package = self.workspace.member(&library.record.package)?;
-        let runs: Vec<(&Path, SystemTime)> =
-            units.iter().map(|unit| (&*unit.folder, unit.record.run)).collect();
-        let key: Key<'_> = Key::UnusedFunctions { library: &library.folder, runs: &runs };
-        let names: Vec<String> = self.cache.get(&key).unwrap_or_else(|| {
-            let names: Vec<String> = unused::functions(library, units);
-            self.cache.put(&key, &names);
-            names
-        });
-        let mut listed: Vec<String> = names.iter().take(MAX_NAMED).map(|name| format!("`{name}`")).collect();
-        listed.extend((names.len() > MAX_NAMED).then(|| "...".to_owned()));
-        let advice: String = match workspace::likely_user(package) {
-            Some(flags) => format!("such as `cargo inlinewhy -p {} {flags}`", package.name),
-            None => "such as the unit tests (`cargo inlinewhy --tests`) or a new example".to_owned(),
-        };
-        (!names.is_empty()).then(|| {
-            format!(
-                "This build has no IR for {} of `{}` ({}): generic and #[inline] code is compiled only where it is \
-                 used. Check a target that uses it, {advice}.",
-                count(names.len() as u64, "public function"),
-                package.name,
-                listed.join(", "),
-            )
-        })
     }
 }
 

@@ -221,6 +221,12 @@ impl Source for BitcodeMetadata {
         self.find(function, id)?.0.cache.get(id, || self.decode(function, id))
     }
 
+    fn ids(&self, function: Option<SymbolId>) -> Vec<NodeId> {
+        let first: usize = function.map_or(0, |_| self.module.string_count() + self.module.nodes.len());
+        let Some((index, _)) = self.find(function, NodeId(first as u32)) else { return Vec::new() };
+        (0..index.nodes.len()).map(|node| NodeId((first + index.string_count() + node) as u32)).collect()
+    }
+
     fn string(&self, function: Option<SymbolId>, id: NodeId) -> Option<Cow<'_, [u8]>> {
         let (index, position): (&Index, usize) = self.find(function, id)?;
         let &[start, end] = index.strings.get(position..position + 2)? else { return None };

@@ -85,6 +85,10 @@ impl Source for Metadata {
         self.nodes.get(id.0 as usize).copied()
     }
 
+    fn ids(&self, function: Option<SymbolId>) -> Vec<NodeId> {
+        function.map_or_else(|| (0..self.nodes.len() as u32).map(NodeId).collect(), |_| Vec::new())
+    }
+
     fn string(&self, _: Option<SymbolId>, id: NodeId) -> Option<Cow<'_, [u8]>> {
         Some(self.strings.get(id.0 as usize)?.as_bytes().into())
     }

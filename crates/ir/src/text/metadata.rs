@@ -198,6 +198,11 @@ impl Source for TextMetadata {
         self.cache.get(id, || self.decode(id))
     }
 
+    fn ids(&self, function: Option<SymbolId>) -> Vec<NodeId> {
+        function
+            .map_or_else(|| self.nodes.iter().map(|&(number, _)| NodeId(number)).collect(), |_| Vec::new())
+    }
+
     fn string(&self, _function: Option<SymbolId>, id: NodeId) -> Option<Cow<'_, [u8]>> {
         let (token, _) = self.open(id)?;
         (token.kind == Kind::String).then(|| lexer::unescape(token.text))

@@ -36,7 +36,7 @@ const C_DISPATCH: &str = r#"void sum(int *a, const int *b, int n) {
 /// Makes the project a repository with these hooks of ours, each given as the inside of a YAML map.
 fn use_hooks(project: &Project, hooks: &[&str]) -> Result<()> {
     let (source, revision) = install::snapshot()?;
-    let hooks: Vec<String> = hooks.iter().map(|hook| format!("{{{hook}, verbose: true}}")).collect();
+    let hooks: Vec<String> = hooks.iter().map(|hook| format!("{{{hook}}}")).collect();
     let repository: String =
         format!("repo: '{}', rev: '{revision}', hooks: [{}]", source.display(), hooks.join(", "));
     project.write(".pre-commit-config.yaml", &format!("repos: [{{{repository}}}]\n"))?;
@@ -75,6 +75,9 @@ pub fn rust(programs: &Path) -> Result<()> {
     project.succeed("cargo generate-lockfile")?;
     commit_passes(&project)?;
 
+    project.write("codec/src/lib.rs", "pub fn unused<T>(_: T) {}\n")?;
+    project.expect(COMMIT, 0, &["Not checked: 1 function in codec/src/lib.rs (`unused`)"])?;
+
     let source = |attribute: &str| format!("use std::arch::x86_64::*;\n{attribute}\n{SHUFFLE}");
     project.write("legacy/src/lib.rs", &source(""))?;
     project.succeed(&format!("{COMMIT} --no-verify"))?;
@@ -95,7 +98,7 @@ pub fn rust(programs: &Path) -> Result<()> {
 
 pub fn c(programs: &Path) -> Result<()> {
     let project: Project = Project::new(programs)?;
-    use_hooks(&project, &["id: inlinewhy-c-system, args: [-p, out]"])?;
+    use_hooks(&project, &["id: inlinewhy-c-system, verbose: true, args: [-p, out]"])?;
     project.write(
         "CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.16)\nproject(sums C)\nadd_library(sums sum.c)\n",
@@ -128,7 +131,7 @@ pub fn c(programs: &Path) -> Result<()> {
 /// pre-commit builds the tool itself, and none is on the path.
 pub fn from_source(_: &Path) -> Result<()> {
     let project: Project = install::installer()?;
-    use_hooks(&project, &["id: inlinewhy-ir"])?;
+    use_hooks(&project, &["id: inlinewhy-ir, verbose: true"])?;
     let input: String =
         project.read_file(toolchain::root().join("corpus/rust-intrinsic-in-plain-fn/input.ll"))?;
     project.write("kernel.ll", &input)?;

@@ -8,11 +8,11 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
 use cargo_metadata::camino::Utf8PathBuf;
-use cargo_metadata::{Artifact, Message, Target};
+use cargo_metadata::{Artifact, Message};
 
 use super::workspace::{self, Workspace};
 use super::wrapper::{self, Orders, Record, Stamp};
-use crate::compiler::artifacts::Artifacts;
+use crate::compiler::artifacts::{self, Artifacts};
 use crate::compiler::command::Rejected;
 use crate::compiler::rustc;
 use crate::util::fs::{file_name, files_in, shown};
@@ -24,8 +24,6 @@ pub struct Unit {
     /// Holds its IR.
     pub folder: PathBuf,
     pub record: Record,
-    /// `None` when it did not compile.
-    pub target: Option<Target>,
     /// Whether it was asked for, and is not only something's dependency.
     pub is_root: bool,
 }
@@ -48,6 +46,19 @@ impl Unit {
             is_superseded: has_lto && self.record.awaits_lto && !self.is_root,
             ..rustc::saved(&files, &name, cpu.clone(), *inlines_between_units, *has_succeeded)
         }
+    }
+
+    /// The part of a library's extra IR that a user of `entries` would compile.
+    pub fn unused_artifacts(&self, ir: &Path, entries: &[String]) -> Artifacts {
+        let name: String =
+            format!("{} (#[inline] code)", shown(&self.record.folder.join(&self.record.source)));
+        let artifact = artifacts::Artifact {
+            name,
+            path: ir.to_owned(),
+            cpu: self.record.cpu.clone(),
+            ..Default::default()
+        };
+        Artifacts { before: vec![artifact], entries: entries.to_vec(), ..Artifacts::default() }
     }
 }
 
@@ -159,12 +170,12 @@ fn units(messages: &[u8], orders: &Orders, has_succeeded: bool) -> Option<Vec<Un
         // Cargo gives a root a name of its own, outside the folder that rustc wrote to.
         let is_own = |path: &Utf8PathBuf| record.outputs.iter().any(|stamp| stamp.path == *path);
         let is_root: bool = artifact.executable.is_some() || !artifact.filenames.iter().all(is_own);
-        units.push(Unit { folder, record, target: Some(artifact.target), is_root });
+        units.push(Unit { folder, record, is_root });
     }
     if !has_succeeded {
         for (folder, record) in known.values().flatten().filter_map(record_in) {
             if record.run == orders.run && !record.has_succeeded {
-                units.push(Unit { folder, record, target: None, is_root: true });
+                units.push(Unit { folder, record, is_root: true });
             }
         }
     }

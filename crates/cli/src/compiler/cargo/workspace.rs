@@ -39,8 +39,9 @@ pub struct Workspace {
 /// Every command for one workspace has the same, so that all spell its paths alike.
 #[derive(Debug, Default)]
 pub struct Start {
-    folder: Option<PathBuf>,
-    pub manifest: Option<PathBuf>,
+    /// `None` is the current one.
+    pub folder: Option<PathBuf>,
+    manifest: Option<PathBuf>,
 }
 
 impl Start {
@@ -105,6 +106,15 @@ impl Workspace {
     pub fn holds(&self, manifest: &Path) -> bool {
         let folder: PathBuf = resolved(&manifest.with_file_name(""));
         self.packages.iter().map(folder_of).chain([&*self.root]).any(|known| resolved(known) == folder)
+    }
+
+    /// Whether a file, with links followed, is a build script or a part of a procedural macro.
+    pub fn runs_at_build_time(&self, file: &Path) -> bool {
+        self.packages.iter().flat_map(|package| &package.targets).any(|target| {
+            let root: &Path = target.src_path.as_ref();
+            target.is_custom_build() && resolved(root) == file
+                || target.is_proc_macro() && file.starts_with(resolved(&root.with_file_name("")))
+        })
     }
 
     /// The members that hold one of `files`, and those that use them: generic and `#[inline]` code is

@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::library;
 use crate::compiler::rustc::{self, Arguments};
 use crate::input::save_temps::RUSTC;
 use crate::util::fs::{absolute, file_name, files_in, write_atomically};
@@ -100,6 +101,8 @@ pub struct Record {
     /// Where rustc ran, and the crate's root from there.
     pub folder: PathBuf,
     pub source: PathBuf,
+    /// The Rust files that it read, if it is a member's.
+    pub sources: Vec<PathBuf>,
     pub outputs: Vec<Stamp>,
     /// The libraries that it was given.
     pub externs: Vec<PathBuf>,
@@ -174,21 +177,29 @@ fn wrap(orders: &Path, words: &[OsString]) -> Result<ExitStatus> {
     let unit: PathBuf = orders.units_folder().join(format!("{stem}-{place:016x}"));
     let _ = fs::remove_dir_all(&unit);
     fs::create_dir_all(&unit).with_context(|| format!("cannot make {}", unit.display()))?;
-    let status: ExitStatus = if has_ir {
-        take_temporaries(out_dir, &stem, None)?;
-        let mut ours: Vec<String> = arguments.with_locations();
-        ours.push("-Csave-temps".to_owned());
+    let rustc = |folder: &Path, mut ours: Vec<String>| -> Result<Command> {
         // Cargo uses a response file when the system's limit on a command is passed.
         if given.iter().any(|word| word.starts_with('@')) {
-            fs::write(unit.join("arguments"), ours.join("\n"))?;
-            ours = vec![format!("@{}", unit.join("arguments").display())];
+            fs::write(folder.join("arguments"), ours.join("\n"))?;
+            ours = vec![format!("@{}", folder.join("arguments").display())];
         }
-        let mut rustc: Command = orders.command(&words[0]);
-        process::set_temporary_folder(&mut rustc, &orders.temporary_folder());
-        status(rustc.args(ours))?
+        let mut command: Command = orders.command(&words[0]);
+        process::set_temporary_folder(command.args(ours), &orders.temporary_folder());
+        Ok(command)
+    };
+    let status: ExitStatus = if has_ir {
+        take_temporaries(out_dir, &stem, None)?;
+        status(rustc(&unit, arguments.with_locations())?.arg("-Csave-temps"))?
     } else {
         unchanged()?
     };
+
+    let is_member: bool = orders.members.contains(&package);
+    let list: PathBuf = out_dir.join(format!("{stem}.d"));
+    let sources: Vec<PathBuf> = if is_member { sources_in(&list, &folder) } else { Vec::new() };
+    if is_member && status.success() && library::is_optimized_library(&arguments) {
+        library::examine(&arguments, &sources, &unit, rustc)?;
+    }
 
     let files: Vec<PathBuf> = files_in(out_dir);
     let record: Record = Record {
@@ -199,6 +210,7 @@ fn wrap(orders: &Path, words: &[OsString]) -> Result<ExitStatus> {
         crate_name: crate_name.to_owned(),
         folder,
         source: source.into(),
+        sources,
         outputs: files
             .iter()
             .filter(|path| is_output(file_name(path), &stem))
@@ -233,6 +245,13 @@ fn crate_of(arguments: &Arguments) -> Option<(&str, &Path, &str)> {
         .find(|word| word.ends_with(".rs") && !word.starts_with('-'))
         .or_else(|| arguments.0.iter().skip_while(|word| !word.starts_with("--edition")).nth(1))?;
     is_code.then_some((name, Path::new(arguments.values("--out-dir").pop()?), source))
+}
+
+/// rustc's list of what it read has an empty rule for each file.
+fn sources_in(list: &Path, folder: &Path) -> Vec<PathBuf> {
+    let text: String = fs::read_to_string(list).unwrap_or_default();
+    let names = text.lines().filter_map(|line| line.strip_suffix(':')).filter(|name| name.ends_with(".rs"));
+    names.map(|name| folder.join(name.replace("\\ ", " "))).collect()
 }
 
 fn is_output(name: &str, stem: &str) -> bool {
