@@ -6,33 +6,44 @@ pub mod cargo;
 pub mod clang;
 pub mod command;
 pub mod database;
+mod family;
+mod modules;
+mod redirect;
+mod rerun;
 pub mod rustc;
+mod sandbox;
 
 use std::collections::HashMap;
-use std::process::Output;
+use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use indicatif::ProgressBar;
 
 use self::artifacts::Compiled;
-use self::command::{Compilation, Family, Unusable};
+use self::command::{Compilation, Unusable};
+use self::family::{Compiler, Family};
+use self::rerun::Rerun;
 use crate::context::Context;
 use crate::util::parallel;
-use crate::util::process::{self, Scratch};
+use crate::util::process::Scratch;
 
 /// Runs compile commands.
 #[derive(Debug)]
 pub struct Runner {
     context: Context,
-    /// What each compiler says for `--version`.
-    versions: Mutex<HashMap<String, String>>,
+    /// For what all the commands use, such as clang's cache of modules.
+    shared: Scratch,
+    /// What each compiler turned out to be, or why it cannot be used.
+    compilers: Mutex<HashMap<String, Result<Compiler, String>>>,
+    /// Our own build of each C++ module, by where the user's build puts it.
+    modules: HashMap<PathBuf, PathBuf>,
 }
 
 impl Runner {
-    pub fn new(context: Context) -> Runner {
+    pub fn new(context: Context) -> Result<Runner> {
         context.start_threads(u64::MAX);
-        Runner { context, versions: Mutex::default() }
+        Ok(Runner { context, shared: Scratch::new()?, compilers: Mutex::default(), modules: HashMap::new() })
     }
 
     /// Runs `work` on each command and its index, in parallel, and each in a scratch folder of its own.
@@ -59,23 +70,34 @@ impl Runner {
         scratch: &Scratch,
         with_remarks: bool,
     ) -> Result<Compiled> {
-        match self.family(compilation, scratch)? {
-            Family::Clang => clang::build(compilation, scratch, with_remarks),
-            Family::Rustc => rustc::build(compilation, scratch, with_remarks),
+        match self.rerun(compilation, scratch)? {
+            (rerun, Family::Clang(driver)) => clang::build(&rerun, driver, with_remarks),
+            (rerun, Family::Rustc) => rustc::build(&rerun, with_remarks),
         }
     }
 
     /// Asks each compiler once what it is.
-    fn family(&self, compilation: &Compilation, scratch: &Scratch) -> Result<Family> {
-        let Compilation { folder, program, .. } = compilation;
+    fn rerun<'a>(
+        &'a self,
+        compilation: &'a Compilation,
+        scratch: &'a Scratch,
+    ) -> Result<(Rerun<'a>, Family)> {
+        let folder: &PathBuf = &compilation.folder;
         ensure!(folder.is_dir(), "its folder, {}, does not exist", folder.display());
-        let mut versions: MutexGuard<'_, _> = self.versions.lock().unwrap_or_else(PoisonError::into_inner);
-        if !versions.contains_key(program) {
-            let output: Output = process::capture(compilation.compiler(scratch).arg("--version"))
-                .with_context(|| Unusable(program.clone()))?;
-            let text: String = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-            versions.insert(program.clone(), text);
+        let rerun: Rerun<'a> = Rerun {
+            compilation,
+            scratch,
+            shared: &self.shared,
+            modules: &self.modules,
+            sandboxes_compiler: true,
+        };
+        let mut compilers: MutexGuard<'_, _> = self.compilers.lock().unwrap_or_else(PoisonError::into_inner);
+        let identify = || family::identify(rerun).map_err(|error| error.to_string());
+        match compilers.entry(compilation.compiler()).or_insert_with(identify) {
+            Ok(Compiler { family, is_sandboxed }) => {
+                Ok((Rerun { sandboxes_compiler: *is_sandboxed, ..rerun }, *family))
+            }
+            Err(cause) => Err(anyhow!(cause.clone()).context(Unusable(compilation.compiler()))),
         }
-        command::family_of(&versions[program]).with_context(|| Unusable(program.clone()))
     }
 }

@@ -12,11 +12,12 @@ const MAX_RESPONSE_BYTES: u64 = 64 << 20;
 
 /// Splits as a shell would, but expands nothing.
 pub fn split(text: &str) -> Option<Vec<String>> {
-    // Windows has backslashes in its paths, and escapes only quotes with them.
-    if cfg!(windows) {
-        return shlex::split(&text.replace('\\', "\\\\").replace("\\\\\"", "\\\""));
-    }
-    shlex::split(text)
+    if cfg!(windows) { split_as_windows(text) } else { shlex::split(text) }
+}
+
+/// Windows has backslashes in its paths, and escapes only quotes with them.
+pub fn split_as_windows(text: &str) -> Option<Vec<String>> {
+    shlex::split(&text.replace('\\', "\\\\").replace("\\\\\"", "\\\""))
 }
 
 /// rustc's response files hold one word a line.

@@ -13,7 +13,7 @@ use crate::util::fs::has_extension;
 #[derive(Debug, Default)]
 pub struct Compiled {
     pub builds: Vec<Artifacts>,
-    pub notices: Vec<&'static str>,
+    pub notices: Vec<String>,
     /// Whether it compiles host code with `-flto`, and does not link it.
     pub awaits_lto: bool,
     pub failure: Option<anyhow::Error>,
@@ -26,8 +26,10 @@ pub struct Artifacts {
     pub before: Vec<Artifact>,
     /// The IR after it, where a call is a fact. Empty when the compiler did not get that far.
     pub after: Vec<Artifact>,
-    /// The inliner's remarks, when they were asked for.
+    /// The inliner's remarks, when they were asked for or are needed.
     pub remarks: Vec<Artifact>,
+    /// Whether the IR alone would hide a refusal, as it does those of AMDGPU's block limit.
+    pub needs_remarks: bool,
     pub link: Link,
     /// See [`Origin::is_superseded`].
     pub is_superseded: bool,
@@ -53,6 +55,7 @@ impl Artifacts {
             whole.after.extend(if unit.after.is_empty() { unit.before.clone() } else { unit.after });
             whole.before.extend(unit.before);
             whole.remarks.extend(unit.remarks);
+            whole.needs_remarks |= unit.needs_remarks;
         }
         whole
     }

@@ -3,25 +3,28 @@
 //! The driver only lists its jobs. We run the front end of each compile job once, without LLVM's
 //! passes, and then the passes on what it wrote. Code is generated only where a device link needs it.
 
+mod device_link;
+mod dry_run;
+mod host_link;
+mod imports;
 mod jobs;
-mod link;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use self::jobs::{ACTIONS, Job};
-use super::arguments;
+pub(super) use self::dry_run::{Driver, probe};
+use self::host_link::Inputs;
+use self::jobs::{ACTIONS, Job, MODULE_ACTION};
 use super::artifacts::{Artifact, Artifacts, Compiled};
-use super::command::{self, Compilation};
+use super::rerun::Rerun;
+use super::{arguments, redirect};
 use crate::util::fs::{resolved, shown};
-use crate::util::process::Scratch;
 
 pub const LINKED_LATER: &str = "With -flto, LLVM inlines again when it links. To judge the calls between files, \
                                 check the link command, or pass --link.";
-const LINK_PREDICTED: &str = "The link with -flto was not run. The calls between its files are judged from each \
+const LINK_PREDICTED: &str = "The link with LTO was not run. The calls between its files are judged from each \
                               file's optimised IR.";
 const DEVICE_LINKED_LATER: &str = "Device code is optimised again when it is linked with its runtime. To see the \
                                    calls into the runtime, check the link command.";
@@ -33,91 +36,108 @@ const FRONT_END_ONLY: [&str; 4] =
     ["-mlink-builtin-bitcode ", "-mlink-bitcode-file ", "-disable-llvm-passes", "-disable-llvm-optzns"];
 
 /// One command's jobs, and which of them have run.
-struct Driver<'a> {
-    compilation: &'a Compilation,
-    scratch: &'a Scratch,
+struct Plan<'a> {
+    rerun: &'a Rerun<'a>,
+    scratch: &'a Path,
     jobs: Vec<Job>,
     has_run: Vec<bool>,
-    with_remarks: bool,
 }
 
-pub fn build(compilation: &Compilation, scratch: &Scratch, with_remarks: bool) -> Result<Compiled> {
-    let mut driver: Driver<'_> = Driver::new(compilation, scratch, with_remarks)?;
+pub(super) fn build(rerun: &Rerun<'_>, driver: Driver, with_remarks: bool) -> Result<Compiled> {
+    let mut plan: Plan<'_> = Plan::new(rerun, driver)?;
     let mut compiled: Compiled = Compiled::default();
     let mut units: Vec<(usize, Artifacts)> = Vec::new();
-    for index in driver.sources() {
+    for index in plan.sources() {
         let mut unit: Artifacts = Artifacts::default();
-        let result: Result<()> = driver.compile(index, &mut unit);
+        let result: Result<()> = plan.compile(index, &mut unit, with_remarks);
         units.push((index, unit));
         compiled.failure = compiled.failure.or(result.err());
     }
 
     let mut is_device_linked: bool = false;
-    for index in link::device_links(&driver.jobs, scratch.path()) {
+    for index in device_link::among(&plan.jobs, plan.scratch) {
         if compiled.failure.is_none() {
-            compiled.failure = link::run(&mut driver, index, &mut compiled.builds).err();
+            compiled.failure = device_link::run(&mut plan, index, &mut compiled.builds).err();
             is_device_linked |= compiled.builds.iter().any(|unit| !unit.after.is_empty());
         }
     }
 
-    let host_link: Option<&Job> = link::host_link_with_lto(&driver.jobs);
-    let mut linked: Vec<Artifacts> = Vec::new();
+    let mut programs: Vec<Artifacts> = Vec::new();
+    for index in host_link::among(&plan.jobs) {
+        let makers: Vec<usize> = jobs::needed_by(&plan.jobs[index], &plan.jobs[..index], plan.scratch);
+        let is_linked = |(unit, _): &mut (usize, Artifacts)| {
+            makers.contains(unit) && plan.jobs[*unit].has_lto() && !plan.jobs[*unit].is_for_device()
+        };
+        let mut linked: Vec<Artifacts> = units.extract_if(.., is_linked).map(|(_, unit)| unit).collect();
+        let Inputs { bitcode, notice } = Inputs::of(&plan.jobs[index], rerun)?;
+        linked.extend(bitcode);
+        if !linked.is_empty() {
+            programs.push(Artifacts::linked(linked));
+            compiled.notices.extend([LINK_PREDICTED.to_owned()].into_iter().chain(notice));
+        }
+    }
+
     for (index, mut unit) in units {
-        let job: &Job = &driver.jobs[index];
-        let has_lto: bool = job.arguments.iter().any(|word| word == "-flto" || word.starts_with("-flto="));
+        let job: &Job = &plan.jobs[index];
         if job.is_for_device() {
             let is_bitcode: bool = arguments::has(&job.arguments, "-emit-llvm-bc");
             unit.is_superseded = is_bitcode && is_device_linked;
-            compiled.notices.extend(
-                (is_bitcode && compiled.failure.is_none() && !is_device_linked)
-                    .then_some(DEVICE_LINKED_LATER),
-            );
-        } else if has_lto && host_link.is_some() {
-            linked.push(unit);
-            continue;
+            let awaits_link: bool = is_bitcode && compiled.failure.is_none() && !is_device_linked;
+            compiled.notices.extend(awaits_link.then(|| DEVICE_LINKED_LATER.to_owned()));
         } else {
-            compiled.awaits_lto |= has_lto;
+            compiled.awaits_lto |= job.has_lto();
         }
         compiled.builds.push(unit);
     }
-    if let Some(job) = host_link {
-        linked.extend(link::prebuilt_inputs(&driver, job));
-        compiled.builds.push(Artifacts::linked(linked));
-        compiled.notices.push(LINK_PREDICTED);
-    }
+    compiled.builds.extend(programs);
     Ok(compiled)
 }
 
 /// Every file that the command's sources include, for the host or a device.
-pub fn included_files(compilation: &Compilation, scratch: &Scratch) -> Result<Vec<PathBuf>> {
-    let mut driver: Driver<'_> = Driver::new(compilation, scratch, false)?;
+pub(super) fn included_files(rerun: &Rerun<'_>, driver: Driver) -> Result<Vec<PathBuf>> {
+    let mut plan: Plan<'_> = Plan::new(rerun, driver)?;
     let mut files: Vec<PathBuf> = Vec::new();
-    for index in driver.sources() {
-        let list: PathBuf = scratch.path().join(format!("{index}.headers"));
-        let mut job: Job = driver.front_end(index);
+    for index in plan.sources() {
+        let list: String = plan.file(index, "headers");
+        let mut job: Job = plan.front_end(index);
         job.arguments = arguments::without(&job.arguments, &["-fopenmp-host-ir-file-path "]);
-        driver.prepare(&job, index)?;
-        let mut command: Command = driver.command(&job);
-        command::step(command.args(["-Eonly", "-w", "-sys-header-deps", "-header-include-file"]).arg(&list))?;
+        plan.prepare(&job, index)?;
+        plan.run(&job, &["-Eonly", "-w", "-sys-header-deps", "-header-include-file", &list])?;
         // One path a line, escaped as in a C string.
         let text: String = String::from_utf8_lossy(&fs::read(list).unwrap_or_default()).into_owned();
         let unescaped = |line: &str| line.replace("\\\\", "\\").replace("\\\"", "\"");
-        files.extend(text.lines().map(|line| compilation.folder.join(unescaped(line))));
+        files.extend(text.lines().map(|line| rerun.compilation.folder.join(unescaped(line))));
     }
     Ok(files)
 }
 
-impl<'a> Driver<'a> {
-    fn new(compilation: &'a Compilation, scratch: &'a Scratch, with_remarks: bool) -> Result<Driver<'a>> {
-        let mut jobs: Vec<Job> = jobs::of(compilation, scratch)?;
+/// Writes the C++ module that the command compiles, in the form that its importers get.
+pub(super) fn build_module(rerun: &Rerun<'_>, driver: Driver, output: &Path) -> Result<()> {
+    let plan: Plan<'_> = Plan::new(rerun, driver)?;
+    let index: usize = *plan.sources().first().context("the command compiles no module")?;
+    let has = |flag: &str| arguments::has(&plan.jobs[index].arguments, flag);
+    let is_reduced: bool = has("-fmodules-reduced-bmi") && !has(MODULE_ACTION);
+    let action: &str = if is_reduced { "-emit-reduced-module-interface" } else { MODULE_ACTION };
+    plan.run(&plan.front_end(index), &[action, "-o", &output.display().to_string()]).map(drop)
+}
+
+impl<'a> Plan<'a> {
+    fn new(rerun: &'a Rerun<'a>, driver: Driver) -> Result<Plan<'a>> {
+        let mut jobs: Vec<Job> = dry_run::jobs(rerun, driver)?;
         for job in jobs.iter_mut().filter(|job| job.is_compiler()) {
-            include_header_for_precompiled(&mut job.arguments, &compilation.folder);
+            include_header_for_precompiled(&mut job.arguments, &rerun.compilation.folder);
+            imports::use_our_modules(job, rerun);
         }
-        Ok(Driver { compilation, scratch, has_run: vec![false; jobs.len()], jobs, with_remarks })
+        Ok(Plan { rerun, scratch: rerun.scratch.path(), has_run: vec![false; jobs.len()], jobs })
     }
 
     fn sources(&self) -> Vec<usize> {
-        (0..self.jobs.len()).filter(|&index| self.jobs[index].compiles_source(self.scratch.path())).collect()
+        (0..self.jobs.len()).filter(|&index| self.jobs[index].compiles_source(self.scratch)).collect()
+    }
+
+    /// A file of ours that belongs to a job.
+    fn file(&self, index: usize, suffix: &str) -> String {
+        self.scratch.join(format!("{index}.{suffix}")).display().to_string()
     }
 
     /// A compile job without its action and its output.
@@ -127,63 +147,60 @@ impl<'a> Driver<'a> {
         Job { program: job.program.clone(), arguments: arguments::without(&job.arguments, &dropped) }
     }
 
-    fn command(&self, job: &Job) -> Command {
-        let mut command: Command = self.compilation.tool(&job.program, self.scratch);
-        command.args(&job.arguments);
-        command
+    /// Runs a job in the user's folder, with `more` at the end.
+    fn run(&self, job: &Job, more: &[&str]) -> Result<String> {
+        let mut words: Vec<String> = redirect::options(&job.arguments, self.rerun)?;
+        words.extend(more.iter().map(|&word| word.to_owned()));
+        self.rerun.run_job(&job.program, words, &self.rerun.compilation.folder)
     }
 
-    /// Makes the files that `job` reads, by running jobs before `index` as they are.
+    /// Makes the files that `job` reads, by running jobs before `index`.
     fn prepare(&mut self, job: &Job, index: usize) -> Result<()> {
-        for needed in jobs::needed_by(job, &self.jobs[..index], self.scratch.path()) {
-            let maker: &Job = &self.jobs[needed];
-            let writes_elsewhere: bool = arguments::value(&maker.arguments, "-o")
-                .is_some_and(|output| !Path::new(output).starts_with(self.scratch.path()));
-            if !writes_elsewhere && !std::mem::replace(&mut self.has_run[needed], true) {
-                command::step(&mut self.command(maker))?;
+        for needed in jobs::needed_by(job, &self.jobs[..index], self.scratch) {
+            if !std::mem::replace(&mut self.has_run[needed], true) {
+                self.run(&self.jobs[needed], &[])?;
             }
         }
         Ok(())
     }
 
     /// Fills `unit` for as long as the compiler succeeds.
-    fn compile(&mut self, index: usize, unit: &mut Artifacts) -> Result<()> {
-        let mut job: Job = self.front_end(index);
-        let artifact = |suffix: &str| Artifact {
-            name: self.name(&job),
-            path: self.scratch.path().join(format!("{index}.{suffix}")),
+    fn compile(&mut self, index: usize, unit: &mut Artifacts, with_remarks: bool) -> Result<()> {
+        let job: Job = self.front_end(index);
+        let [before, after, remarks]: [String; 3] =
+            ["before.bc", "after.bc", "yaml"].map(|suffix| self.file(index, suffix));
+        let name: String = self.name(&job);
+        let artifact = |path: &str| Artifact {
+            name: name.clone(),
+            path: path.into(),
             cpu: arguments::value(&job.arguments, "-target-cpu").map(str::to_owned),
             amdgpu_max_blocks: job.amdgpu_max_blocks(),
         };
-        let [before, after, remarks]: [Artifact; 3] = ["before.bc", "after.bc", "yaml"].map(artifact);
 
         self.prepare(&job, index)?;
-        command::step(
-            self.command(&job).args(["-emit-llvm-bc", "-disable-llvm-passes", "-o"]).arg(&before.path),
-        )?;
-        unit.before.push(before.clone());
-        self.reuse(index, &before.path)?;
+        let mut more: Vec<&str> = vec!["-emit-llvm-bc", "-disable-llvm-passes", "-o", &before];
+        more.extend(imports::listing_flag(&job));
+        let said: String = self.run(&job, &more)?;
+        unit.before.push(artifact(&before));
+        self.reuse(index, &before)?;
 
-        job.arguments = arguments::without(
-            &job.arguments[..job.arguments.len() - 1],
-            &[&FRONT_END_ONLY[..], &["-x "]].concat(),
-        );
-        let mut passes: Command = self.command(&job);
-        passes.args(["-emit-llvm-bc", "-o"]).arg(&after.path).args(["-x", "ir"]).arg(&before.path);
-        if self.with_remarks {
-            passes.args(["-opt-record-passes", "inline", "-opt-record-file"]).arg(&remarks.path);
+        let options: &[String] = &job.arguments[..job.arguments.len() - 1];
+        let arguments: Vec<String> = arguments::without(options, &[&FRONT_END_ONLY[..], &["-x "]].concat());
+        let mut more: Vec<&str> = vec!["-emit-llvm-bc", "-o", &after, "-x", "ir", &before];
+        if with_remarks || job.is_for_amdgpu() {
+            more.extend(["-opt-record-passes", "inline", "-opt-record-file", &remarks]);
         }
-        command::step(&mut passes)?;
-        unit.after.push(after);
-        unit.remarks.extend(remarks.path.exists().then_some(remarks));
-        Ok(())
+        self.run(&Job { program: job.program.clone(), arguments }, &more)?;
+        unit.after.push(artifact(&after));
+        unit.remarks.extend(Path::new(&remarks).exists().then(|| artifact(&remarks)));
+        unit.needs_remarks = job.is_for_amdgpu();
+        imports::refuse_stale_modules(&job, &said, self.rerun)
     }
 
     /// OpenMP's device jobs read the host's IR before its passes, which we have just made.
-    fn reuse(&mut self, index: usize, before: &Path) -> Result<()> {
+    fn reuse(&mut self, index: usize, before: &str) -> Result<()> {
         let arguments: &[String] = &self.jobs[index].arguments;
         if let Some(output) = arguments::value(arguments, "-o")
-            && Path::new(output).starts_with(self.scratch.path())
             && ["-emit-llvm-bc", "-disable-llvm-passes"].iter().all(|flag| arguments::has(arguments, flag))
         {
             fs::copy(before, output).with_context(|| format!("cannot write {output}"))?;
@@ -194,10 +211,10 @@ impl<'a> Driver<'a> {
 
     fn name(&self, job: &Job) -> String {
         let source: String = match Path::new(job.input()) {
-            input if input.starts_with(self.scratch.path()) => {
+            input if self.rerun.owns(input) => {
                 arguments::value(&job.arguments, "-main-file-name").unwrap_or_default().to_owned()
             }
-            input => shown(&self.compilation.folder.join(input)),
+            input => shown(&self.rerun.compilation.folder.join(input)),
         };
         let device: Option<&str> =
             arguments::value(&job.arguments, "-target-cpu").or(arguments::value(&job.arguments, "-triple"));

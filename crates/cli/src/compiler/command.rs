@@ -1,18 +1,16 @@
-//! One command of the user's build: what kind of compiler it runs, and how it fails.
+//! One command of the user's build, and how it fails.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
 
 use anyhow::{Result, bail, ensure};
 use inlinewhy_report::InputError;
 
-use crate::util::process::{self, Scratch};
 use crate::util::stderr;
 
 /// Programs that only start the compiler. A cache would answer without writing any IR.
 const LAUNCHERS: [&str; 7] = ["ccache", "sccache", "buildcache", "distcc", "icecc", "env", "time"];
-/// What `--version` says, in lower case, of the drivers that are built on clang.
-const CLANG_MARKS: [&str; 4] = ["clang", "installeddir:", "oneapi", "emscripten"];
+/// The words with which a program such as `zig` or `xcrun` is told to be clang.
+const SUBCOMMANDS: [&str; 4] = ["cc", "c++", "clang", "clang++"];
 
 /// One command of the user's build.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -21,8 +19,9 @@ pub struct Compilation {
     pub name: String,
     pub(super) folder: PathBuf,
     pub(super) program: String,
+    pub(super) subcommand: Option<String>,
     pub(super) arguments: Vec<String>,
-    environment: Vec<(String, String)>,
+    pub(super) environment: Vec<(String, String)>,
 }
 
 /// A compiler's refusal, with all that it said.
@@ -35,12 +34,6 @@ pub(super) struct Rejected {
 /// Marks an error as being about this program, so that it is told once and not for each command.
 #[derive(Debug)]
 pub(super) struct Unusable(pub String);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Family {
-    Clang,
-    Rustc,
-}
 
 impl Compilation {
     /// Takes `NAME=VALUE` words and launchers off the front of a command that runs in `folder`.
@@ -55,11 +48,14 @@ impl Compilation {
             } else if !LAUNCHERS.contains(&stem) {
                 ensure!(!word.starts_with('-'), "expected a compiler, and found the option {word}");
                 let is_path: bool = word.contains(std::path::is_separator);
+                let subcommand: Option<String> = (words.get(index + 1).cloned())
+                    .filter(|next| SUBCOMMANDS.contains(&next.as_str()) && !folder.join(next).is_file());
                 return Ok(Compilation {
                     name: word.clone(),
                     folder: folder.to_path_buf(),
                     program: if is_path { folder.join(word).display().to_string() } else { word.clone() },
-                    arguments: words[index + 1..].to_vec(),
+                    arguments: words[index + 1 + usize::from(subcommand.is_some())..].to_vec(),
+                    subcommand,
                     environment,
                 });
             }
@@ -67,49 +63,15 @@ impl Compilation {
         bail!("the command names no compiler")
     }
 
-    /// The compiler, without arguments.
-    pub(super) fn compiler(&self, scratch: &Scratch) -> Command {
-        self.tool(&self.program, scratch)
+    /// The words that start the compiler.
+    pub(super) fn compiler(&self) -> String {
+        self.subcommand.iter().fold(self.program.clone(), |program, word| format!("{program} {word}"))
     }
 
-    /// Another program, in the compiler's folder and environment.
-    pub(super) fn tool(&self, program: &str, scratch: &Scratch) -> Command {
-        let mut command: Command = Command::new(program);
-        // ccache may also stand in for the compiler, under its name.
-        command.current_dir(&self.folder).envs(self.environment.iter().cloned()).env("CCACHE_DISABLE", "1");
-        scratch.confine(&mut command);
-        command
+    /// Whether it is a job that clang's driver started, as a tool that watches a build may record.
+    pub(super) fn is_job(&self) -> bool {
+        self.arguments.first().is_some_and(|first| first.starts_with("-cc1"))
     }
-}
-
-pub(super) fn family_of(version: &str) -> Result<Family> {
-    let lower: String = version.to_lowercase();
-    if lower.starts_with("rustc ") {
-        Ok(Family::Rustc)
-    } else if lower.starts_with("cargo ") {
-        bail!("for a cargo project, run `cargo inlinewhy`")
-    } else if lower.starts_with("flang") || lower.contains(" flang ") {
-        bail!(
-            "flang commands cannot be rerun; add -emit-llvm -c to the command, and check the file that it writes"
-        )
-    } else if CLANG_MARKS.iter().any(|mark| lower.contains(mark)) {
-        Ok(Family::Clang)
-    } else {
-        let says: String = (version.lines().find(|line| !line.trim().is_empty()))
-            .map_or_else(String::new, |line| format!(" (it says \"{}\")", line.trim()));
-        bail!(
-            "not a compiler based on LLVM{says}. inlinewhy explains LLVM's inliner, so build with \
-             clang or rustc; for CMake, configure another folder with CC=clang CXX=clang++"
-        )
-    }
-}
-
-/// Runs one step of a build, and returns what it said on standard error.
-pub(super) fn step(command: &mut Command) -> Result<String> {
-    let output: Output = process::capture(command)?;
-    let said: String = anstream::adapter::strip_str(&String::from_utf8_lossy(&output.stderr)).to_string();
-    ensure!(output.status.success(), Rejected::new(said, &output.status.to_string()));
-    Ok(said)
 }
 
 impl Rejected {
@@ -161,13 +123,11 @@ mod tests {
     }
 
     #[test]
-    fn compilers_are_known_by_what_they_say() {
-        assert_eq!(family_of("Apple clang version 17.0.0").unwrap(), Family::Clang);
-        assert_eq!(family_of("HIP version: 6.2\nAMD clang version 18.0.0").unwrap(), Family::Clang);
-        assert_eq!(family_of("rustc 1.68.2").unwrap(), Family::Rustc);
-        let refusal = family_of("cc (Debian 12.2.0-3) 12.2.0\nCopyright").unwrap_err().to_string();
-        assert!(
-            refusal.starts_with("not a compiler based on LLVM (it says \"cc (Debian 12.2.0-3) 12.2.0\")")
+    fn a_subcommand_is_part_of_the_compiler() {
+        let compilation = Compilation::new(&arguments::of("zig c++ -c a.cc"), Path::new("/build")).unwrap();
+        assert_eq!(
+            (compilation.compiler(), compilation.arguments),
+            ("zig c++".into(), arguments::of("-c a.cc"))
         );
     }
 }

@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use inlinewhy_report::InputError;
+use memchr::memmem;
 use serde::Deserialize;
 
-use super::command::{self, Compilation, Family};
+use super::command::{self, Compilation};
+use super::family::Family;
+use super::modules::Modules;
 use super::{Runner, arguments, clang};
-use crate::util::fs::{read_text, resolved, shown};
+use crate::util::fs::{self, file_name, read_text, resolved, shown};
 
 const FILE_NAME: &str = "compile_commands.json";
 const MAX_BYTES: u64 = 1 << 30;
@@ -32,6 +35,8 @@ pub struct Database {
     /// The source of each command.
     pub sources: Vec<PathBuf>,
     pub errors: Vec<InputError>,
+    /// Also those of the commands that were not picked.
+    modules: Modules,
 }
 
 impl Database {
@@ -52,13 +57,10 @@ impl Database {
             match entry.words().and_then(|words| Compilation::new(&words, &folder)) {
                 Ok(mut compilation) => {
                     compilation.name = shown(&source);
-                    let arguments: &mut Vec<String> = &mut compilation.arguments;
-                    let end: usize =
-                        arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
-                    arguments.splice(end..end, extra.iter().cloned());
+                    add_options(&mut compilation, extra);
                     // The same flags for another target make the same IR.
                     let arguments: Vec<String> =
-                        arguments::without(arguments, &["-o ", "-MF ", "-MT ", "-MQ "]);
+                        arguments::without(&compilation.arguments, &["-o ", "-MF ", "-MT ", "-MQ "]);
                     let mut key: Compilation = compilation.clone();
                     key.arguments = arguments;
                     if seen.insert(key) {
@@ -69,11 +71,35 @@ impl Database {
                 Err(error) => database.errors.push(InputError::new(shown(&source), error)),
             }
         }
+        database.drop_repeated_jobs();
+        database.modules = Modules::of(&database.compilations);
         Ok(database)
     }
 
-    /// Keeps the commands that compile or include one of `paths`, or a file under one. Returns the paths
-    /// that no command uses.
+    /// A tool that watches a build also sees the jobs that clang's driver starts. One counts only if the
+    /// driver's own command is missing, and its input outlived the build.
+    fn drop_repeated_jobs(&mut self) {
+        let commands = || self.compilations.iter().zip(&self.sources);
+        let driven: HashSet<&PathBuf> = commands().filter(|it| !it.0.is_job()).map(|it| it.1).collect();
+        let is_kept: Vec<bool> = commands()
+            .map(|(command, source)| !command.is_job() || !driven.contains(source) && source.exists())
+            .collect();
+        self.retain(&is_kept);
+    }
+
+    fn retain(&mut self, is_kept: &[bool]) {
+        let (mut once, mut again) = (is_kept.iter(), is_kept.iter());
+        self.compilations.retain(|_| once.next() == Some(&true));
+        self.sources.retain(|_| again.next() == Some(&true));
+    }
+
+    /// Builds the C++ modules that the commands import, since the user's own may be older than their sources.
+    pub fn build_modules(&self, runner: &mut Runner) {
+        self.modules.build_for(&self.compilations, runner);
+    }
+
+    /// Keeps the commands that compile, include or import one of `paths`, or a file under one. Returns the
+    /// paths that no command uses.
     pub fn select<'p>(&mut self, paths: &'p [PathBuf], runner: &Runner) -> Vec<&'p Path> {
         let wanted: Vec<PathBuf> = paths.iter().map(|path| resolved(path)).collect();
         let covers = |file: &Path| -> Vec<usize> {
@@ -83,35 +109,56 @@ impl Database {
         let mut reasons: Vec<Vec<usize>> = self.sources.iter().map(|source| covers(source)).collect();
         let compiled: HashSet<usize> = reasons.iter().flatten().copied().collect();
 
-        // Only the preprocessor knows who includes a header: a build's own lists may be stale or absent.
-        if (0..wanted.len()).any(|index| !compiled.contains(&index) && wanted[index].exists()) {
-            let included: Vec<Result<Vec<usize>>> =
-                runner.each(&self.compilations, "Reading includes", |_, compilation, scratch| {
-                    if runner.family(compilation, &scratch)? != Family::Clang {
-                        return Ok(Vec::new());
-                    }
-                    let files: HashSet<PathBuf> =
-                        clang::included_files(compilation, &scratch)?.into_iter().collect();
-                    Ok(files.iter().flat_map(|file| covers(&resolved(file))).collect())
-                });
-            for (index, result) in included.into_iter().enumerate() {
-                match result {
-                    Ok(found) => {
-                        reasons[index].extend(found.into_iter().filter(|path| !compiled.contains(path)))
-                    }
-                    // A command that is picked anyway fails again, and says why then.
-                    Err(_) if !reasons[index].is_empty() => {}
-                    Err(error) => self.errors.push(command::failed(&self.compilations[index].name, &error)),
-                }
+        // Only the preprocessor knows who includes a file: a build's own lists may be stale or absent.
+        let has_header: bool = (0..wanted.len()).any(|it| !compiled.contains(&it) && wanted[it].exists());
+        let has_folder: bool = wanted.iter().any(|path| path.is_dir());
+        let may_include = |&index: &usize| {
+            has_header
+                || reasons[index].is_empty() && (has_folder || names_any(&self.sources[index], &wanted))
+        };
+        let asked: Vec<usize> = (0..reasons.len()).filter(may_include).collect();
+        let commands: Vec<Compilation> =
+            asked.iter().map(|&index| self.compilations[index].clone()).collect();
+        let included: Vec<Result<Vec<usize>>> =
+            runner.each(&commands, "Reading includes", |_, compilation, scratch| {
+                let (rerun, Family::Clang(driver)) = runner.rerun(compilation, &scratch)? else {
+                    return Ok(Vec::new());
+                };
+                let files: HashSet<PathBuf> = clang::included_files(&rerun, driver)?.into_iter().collect();
+                Ok(files.iter().flat_map(|file| covers(&resolved(file))).collect())
+            });
+        for (index, result) in asked.into_iter().zip(included) {
+            match result {
+                Ok(found) => reasons[index].extend(found),
+                // A command that is picked anyway fails again, and says why then.
+                Err(_) if !reasons[index].is_empty() => {}
+                Err(error) => self.errors.push(command::failed(&self.compilations[index].name, &error)),
             }
         }
-        let mut is_picked = reasons.iter().map(|reasons| !reasons.is_empty());
-        let mut again = is_picked.clone();
-        self.compilations.retain(|_| is_picked.next() == Some(true));
-        self.sources.retain(|_| again.next() == Some(true));
+        let mut is_picked: Vec<bool> = reasons.iter().map(|reasons| !reasons.is_empty()).collect();
+        self.modules.add_importers(&mut is_picked);
+        self.retain(&is_picked);
         let used: HashSet<usize> = reasons.into_iter().flatten().collect();
         (0..paths.len()).filter(|index| !used.contains(index)).map(|index| paths[index].as_path()).collect()
     }
+}
+
+/// Puts `options` after the command's own, and before the words that are not read as options.
+fn add_options(compilation: &mut Compilation, options: &[String]) {
+    let ends: &[&str] = if compilation.is_job() { &["-x"] } else { &["--", "/link", "-link"] };
+    let words: &mut Vec<String> = &mut compilation.arguments;
+    let end: usize = words.iter().position(|word| ends.contains(&word.as_str())).unwrap_or(words.len());
+    words.splice(end..end, options.iter().cloned());
+}
+
+/// Whether a source has an `#include` line with the name of one of the files, as in a unity build. This spares the
+/// preprocessor a whole project when only compiled files are asked about.
+fn names_any(source: &Path, files: &[PathBuf]) -> bool {
+    let text: Vec<u8> = fs::read(source, MAX_BYTES).unwrap_or_default();
+    let is_in =
+        |line: &[u8]| files.iter().any(|file| memmem::find(line, file_name(file).as_bytes()).is_some());
+    memmem::find_iter(&text, b"include")
+        .any(|at| text[at..].split(|&byte| byte == b'\n').next().is_some_and(is_in))
 }
 
 fn entries(path: &Path) -> Result<Vec<Entry>> {
@@ -148,6 +195,8 @@ mod tests {
             {"directory": ".", "file": "my a.c", "command": "ccache cc -DA=\\\"x\\\" -c 'my a.c' -o 1.o"},
             {"directory": ".", "file": "my a.c", "arguments": ["cc", "-DA=\"x\"", "-c", "my a.c", "-o", "2.o"]},
             {"directory": ".", "file": "my a.c", "arguments": ["cc", "-mavx2", "-c", "--", "my a.c"]},
+            {"directory": ".", "file": "my a.c", "arguments": ["clang", "-cc1", "-x", "c", "my a.c"]},
+            {"directory": ".", "file": "gone.bc", "arguments": ["clang", "-cc1", "-x", "ir", "gone.bc"]},
             {"directory": ".", "file": "start.S", "command": "as start.S"},
             {"directory": ".", "file": "b.c"}]"#;
         std::fs::write(folder.path().join(FILE_NAME), format!("\u{feff}{text}")).unwrap();

@@ -5,24 +5,50 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result};
 
 use super::arguments;
 use super::artifacts::{Artifact, Artifacts, Compiled};
-use super::command::{self, Compilation};
+use super::command::{Compilation, Rejected};
+use super::redirect;
+use super::rerun::Rerun;
 use crate::input::origin::Link;
 use crate::input::save_temps::{RUSTC, RUSTC_THIN_LTO};
 use crate::util::fs::{file_name, files_in, shown};
-use crate::util::process::{self, Scratch};
+use crate::util::process;
 
 pub const NOT_INCREMENTAL: &str = "The real build is incremental and this one is not, since reused code has no IR. \
                                    Their codegen units may differ.";
 pub const LINKED_LATER: &str = "This library is built for LTO, so LLVM inlines again when a program is linked with \
                                 it. Check that program for the last word.";
 
-/// rustc's arguments, with each `-C` option as the one word `-Cname=value`.
+/// The options that write a file where the user says, or that print in place of compiling.
+const OUTPUTS: [&str; 21] = [
+    "-o ",
+    "-o*",
+    "--out-dir ",
+    "--out-dir=*",
+    "--emit ",
+    "--emit=*",
+    "--print ",
+    "--print=*",
+    "--error-format ",
+    "--error-format=*",
+    "--json ",
+    "--json=*",
+    "-Cremark=*",
+    "-Zremark-dir=*",
+    "-Ztemps-dir=*",
+    "-Zdump-*",
+    "-Znll-facts*",
+    "-Zself-profile*",
+    "-Zllvm-time-trace*",
+    "-Zprofile-emit=*",
+    "-Zprint-*",
+];
+
+/// rustc's arguments, with each `-C` or `-Z` option as one word, such as `-Cname=value`.
 #[derive(Debug)]
 pub struct Arguments(pub Vec<String>);
 
@@ -31,13 +57,14 @@ impl Arguments {
         let mut arguments: Vec<String> = Vec::new();
         let mut rest = arguments::expand(words, folder, arguments::lines)?.into_iter();
         while let Some(word) = rest.next() {
+            let group: &str = if word.starts_with("-Z") { "-Z" } else { "-C" };
             let option: Option<String> = match word.as_str() {
-                "-C" | "--codegen" => rest.next(),
-                _ => word.strip_prefix("-C").or(word.strip_prefix("--codegen=")).map(str::to_owned),
+                "-C" | "-Z" | "--codegen" => rest.next(),
+                _ => word.strip_prefix(group).or(word.strip_prefix("--codegen=")).map(str::to_owned),
             };
             arguments.push(option.map_or(word, |option| {
                 let (name, value): (&str, &str) = option.split_at(option.find('=').unwrap_or(option.len()));
-                format!("-C{}{value}", name.replace('_', "-"))
+                format!("{group}{}{value}", name.replace('_', "-"))
             }));
         }
         Ok(Arguments(arguments))
@@ -80,20 +107,20 @@ impl Arguments {
     }
 }
 
-pub fn build(compilation: &Compilation, scratch: &Scratch, with_remarks: bool) -> Result<Compiled> {
+pub(super) fn build(rerun: &Rerun<'_>, with_remarks: bool) -> Result<Compiled> {
+    let (compilation, scratch): (&Compilation, _) = (rerun.compilation, rerun.scratch);
     let arguments: Arguments = Arguments::new(&compilation.arguments, &compilation.folder)?;
     let folder: PathBuf = scratch.path().join("out");
     fs::create_dir(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    let mut words: Vec<String> = redirected(&arguments, &folder);
+    let mut words: Vec<String> = with_substitutes(redirected(&arguments, &folder), rerun)?;
     let source: Option<&String> =
         arguments.0.iter().find(|word| word.ends_with(".rs") && !word.starts_with('-'));
     let name: String = source.map_or("stdin".to_owned(), |source| shown(&compilation.folder.join(source)));
     if let Some(dash) = words.iter_mut().find(|word| *word == "-") {
         *dash = process::save_standard_input(scratch)?.display().to_string();
     }
-    let mut command: Command = compilation.compiler(scratch);
-    let result: Result<String> =
-        command::step(command.args(words).args(with_remarks.then_some("-Cremark=inline")));
+    words.extend(with_remarks.then(|| "-Cremark=inline".to_owned()));
+    let result: Result<String> = run_up_to_the_link(rerun, words);
 
     let files: Vec<PathBuf> = files_in(&folder);
     let mut build: Artifacts =
@@ -104,28 +131,42 @@ pub fn build(compilation: &Compilation, scratch: &Scratch, with_remarks: bool) -
     let notices = [("incremental", NOT_INCREMENTAL), ("linker-plugin-lto", LINKED_LATER)]
         .into_iter()
         .filter(|(option, _)| arguments.is_on(option))
-        .map(|(_, notice)| notice);
+        .map(|(_, notice)| notice.to_owned());
     Ok(Compiled { builds: vec![build], notices: notices.collect(), awaits_lto: false, failure: result.err() })
+}
+
+/// Stable rustc cannot be told not to link, and to ask for objects would change its codegen units. So it gets
+/// a linker that does not exist, which it misses only once all the IR is written.
+fn run_up_to_the_link(rerun: &Rerun<'_>, mut words: Vec<String>) -> Result<String> {
+    const LINKER: &str = "no_linker_for_inlinewhy";
+    words.push(format!("-Clinker={}", rerun.scratch.path().join(LINKER).display()));
+    let words: Vec<String> = rerun.shortened(words, 0, |word| format!("{word}\n"))?;
+    rerun.run_compiler(&words).or_else(|error| {
+        let said: &str = error.downcast_ref::<Rejected>().map_or("", |rejected| &rejected.said);
+        let is_link_error = |line: &str| line.starts_with("error") && line.contains(LINKER);
+        let before: Vec<&str> = said.lines().take_while(|line| !is_link_error(line)).collect();
+        if before.len() < said.lines().count() { Ok(before.join("\n")) } else { Err(error) }
+    })
+}
+
+/// Applies [`redirect::options`] to the unstable options, and to LLVM's.
+fn with_substitutes(words: Vec<String>, rerun: &Rerun<'_>) -> Result<Vec<String>> {
+    let (mut kept, mut for_llvm): (Vec<String>, Vec<String>) = Default::default();
+    for word in words {
+        match word.strip_prefix("-Cllvm-args=") {
+            Some(options) => for_llvm.extend(options.split_whitespace().map(str::to_owned)),
+            None if word.starts_with("-Z") => kept.extend(redirect::options(&[word], rerun)?),
+            None => kept.push(word),
+        }
+    }
+    kept.extend(redirect::options(&for_llvm, rerun)?.iter().map(|option| format!("-Cllvm-args={option}")));
+    Ok(kept)
 }
 
 /// The command with all its outputs in `folder`. Their kinds stay, and so does having an `-o`, since both
 /// decide the number of codegen units.
 fn redirected(arguments: &Arguments, folder: &Path) -> Vec<String> {
-    let outputs: [&str; 12] = [
-        "-o ",
-        "-o*",
-        "--out-dir ",
-        "--out-dir=*",
-        "--emit ",
-        "--emit=*",
-        "--error-format ",
-        "--error-format=*",
-        "--json ",
-        "--json=*",
-        "-Cremark=*",
-        "-Zremark-dir=*",
-    ];
-    let mut words: Vec<String> = arguments::without(&arguments.with_locations(), &outputs);
+    let mut words: Vec<String> = arguments::without(&arguments.with_locations(), &OUTPUTS);
     let mut kinds: Vec<&str> = (arguments.values("--emit").into_iter().flat_map(|list| list.split(',')))
         .map(|kind| kind.split('=').next().unwrap_or(kind))
         .filter(|kind| !matches!(*kind, "dep-info" | "metadata" | "mir"))
@@ -195,7 +236,7 @@ mod tests {
             "a.rs -O -Cdebuginfo=1 -Csave-temps --emit=asm -o S/output"
         );
         assert_eq!(
-            redirect("a.rs -g --emit=metadata --out-dir=o"),
+            redirect("a.rs -g --emit=metadata --out-dir=o --print link-args=l -Z self_profile"),
             "a.rs -g -Csave-temps --emit=link --out-dir S"
         );
     }

@@ -21,7 +21,7 @@ impl Pipeline {
         source: &SourceArgs,
         task: &Task<'_>,
     ) -> Result<(Judged, Vec<PathBuf>)> {
-        let runner: Runner = Runner::new(self.context);
+        let mut runner: Runner = Runner::new(self.context)?;
         let keep: Option<&Path> = source.keep.as_deref();
         // Scratch files are new each time.
         let task: &Task<'_> = &Task { cache: None, ..*task };
@@ -41,6 +41,7 @@ impl Pipeline {
         let mut database: Database = Database::read(build_dir, &source.extra_arg)?;
         let unused: Vec<&Path> =
             if source.paths.is_empty() { Vec::new() } else { database.select(&source.paths, &runner) };
+        database.build_modules(&mut runner);
         let mut judged: Judged = self.compile_all(&runner, &database.compilations, keep, task)?;
         // When a command could not be read, it may be the one that uses the file.
         if database.errors.is_empty() && !source.skip_unused {
@@ -96,7 +97,7 @@ impl Pipeline {
                 judged
                     .report
                     .notices
-                    .extend(compiled.notices.into_iter().chain(linked_later).map(String::from));
+                    .extend(compiled.notices.into_iter().chain(linked_later.map(String::from)));
                 waiting.extend(compiled.builds);
                 scratches.extend(scratch);
                 compiled.failure

@@ -125,3 +125,12 @@ pub fn describe(error: &io::Error) -> String {
     }
     text
 }
+
+/// Enough of a regular file to tell its format; nothing of any other.
+pub fn start_of(path: &Path) -> Vec<u8> {
+    let mut start: Vec<u8> = Vec::new();
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+    }
+    start
+}

@@ -1,19 +1,16 @@
 //! The jobs that clang's driver would run, as `-###` prints them.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use crate::compiler::arguments;
-use crate::compiler::command::{self, Compilation, Rejected};
-use crate::util::process::{self, Scratch};
+use crate::util::fs::file_name;
 
-/// The driver acts on these even in a dry run, or names its temporary files in the user's folders.
-const DRIVER_OUTPUTS: [&str; 6] =
-    ["-MJ ", "-MJ*", "-gen-cdb-fragment-path ", "-save-temps*", "--save-temps*", "-fproc-stat-report*"];
-
-/// Everything but `-o` with which the compiler proper writes a file, and what clutters its errors.
-const SIDE_OUTPUTS: [&str; 32] = [
+/// Output of the compiler proper that would only cost time or clutter its errors. What this list lacks is
+/// left to [`redirect`](crate::compiler::redirect).
+const SIDE_OUTPUTS: [&str; 33] = [
     "-dependency-file ",
     "-dependency-dot ",
     "-MT ",
@@ -44,12 +41,16 @@ const SIDE_OUTPUTS: [&str; 32] = [
     "-emit-symbol-graph",
     "--symbol-graph-dir=*",
     "-save-temps=*",
+    "-dump-minimization-hints=*",
     "-Rpass*",
     "-fcolor-diagnostics",
 ];
 
 /// The actions that stand for compiling code.
-pub const ACTIONS: [&str; 5] = ["-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc", "-fsyntax-only"];
+pub const ACTIONS: [&str; 6] =
+    ["-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc", "-fsyntax-only", MODULE_ACTION];
+/// Writes the syntax tree of a C++ module, from which a later job may make code.
+pub const MODULE_ACTION: &str = "-emit-module-interface";
 
 /// One program that the driver would start.
 #[derive(Debug, Clone)]
@@ -58,42 +59,11 @@ pub struct Job {
     pub arguments: Vec<String>,
 }
 
-/// Asks the driver. The files that pass between the jobs are named in `scratch`.
-pub fn of(compilation: &Compilation, scratch: &Scratch) -> Result<Vec<Job>> {
-    let mut arguments: Vec<String> = arguments::without(
-        &arguments::expand(&compilation.arguments, &compilation.folder, arguments::split)?,
-        &DRIVER_OUTPUTS,
-    );
-    if let Some(dash) =
-        (0..arguments.len()).find(|&at| arguments[at] == "-" && (at == 0 || arguments[at - 1] != "-o"))
-    {
-        arguments[dash] = process::save_standard_input(scratch)?.display().to_string();
-    }
-    // A driver such as `zig cc` takes its own word first, and only files may follow `--`.
-    let end: usize = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
-    arguments.insert(end, "-###".to_owned());
-    let said: String = command::step(compilation.compiler(scratch).args(arguments)).map_err(|error| {
-        error.downcast::<Rejected>().map_or_else(|error| error, |rejected| complaints(&rejected.said).into())
-    })?;
-    // Before clang 17, a dry run succeeds whatever it has to say.
-    if said.lines().any(|line| !is_job(line) && line.contains(": error: ")) {
-        return Err(complaints(&said).into());
-    }
-    parse(&said)
-}
-
-fn is_job(line: &str) -> bool {
+pub fn is_job(line: &str) -> bool {
     line.starts_with(" \"")
 }
 
-/// What the driver said, without the banner and the jobs that only a dry run prints.
-fn complaints(said: &str) -> Rejected {
-    let is_complaint = |line: &&str| !is_job(line) && (line.contains("error") || line.contains("note: "));
-    let complaints: Vec<&str> = said.lines().filter(is_complaint).collect();
-    Rejected::new(if complaints.is_empty() { said.to_owned() } else { complaints.join("\n") }, "no message")
-}
-
-fn parse(said: &str) -> Result<Vec<Job>> {
+pub fn parse(said: &str) -> Result<Vec<Job>> {
     let mut jobs: Vec<Job> = Vec::new();
     let mut lines = said.lines();
     while let Some(line) = lines.find(|line| is_job(line)) {
@@ -107,13 +77,36 @@ fn parse(said: &str) -> Result<Vec<Job>> {
                 }
             }
         };
-        let mut job: Job = Job { program: words.remove(0), arguments: words };
-        if job.is_compiler() {
-            job.arguments = with_line_tables(arguments::without(&job.arguments, &SIDE_OUTPUTS));
-        }
-        jobs.push(job);
+        jobs.push(Job::new(words.remove(0), words));
     }
     Ok(jobs)
+}
+
+/// Moves every job's output into `scratch`, also for the jobs that read it. A later job thus never gets the
+/// file that the user's last build left.
+pub fn move_outputs(jobs: &mut [Job], scratch: &Path) {
+    let mut moved: HashMap<String, String> = HashMap::new();
+    for (index, job) in jobs.iter_mut().enumerate() {
+        let mut follows_option: bool = false;
+        let mut outputs: Vec<(String, String)> = Vec::new();
+        for word in &mut job.arguments {
+            let is_output: bool = follows_option || word.starts_with("-output=");
+            follows_option = ["-o", "--output-file", "--create"].contains(&word.as_str());
+            let starts = ["-output=", "-input=", "--image=file=", "-fembed-offload-object="].into_iter();
+            let start: usize = starts.filter(|start| word.starts_with(start)).map(str::len).sum();
+            let end: usize = word.find(',').filter(|_| start > 0).unwrap_or(word.len());
+            let file: &str = &word[start..end];
+            let new: Option<String> = if is_output && !Path::new(file).starts_with(scratch) {
+                let name: String = format!("{index}-{}", file_name(Path::new(file)).replace(',', "_"));
+                outputs.push((file.to_owned(), scratch.join(name).display().to_string()));
+                outputs.last().map(|(_, new)| new.clone())
+            } else {
+                moved.get(file).cloned()
+            };
+            new.inspect(|new| word.replace_range(start..end, new));
+        }
+        moved.extend(outputs);
+    }
 }
 
 /// Locations change no decision of the inliner. The profiling flag adds the symbols of inlined functions.
@@ -128,15 +121,31 @@ fn with_line_tables(mut arguments: Vec<String>) -> Vec<String> {
 }
 
 impl Job {
+    pub fn new(program: String, arguments: Vec<String>) -> Job {
+        let mut job: Job = Job { program, arguments };
+        if job.is_compiler() {
+            job.arguments = with_line_tables(arguments::without(&job.arguments, &SIDE_OUTPUTS));
+        }
+        job
+    }
+
     pub fn is_compiler(&self) -> bool {
         self.arguments.first().is_some_and(|first| first == "-cc1")
     }
 
-    /// Whether it compiles one of the user's files, and not the IR of an earlier job.
+    /// Whether it compiles one of the user's files, and not the IR or the module of an earlier job.
     pub fn compiles_source(&self, scratch: &Path) -> bool {
         self.is_compiler()
             && ACTIONS.iter().any(|action| arguments::has(&self.arguments, action))
-            && !(self.language() == "ir" && Path::new(self.input()).starts_with(scratch))
+            && !(matches!(self.language(), "ir" | "pcm") && Path::new(self.input()).starts_with(scratch))
+    }
+
+    pub fn has_lto(&self) -> bool {
+        self.arguments.iter().any(|word| word == "-flto" || word.starts_with("-flto="))
+    }
+
+    pub fn is_for_amdgpu(&self) -> bool {
+        arguments::value(&self.arguments, "-triple").is_some_and(|triple| triple.starts_with("amdg"))
     }
 
     /// Whether it compiles for a device, on behalf of a host.
@@ -210,6 +219,18 @@ y\"" "-o" "/s/host.bc" "-x" "c" "my a.c"
             ["-emit-llvm-bc", "-DA=\"$x\ny\"", "-o", "/s/host.bc", "-x", "c", "my a.c"]
         );
         assert_eq!(arguments::joined(&jobs[3].arguments[..3], "-debug-info-kind="), Some("constructor"));
+    }
+
+    #[test]
+    fn a_job_reads_what_we_made_and_not_what_the_last_build_left() {
+        let listing = r#" "clang" "-cc1" "-emit-module-interface" "-o" "m.pcm" "-x" "c++" "m.cppm"
+ "clang" "-cc1" "-emit-obj" "-o" "out/m.o" "-x" "pcm" "m.pcm"
+ "packager" "-o" "m.o" "--image=file=out/m.o,arch=gfx90a""#;
+        let mut jobs = parse(listing).unwrap();
+        move_outputs(&mut jobs, Path::new("/s"));
+        let text = |job: &Job| job.arguments.join(" ").replace('\\', "/");
+        assert!(text(&jobs[1]).ends_with("-o /s/1-m.o -x pcm /s/0-m.pcm"));
+        assert_eq!(text(&jobs[2]), "-o /s/2-m.o --image=file=/s/1-m.o,arch=gfx90a");
     }
 
     #[test]
