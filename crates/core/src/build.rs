@@ -96,12 +96,16 @@ impl<'m> Build<'m> {
     /// What [`Program::check`] finds, with what only the build as a whole shows.
     #[must_use]
     pub fn check(&self) -> Vec<Finding> {
+        render::ranked(self.diagnoses())
+    }
+
+    pub(crate) fn diagnoses(&self) -> Vec<Diagnosis> {
         let mut diagnoses: Vec<Diagnosis> = self.diagnose(&self.latest, &self.programs);
         let earlier: Vec<Program<'m>> = programs(&self.earlier, self.linking, &self.options);
         before_after::drop_unfounded_remedies(&mut diagnoses, &earlier);
         let mut forced: Vec<Diagnosis> = self.diagnose(&self.earlier, &earlier);
         forced.retain(|diagnosis| diagnosis.outcome == Outcome::Forced);
-        render::ranked(before_after::merge(diagnoses, forced))
+        before_after::merge(diagnoses, forced)
     }
 
     /// The programs of one stage: each alone, where its calls are certain, and then the calls between them.

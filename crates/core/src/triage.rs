@@ -16,6 +16,7 @@
 //! # Ok::<(), inlinewhy_remarks::Error>(())
 //! ```
 
+mod block_limits;
 mod checked;
 mod choose;
 mod elimination;
@@ -29,6 +30,7 @@ mod summary;
 mod symbols;
 pub(crate) mod too_costly;
 
+pub use self::block_limits::check_with_remarks;
 use self::history::History;
 pub use self::log::Log;
 use self::match_ir::IrIndex;

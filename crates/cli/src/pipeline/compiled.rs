@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use inlinewhy_core::Build;
+use inlinewhy_core::triage::check_with_remarks;
 use inlinewhy_report::{InputError, Report};
 
 use super::run::{Judged, Task};
@@ -12,6 +14,7 @@ use crate::compiler::artifacts::{self, Artifacts, Compiled};
 use crate::compiler::command::{self, Compilation};
 use crate::compiler::database::Database;
 use crate::compiler::{Runner, clang};
+use crate::input::logs::Logs;
 use crate::util::process::Scratch;
 
 impl Pipeline {
@@ -122,6 +125,16 @@ impl Pipeline {
         task: &Task<'_>,
     ) -> Result<Judged> {
         keep.map(|folder| build.keep(folder, name)).transpose()?;
-        Ok(self.run_build(&build.files(name), task))
+        if !build.needs_remarks || task.work.is_some() {
+            return Ok(self.run_build(&build.files(name), task));
+        }
+        let logs: Logs = Logs::read(&Vec::from_iter(build.remarks.iter().map(|file| file.path.clone())));
+        let check = |build: &Build<'_>| Judged {
+            report: programs::report_of(build.summary(), check_with_remarks(&logs.log, build)),
+            texts: Vec::new(),
+        };
+        let mut judged: Judged = self.run_build(&build.files(name), &Task { work: Some(&check), ..*task });
+        judged.report.errors.extend(logs.errors);
+        Ok(judged)
     }
 }

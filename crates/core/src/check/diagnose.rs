@@ -14,9 +14,9 @@ use crate::forecast::follow_call::{CallCopy, End};
 use crate::program::call_site::{CallSite, Function};
 use crate::program::stage::Stage;
 use crate::program::{CallId, EdgeId, Program};
-use crate::rules::Kind;
 use crate::rules::explanation::{Cause, Explanation, Mark, Subject};
 use crate::rules::verdict::{Judgement, assumed_cpu};
+use crate::rules::{Kind, amdgpu_block_limit};
 use crate::source::location;
 use crate::types::{Label, Location, Name, Outcome, Severity};
 
@@ -90,7 +90,9 @@ fn what_follows(call: &CallSite<'_>, candidate: &Candidate, depends_on: Option<S
         }
         (Status::Allowed, _) if candidate.rule.kind != Kind::Eligible => return None,
         (Status::Allowed, End::TooCostly) if call.caller.unit.stage == Stage::Optimized => {
-            "The IR is optimised and the call is still there, so LLVM found it too costly.".to_owned()
+            amdgpu_block_limit::doubt(call).unwrap_or_else(|| {
+                "The IR is optimised and the call is still there, so LLVM found it too costly.".to_owned()
+            })
         }
         (Status::Allowed, End::TooCostly) if call.caller.unit.stage == Stage::Unoptimized => {
             "The module is built without optimisation, so the inliner never runs.".to_owned()

@@ -47,12 +47,32 @@ define void @caller() {
 
 const OFF: &str = "-amdgpu-inline-max-bb=0";
 
+/// Unrolling and threading multiply blocks, and later passes merge them. So functions with this share of the
+/// limit, before the passes or after them, may have reached it.
+pub(crate) const NEAR_SHARE: u32 = 4;
+
 fn check(call: &CallSite<'_>) -> Option<Objection> {
-    let exempt: bool = call.arch() != Arch::Amdgpu
-        || call.model.max_blocks == 0
-        || call.callee.blocks() == 1
-        || call.callee.has(Flags::ALWAYS_INLINE | Flags::INLINE_HINT);
-    (!exempt && total(call) > u64::from(call.model.max_blocks)).then(|| Objection::hook(call.llvm))
+    (applies(call) && total(call) > u64::from(call.model.max_blocks)).then(|| Objection::hook(call.llvm))
+}
+
+fn applies(call: &CallSite<'_>) -> bool {
+    call.arch() == Arch::Amdgpu
+        && call.model.max_blocks > 0
+        && call.callee.blocks() != 1
+        && !call.callee.has(Flags::ALWAYS_INLINE | Flags::INLINE_HINT)
+}
+
+/// For a call in optimised IR that is under the limit now: why the limit may have refused it all the same.
+pub(crate) fn doubt(call: &CallSite<'_>) -> Option<String> {
+    (applies(call) && total(call) > u64::from(call.model.max_blocks / NEAR_SHARE)).then(|| {
+        format!(
+            "The IR is optimised and the call is still there, for its cost or for -amdgpu-inline-max-bb ({}): the \
+             two functions have {} blocks now, and may have had more when LLVM counted. `inlinewhy check` on the \
+             build's command tells which, as does `inlinewhy triage` on its remarks.",
+            call.model.max_blocks,
+            total(call)
+        )
+    })
 }
 
 fn total(call: &CallSite<'_>) -> u64 {

@@ -21,15 +21,13 @@ use crate::rules::verdict::Judgement;
 use crate::types::{Outcome, Severity};
 use crate::words::list;
 
-/// Unrolling and threading multiply blocks, so this share of the limit is near enough to reach it.
-const NEAR_SHARE: u32 = 4;
 /// `call` is the two functions of a conflict that the rules find nothing wrong with.
 pub(super) fn diagnosis(missed: &MissedCall<'_>, call: &CallSite<'_>) -> Diagnosis {
     // The callee may have only one block now, and more by the time that it is judged.
     let is_exempt: bool = call.callee.has(Flags::ALWAYS_INLINE | Flags::INLINE_HINT)
         || call.callee.blocks() == 1 && call.callee.node.body.is_some_and(|body| body.calls.is_empty());
     let is_limited: bool = call.arch() == Arch::Amdgpu && call.model.max_blocks > 0 && !is_exempt;
-    if is_limited && can_reach(call, call.model.max_blocks / NEAR_SHARE) {
+    if is_limited && can_reach(call, call.model.max_blocks / amdgpu_block_limit::NEAR_SHARE) {
         block_limit(missed, call)
     } else {
         unexplained(missed, call, is_limited)
