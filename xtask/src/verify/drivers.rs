@@ -4,6 +4,8 @@ mod cargo;
 mod commands;
 mod hooks;
 mod install;
+mod outputs;
+mod true_build;
 
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -18,7 +20,7 @@ use crate::sandbox::{Sandbox, findings};
 /// A check, given the folder of the `inlinewhy` to run.
 type Check = fn(&Path) -> Result<()>;
 
-pub const CHECKS: [(&str, Check); 12] = [
+pub const CHECKS: [(&str, Check); 18] = [
     ("clang", commands::clang),
     ("cmake", commands::cmake),
     ("offload", commands::offload),
@@ -26,6 +28,12 @@ pub const CHECKS: [(&str, Check); 12] = [
     ("terminal", cargo::terminal),
     ("old-cargo", cargo::old_cargo),
     ("remarks-advice", cargo::remarks_advice),
+    ("output-flags", outputs::every_flag),
+    ("lto-links", true_build::lto_links),
+    ("modules", true_build::modules),
+    ("databases", true_build::databases),
+    ("device-links", true_build::device_links),
+    ("zig", true_build::zig),
     ("rust-hook", hooks::rust),
     ("c-hook", hooks::c),
     ("install-git", install::from_git),

@@ -178,9 +178,14 @@ impl<'a> Plan<'a> {
         };
 
         self.prepare(&job, index)?;
-        let mut more: Vec<&str> = vec!["-emit-llvm-bc", "-disable-llvm-passes", "-o", &before];
-        more.extend(imports::listing_flag(&job));
-        let said: String = self.run(&job, &more)?;
+        let more: [&str; 4] = ["-emit-llvm-bc", "-disable-llvm-passes", "-o", &before];
+        let said: String = match imports::listing_flag(&job) {
+            // The list would bury an error, so a failure is repeated without it.
+            Some(flag) => {
+                self.run(&job, &[&more[..], &[flag]].concat()).or_else(|_| self.run(&job, &more))?
+            }
+            None => self.run(&job, &more)?,
+        };
         unit.before.push(artifact(&before));
         self.reuse(index, &before)?;
 

@@ -22,7 +22,7 @@ add_library(plain src/plain.c)
 target_compile_definitions(plain PRIVATE "TEXT=\"a $b\"")
 "#;
 
-const HIP: &str = r#"struct dim3 { unsigned x, y, z; };
+pub const HIP: &str = r#"struct dim3 { unsigned x, y, z; };
 extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, struct Stream *);
 extern "C" __attribute__((device, target("gfx11-insts"))) inline int twice(int x) { return 2 * x; }
 extern "C" __attribute__((global)) void scale(int *p, int n) { for (int i = 0; i < n; i++) p[i] = twice(p[i]); }

@@ -10,6 +10,7 @@ use super::jobs::{self, Job, is_job};
 use crate::compiler::arguments;
 use crate::compiler::command::{Compilation, Rejected};
 use crate::compiler::rerun::{self, Rerun};
+use crate::util::fs::file_name;
 use crate::util::process;
 
 /// It comes first, where no other option can take it for its value or hand it to the linker.
@@ -43,7 +44,9 @@ pub fn probe(rerun: &Rerun<'_>) -> Result<Driver> {
          itself, or add `-emit-llvm` to the command and run `inlinewhy check` on what it writes"
     );
     Ok(match jobs.first() {
-        Some(job) if Path::new(&job.program).file_stem().is_some_and(|stem| stem == "zig") => Driver::Zig,
+        Some(job) if file_name(Path::new(&job.program)).split(['-', '.']).any(|word| word == "zig") => {
+            Driver::Zig
+        }
         Some(job) if arguments::value(&job.arguments, "-fdiagnostics-format") == Some("msvc") => Driver::Cl,
         _ => Driver::Gcc,
     })
