@@ -5,6 +5,7 @@ pub(crate) mod candidates;
 pub(crate) mod device;
 pub(crate) mod diagnose;
 mod modules;
+pub(crate) mod not_followed;
 mod reproducer;
 mod severity;
 mod summary;
@@ -12,7 +13,7 @@ mod upgrade;
 
 use rayon::prelude::*;
 
-use self::candidates::{Candidate, Scope};
+use self::candidates::{Candidate, Gathered, Scope};
 use crate::finding::diagnosis::Diagnosis;
 use crate::finding::render;
 use crate::program::call_site::Model;
@@ -47,7 +48,7 @@ impl Program<'_> {
     pub fn explain(&self, caller: Option<&str>, callee: Option<&str>) -> Vec<Finding> {
         let callees: Vec<bool> = self.matching(callee);
         let callers: Vec<bool> = self.matching(caller);
-        render::ranked(self.diagnose(Scope::Everything, &|candidate| {
+        let wanted = |candidate: &Candidate| {
             let inlined = || {
                 diagnose::via(self, candidate).iter().any(|name| {
                     caller.is_some_and(|caller| name.name.contains(caller) || name.symbol == caller)
@@ -55,7 +56,8 @@ impl Program<'_> {
             };
             callees[self.callee(candidate.edge()).index()]
                 && (callers[candidate.copy.holder.index()] || inlined())
-        }))
+        };
+        render::ranked(self.diagnose_with(Scope::Everything, caller.map(|_| &*callers), &wanted, &|_, _| {}))
     }
 
     /// For each function, whether a name picks it. An exact symbol picks only itself.
@@ -75,18 +77,20 @@ impl Program<'_> {
         scope: Scope,
         wanted: &(dyn Fn(&Candidate) -> bool + Sync),
     ) -> Vec<Diagnosis> {
-        self.diagnose_with(scope, wanted, &|_, _| {})
+        self.diagnose_with(scope, None, wanted, &|_, _| {})
     }
 
     /// The diagnoses of the `wanted` candidates, each passed through `amend`.
     pub(crate) fn diagnose_with(
         &self,
         scope: Scope,
+        callers: Option<&[bool]>,
         wanted: &(dyn Fn(&Candidate) -> bool + Sync),
         amend: &(dyn Fn(&Candidate, &mut Diagnosis) + Sync),
     ) -> Vec<Diagnosis> {
         let model: Model<'_> = Model::new(self);
-        let (forecast, candidates, undecided) = candidates::gather(&model, scope);
+        let Gathered { forecast, candidates, undecided, not_followed } =
+            candidates::gather(&model, scope, callers);
         let least: Severity = if scope == Scope::Alarms { Severity::Warning } else { Severity::Note };
         let diagnose = |candidate: &Candidate| {
             let mut diagnosis: Diagnosis =
@@ -99,6 +103,7 @@ impl Program<'_> {
             _ => candidates.par_iter().filter_map(diagnose).collect(),
         };
         diagnoses.extend(modules::undecided(&model, &undecided));
+        diagnoses.extend(not_followed::diagnosis(&model, &not_followed));
         diagnoses
     }
 }

@@ -5,4 +5,6 @@
 //! the functions that it is inlined along with, and has it judged again in each.
 
 pub(crate) mod bottom_up;
+pub(crate) mod call_copy;
+mod destinations;
 pub(crate) mod follow_call;

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::check::device::{empty_virtual_set, missing_definition, redundant_features};
+use crate::check::not_followed;
 use crate::diff::{changed_attribute, dropped_attribute};
 use crate::finding::must_inline;
 use crate::rules;
@@ -14,6 +15,7 @@ static NO_REFUSALS: &[&Rule] = &[
     &report::ELIGIBLE,
     &must_inline::RULE,
     &report::UNOPTIMIZED_MODULE,
+    &not_followed::RULE,
     &dropped_attribute::RULE,
     &changed_attribute::RULE,
     &missing_definition::RULE,

@@ -99,13 +99,13 @@ fn a_cycle_of_wrappers_ends() {
 }
 
 #[test]
-fn a_very_deep_chain_is_unknown_and_not_a_stack_overflow() {
+fn a_very_deep_chain_is_no_stack_overflow() {
     let mut text = function("internal i32 @f0", "alwaysinline #0", "tiny", 0);
     for n in 1..5_000 {
         text += &function(&format!("internal i32 @f{n}"), "alwaysinline #0", &format!("f{}", n - 1), 0);
     }
     text += &function("i32 @outer", "#1", "f4999", 0);
-    assert_eq!(check(&text)[0].outcome, Outcome::Unknown);
+    assert_eq!(check(&text)[0].outcome, Outcome::Resolves);
 }
 
 #[test]
@@ -262,4 +262,56 @@ fn a_device_library_is_judged_only_for_a_gpu() {
         Program::new(Input { name: "library.ll", module: &modules[0] }, &options).check().len()
     };
     assert_eq!([warnings(None), warnings(Some("gfx900")), warnings(Some("gfx1030"))], [0, 1, 0]);
+}
+
+fn warnings(findings: &[Finding]) -> usize {
+    findings.iter().filter(|finding| finding.severity == Severity::Warning).count()
+}
+
+#[test]
+fn neither_many_callers_nor_unrelated_calls_hide_a_warning() {
+    let mut text = function("internal i32 @wrapper", "#0", "tiny", 0) + &function("i32 @plain", "#0", "", 0);
+    for n in 0..3000 {
+        text += &function(&format!("i32 @f{n}"), ["#0", "#1"][n % 2], "wrapper", 0);
+        text += &function(&format!("i32 @g{n}"), "#1", "plain", 0);
+    }
+    for notes in [false, true] {
+        assert_eq!(warnings(&with_program(&text, |it| it.notes = notes, |program| program.check())), 1500);
+    }
+}
+
+#[test]
+fn a_call_is_followed_through_any_number_of_wrappers() {
+    let mut text = function("internal i32 @w0", "alwaysinline #0", "tiny", 0);
+    for n in 0..300 {
+        text += &function(&format!("internal i32 @w{}", n + 1), "alwaysinline #0", &format!("w{n}"), 0);
+    }
+    text += &function("i32 @top", "#0", "w300", 0);
+    assert_eq!(fates(&check(&text), "tiny"), [("top".into(), Outcome::Stays, Severity::Warning)]);
+}
+
+#[test]
+fn many_calls_that_end_in_many_functions_are_counted() {
+    let mut text = String::new();
+    let mut calls = String::new();
+    for n in 0..30 {
+        text += &function(&format!("internal i32 @leaf{n}"), "#1", "", 0);
+        calls += &format!("  call i32 @leaf{n}(i32 %x)\n");
+    }
+    text += &format!("define internal i32 @hub(i32 %x) alwaysinline #0 {{\n{calls}  ret i32 %x\n}}\n");
+    // The first caller gives only a note, and must not speak for the others.
+    text += "declare i64 @getauxval(i64)
+        define i32 @dispatch(i32 %x) #0 {
+          call i64 @getauxval(i64 16)
+          %y = call i32 @hub(i32 %x)
+          ret i32 %y
+        }\n";
+    for n in 0..500 {
+        text += &function(&format!("i32 @f{n}"), if n < 400 { "#0" } else { "#1" }, "hub", 0);
+    }
+    let findings = check(&text);
+    assert_eq!((warnings(&findings), findings.len()), (30, 60));
+    assert_eq!((findings[0].sites, &findings[0].evidence["other_callers"]), (400, &Evidence::Number(399)));
+    let asked = with_program(&text, |_| {}, |program| program.explain(Some("f77"), Some("leaf3")));
+    assert_eq!(fates(&asked, "leaf3"), [("f77".into(), Outcome::Stays, Severity::Warning)]);
 }

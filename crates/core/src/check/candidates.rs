@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::cost::estimate::Decision;
 use crate::finding::diagnosis::Status;
 use crate::forecast::bottom_up::Forecast;
-use crate::forecast::follow_call::{CallCopy, CallFollower, End};
+use crate::forecast::call_copy::{CallCopy, End};
+use crate::forecast::follow_call::{CallFollower, Question};
 use crate::program::call_site::{CallSite, Model};
 use crate::program::control_flow::Frequency;
 use crate::program::stage::Stage;
@@ -70,8 +71,17 @@ fn call_site_of<'a>(
     }
 }
 
-/// The forecast, the candidates, and the edges that we have no data to judge.
-pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope) -> (Forecast<'a>, Vec<Candidate>, Vec<EdgeId>) {
+pub(crate) struct Gathered<'a> {
+    pub forecast: Forecast<'a>,
+    pub candidates: Vec<Candidate>,
+    /// The edges that we have no data to judge.
+    pub undecided: Vec<EdgeId>,
+    /// Those that were not followed to their end.
+    pub not_followed: Vec<EdgeId>,
+}
+
+/// `callers` are the functions that someone asked about by name.
+pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, callers: Option<&[bool]>) -> Gathered<'a> {
     let program: &Program<'_> = model.program;
     let names: Vec<OnceLock<Name>> = program
         .options
@@ -107,8 +117,14 @@ pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope) -> (Forecast<'a>, V
     };
     let (undecided, picked): (Vec<PickedEdge>, Vec<PickedEdge>) =
         picked.into_iter().partition(|pick| pick.no_data && scope != Scope::Everything);
-    let candidates: Vec<Candidate> = follow_all(&forecast, picked, scope);
-    (forecast, candidates, undecided.into_iter().map(|pick| pick.edge).collect())
+    let (candidates, not_followed): (Vec<Candidate>, Vec<EdgeId>) =
+        follow_all(&forecast, picked, scope, callers);
+    Gathered {
+        forecast,
+        candidates,
+        undecided: undecided.into_iter().map(|pick| pick.edge).collect(),
+        not_followed,
+    }
 }
 
 /// A requirement on a function holds also after that function was inlined somewhere else.
@@ -157,7 +173,12 @@ impl PickedEdge {
     }
 }
 
-fn follow_all(forecast: &Forecast<'_>, mut picked: Vec<PickedEdge>, scope: Scope) -> Vec<Candidate> {
+fn follow_all(
+    forecast: &Forecast<'_>,
+    mut picked: Vec<PickedEdge>,
+    scope: Scope,
+    callers: Option<&[bool]>,
+) -> (Vec<Candidate>, Vec<EdgeId>) {
     let program: &Program<'_> = forecast.model.program;
     // Calls that are alike take the same way up, so one walk serves them all.
     let likeness = |pick: &PickedEdge| {
@@ -176,18 +197,24 @@ fn follow_all(forecast: &Forecast<'_>, mut picked: Vec<PickedEdge>, scope: Scope
     picked.sort_by_cached_key(likeness);
     let batches: Vec<&[PickedEdge]> =
         picked.chunk_by(|one, other| likeness(one) == likeness(other)).collect();
-    let walks: usize = batches.iter().filter(|batch| batch[0].needs_forecast).count();
     let mut follower: Option<CallFollower<'_>> =
-        forecast.is_prediction().then(|| CallFollower::new(forecast, walks));
+        forecast.is_prediction().then(|| CallFollower::new(forecast));
+    let mut not_followed: Vec<EdgeId> = Vec::new();
     let mut candidates: Vec<Candidate> = Vec::new();
     let mut index: FxHashMap<(FunctionId, FunctionId, &str), usize> = FxHashMap::default();
     for batch in batches {
         let PickedEdge { edge, required, .. } = batch[0];
-        let Some((status, copies)) =
-            follow(forecast, follower.as_mut(), edge, required || scope == Scope::Everything)
+        let upwards =
+            |question: Question| Some(follower.as_mut()?.follow(edge, question, batch.len(), callers));
+        let Some((status, mut copies)) =
+            follow(forecast, upwards, edge, required || scope == Scope::Everything)
         else {
             continue;
         };
+        if copies.iter().any(|copy| copy.end == End::NotFollowed) {
+            not_followed.extend(batch.iter().map(|pick| pick.edge));
+            copies.retain(|copy| copy.end.outcome() == Outcome::Stays);
+        }
         for copy in worth_reporting(copies) {
             let call: CallSite<'_> = call_site_of(forecast, edge, &copy, status);
             let rule: &'static Rule = head_rule(&call);
@@ -205,7 +232,7 @@ fn follow_all(forecast: &Forecast<'_>, mut picked: Vec<PickedEdge>, scope: Scope
             candidates[slot].calls.extend(batch.iter().map(|pick| (pick.edge, copy.clone())));
         }
     }
-    candidates
+    (candidates, not_followed)
 }
 
 /// Copies that resolve are told only when all do, and then once.
@@ -229,7 +256,7 @@ fn head_rule(call: &CallSite<'_>) -> &'static Rule {
 /// What happens to one call, and where. `None` for one that is allowed, unless it is `asked` about.
 fn follow(
     forecast: &Forecast<'_>,
-    follower: Option<&mut CallFollower<'_>>,
+    mut upwards: impl FnMut(Question) -> Option<Vec<CallCopy>>,
     edge: EdgeId,
     asked: bool,
 ) -> Option<(Status, Vec<CallCopy>)> {
@@ -242,24 +269,21 @@ fn follow(
     let in_doubt: End = End::DependsOn(call.callee.id);
     if !judgement.is_clear() {
         let may_lift = |blocker: &Blocker| blocker.rule.kind.is_provisional(&call);
-        let copies: Vec<CallCopy> = match follower {
+        let in_place = || {
+            here(if predicted && judgement.blockers.iter().all(may_lift) { in_doubt } else { End::Blocked })
+        };
+        let copies: Vec<CallCopy> = match judgement.verdict {
             _ if dead => here(End::Deleted),
-            _ if judgement.verdict == Verdict::Unknown && (predicted || call.crosses_modules()) => {
-                here(in_doubt)
-            }
-            Some(follower) if judgement.depends_on_caller() => follower.refused(edge).to_vec(),
-            _ if predicted && judgement.blockers.iter().all(may_lift) => here(in_doubt),
-            _ => here(End::Blocked),
+            Verdict::Unknown if predicted || call.crosses_modules() => here(in_doubt),
+            _ if judgement.depends_on_caller() => upwards(Question::IsRefused).unwrap_or_else(in_place),
+            _ => in_place(),
         };
         return Some((Status::Refused, copies));
     }
     if !dead && judgement.worst_hazard(&call).is_some() {
-        let harm = |call: &CallSite<'_>, _| {
-            if Judgement::of(call).worst_hazard(call).is_some() { End::Blocked } else { End::Inlined }
-        };
         return Some((
             Status::ForcedPastRule,
-            follower.map_or_else(|| here(End::Blocked), |follower| follower.walk(edge, harm)),
+            upwards(Question::DoesHarm).unwrap_or_else(|| here(End::Blocked)),
         ));
     }
     let end: End = match forecast.decision(edge) {

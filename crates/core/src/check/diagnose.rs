@@ -10,7 +10,7 @@ use crate::finding::identity::Digest;
 use crate::finding::render::{Title, Words};
 use crate::finding::{fix, identity, labels, must_inline};
 use crate::forecast::bottom_up::Forecast;
-use crate::forecast::follow_call::{CallCopy, End};
+use crate::forecast::call_copy::{CallCopy, End};
 use crate::program::call_site::{CallSite, Function};
 use crate::program::stage::Stage;
 use crate::program::{CallId, EdgeId, Program};
@@ -56,11 +56,14 @@ pub(crate) fn at_least(least: Severity, forecast: &Forecast<'_>, candidate: &Can
             in_loops: Some(grade.in_loops),
             callee_module: call.crosses_modules().then(|| call.callee.unit.name.to_owned()),
             blames_caller: cause == Cause::Caller,
+            other_callers: candidate.copy.other_holders,
             ..Details::default()
         },
         ..Diagnosis::new(candidate.rule, call.callee.symbol(), call.caller.unit.name, Digest::of(&[]), words)
     };
     diagnosis.locate(&candidate.calls, |(edge, copy)| locate(&call, *edge, copy));
+    diagnosis.sites =
+        candidate.calls.iter().fold(0, |sum, (_, copy)| sum.saturating_add(1 + copy.other_holders));
     let first: Option<Location> = diagnosis.locations.first().cloned();
     diagnosis.locations.sort_by_cached_key(|at| (Some(at) != first.as_ref(), at.clone()));
     diagnosis.locations.dedup();
@@ -123,7 +126,7 @@ fn what_follows(call: &CallSite<'_>, candidate: &Candidate, depends_on: Option<S
         (_, End::Blocked) if moved => {
             format!("The call is written in {first}, and is judged here once that is inlined.")
         }
-        (_, End::Blocked) => return None,
+        (_, End::Blocked | End::NotFollowed) => return None,
     })
 }
 

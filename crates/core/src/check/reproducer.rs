@@ -5,7 +5,7 @@ use std::fmt::Write;
 use inlinewhy_ir::{Attribute, Callee, Module, Type, TypeId, quote};
 
 use super::candidates;
-use super::candidates::{Candidate, Scope};
+use super::candidates::{Candidate, Gathered, Scope};
 use crate::finding::diagnosis::Status;
 use crate::program::attributes::Flags;
 use crate::program::call_site::{CallSite, DEFAULT_MAX_BLOCKS, Function, Model, TrialEdit};
@@ -22,7 +22,7 @@ impl Program<'_> {
     pub fn reproducer(&self, caller: Option<&str>, callee: Option<&str>) -> Option<String> {
         let model: Model<'_> = Model::new(self);
         let (callers, callees): (Vec<bool>, Vec<bool>) = (self.matching(caller), self.matching(callee));
-        let (forecast, candidates, _) = candidates::gather(&model, Scope::Everything);
+        let Gathered { forecast, candidates, .. } = candidates::gather(&model, Scope::Everything, None);
         let matches = |candidate: &&Candidate| {
             let from: bool =
                 callers[candidate.copy.holder.index()] || callers[self.caller(candidate.edge()).index()];

@@ -9,13 +9,13 @@ use crate::cost::thresholds::{SMALL, TINY};
 use crate::finding::diagnosis::Status;
 use crate::finding::must_inline;
 use crate::forecast::bottom_up::Forecast;
-use crate::forecast::follow_call::End;
+use crate::forecast::call_copy::End;
 use crate::program::attributes::Flags;
 use crate::program::call_site::{CallSite, Function};
 use crate::program::control_flow::Frequency;
 use crate::program::cpu_detection::{asks_processor, tests_features};
 use crate::program::front_end::Language;
-use crate::program::{CallId, FunctionId, Program};
+use crate::program::{FunctionId, Program};
 use crate::rules::Kind;
 use crate::rules::shared::feature_gap::FeatureGap;
 use crate::rules::verdict::Judgement;
@@ -37,7 +37,7 @@ pub(super) fn grade(forecast: &Forecast<'_>, candidate: &Candidate) -> Grade {
     let frequencies: Vec<Frequency> = candidate
         .calls
         .iter()
-        .map(|(edge, copy)| frequency(call.program, call.program.site(*edge), &copy.path))
+        .map(|(edge, copy)| call.program.frequency(call.program.site(*edge)).within(copy.frequency))
         .collect();
     let hottest: Frequency = frequencies.iter().copied().max().unwrap_or(Frequency::Always);
     let required: Option<Severity> =
@@ -53,17 +53,6 @@ pub(super) fn grade(forecast: &Forecast<'_>, candidate: &Candidate) -> Grade {
         severity,
         why_note,
         in_loops: frequencies.iter().filter(|&&frequency| frequency == Frequency::Repeatedly).count() as u32,
-    }
-}
-
-/// How often a call runs in the function where it ends.
-fn frequency(program: &Program<'_>, site: CallId, path: &[CallId]) -> Frequency {
-    let each = || path.iter().chain([&site]).map(|&site| program.frequency(site));
-    let rarest: Frequency = each().min().unwrap_or(Frequency::Always);
-    if rarest > Frequency::Cold && each().any(|frequency| frequency == Frequency::Repeatedly) {
-        Frequency::Repeatedly
-    } else {
-        rarest
     }
 }
 

@@ -22,6 +22,7 @@ pub(super) fn diagnoses(now: &Program<'_>, llvm: u32) -> Vec<Diagnosis> {
     let change = |candidate: &Candidate| candidate.calls.iter().find_map(|(edge, _)| changes[edge.index()]);
     later.diagnose_with(
         Scope::Everything,
+        None,
         &|candidate| change(candidate).is_some(),
         &|candidate, diagnosis| {
             let Some((old, new)) = change(candidate) else { return };

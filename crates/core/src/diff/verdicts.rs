@@ -32,6 +32,7 @@ pub(super) fn diagnoses(comparison: &Comparison<'_>) -> Vec<Diagnosis> {
     };
     comparison.new.program.diagnose_with(
         Scope::Everything,
+        None,
         &|candidate| change(candidate).is_some(),
         &|candidate, diagnosis| {
             if let Some((before, after)) = change(candidate) {

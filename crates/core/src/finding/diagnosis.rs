@@ -53,6 +53,8 @@ pub(crate) struct Details {
     pub is_minor: bool,
     /// How many of the calls are in a loop, where we know.
     pub in_loops: Option<u32>,
+    /// The functions that get the same call in the same way, and have no finding of their own.
+    pub other_callers: u32,
     /// For a call that a link resolves, the module of the callee.
     pub callee_module: Option<String>,
     /// For a call that none resolves, the module that has the body.

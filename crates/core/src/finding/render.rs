@@ -7,6 +7,7 @@ use super::{fix, rank};
 use crate::rules::Rule;
 use crate::symbol;
 use crate::types::{Evidence, Finding, Label, Name, Outcome};
+use crate::words::count;
 
 /// The most call sites of one finding that are located.
 pub(crate) const MAX_LOCATIONS: usize = 100;
@@ -69,6 +70,10 @@ fn finding(diagnosis: Diagnosis) -> Finding {
     let (rule, title, harm): (&str, String, u32) =
         (diagnosis.rule_id(), title(&diagnosis), rank::harm(&diagnosis));
     let Diagnosis { details, mut words, module, .. } = diagnosis;
+    if details.other_callers > 0 {
+        let others: String = count(details.other_callers, "more function");
+        words.note(format!("The same happens in {others}; `explain --caller` shows any one of them."));
+    }
     if details.is_required {
         words.note("The settings require this call to be inlined.");
     }
@@ -138,6 +143,7 @@ fn evidence(details: &Details) -> impl Iterator<Item = (&'static str, Evidence)>
     [
         ("rules", details.blockers.as_ref().map(ids)),
         ("in_loop", details.in_loops.map(|calls| Evidence::Flag(calls > 0))),
+        ("other_callers", (details.other_callers > 0).then(|| u64::from(details.other_callers).into())),
         ("callee_module", details.callee_module.as_deref().map(Evidence::from)),
         ("defined_in", details.defined_in.as_deref().map(Evidence::from)),
         ("system", flag(details.has_system_callee)),

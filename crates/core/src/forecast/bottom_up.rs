@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use inlinewhy_targets::Arch;
+use rustc_hash::FxHashSet;
 
 use crate::cost::estimate;
 use crate::cost::estimate::{Decision, Size};
@@ -13,7 +14,8 @@ use crate::program::stage::Stage;
 use crate::program::{CallId, EdgeId, FunctionId, Program};
 use crate::rules::verdict::{Judgement, Verdict};
 
-/// Bounds what a function hands to its callers, which keeps the whole pass linear.
+/// Bounds the waiting calls that count towards a function's size, which keeps the whole pass linear.
+/// Past so many inner calls, those that the ABI check cannot tell apart count as one.
 const MAX_CARRIED: usize = 64;
 
 /// What the inliner is predicted to do.
@@ -35,6 +37,8 @@ struct AfterInlining {
     inner: Vec<InnerCall>,
     /// Calls that another caller might accept: one for each callee, with how many it stands for.
     waiting: Vec<(EdgeId, u32)>,
+    /// About how many different calls that met a rule go along wherever it is inlined.
+    carried: u32,
 }
 
 impl<'a> Forecast<'a> {
@@ -73,6 +77,10 @@ impl<'a> Forecast<'a> {
     /// Callees have earlier turns than their callers, cycles aside.
     pub(crate) fn turn(&self, function: FunctionId) -> u32 {
         self.turns.get(function.index()).copied().unwrap_or(0)
+    }
+
+    pub(crate) fn carried(&self, function: FunctionId) -> u32 {
+        self.get(function).map_or(0, |after| after.carried)
     }
 
     fn get(&self, function: FunctionId) -> Option<&AfterInlining> {
@@ -119,13 +127,14 @@ impl<'a> Forecast<'a> {
             let unnamed = |inner: &&InnerCall| {
                 program.named_callee(inner.site).is_none() && program.frequency(inner.site) != Frequency::Dead
             };
-            after.inner.extend(program.inner_calls(function).iter().filter(unnamed).take(MAX_CARRIED));
+            after.inner.extend(program.inner_calls(function).iter().filter(unnamed));
         }
+        let mut callees: FxHashSet<FunctionId> = FxHashSet::default();
         for edge in program.calls_from(function) {
             let site: CallId = program.site(edge);
             self.decisions[edge.index()] = match program.frequency(site) {
                 Frequency::Dead => Decision::Deleted,
-                _ => self.take_in(&mut after, function, edge),
+                _ => self.take_in(&mut after, edge, callees.insert(program.callee(edge))),
             };
         }
         // A waiting call is an inner call only for as long as it waits, so these are added last.
@@ -136,13 +145,19 @@ impl<'a> Forecast<'a> {
     }
 
     /// Adds one of a function's own calls to it, with the waiting calls that come along.
-    fn take_in(&self, after: &mut AfterInlining, function: FunctionId, edge: EdgeId) -> Decision {
+    fn take_in(&self, after: &mut AfterInlining, edge: EdgeId, is_new_callee: bool) -> Decision {
         let program: &Program<'_> = self.model.program;
+        let function: FunctionId = program.caller(edge);
         let call: CallSite<'_> = self.call_site(function, edge);
         let judgement: Judgement = Judgement::of(&call);
         let decision: Decision = self.decide(&call, &judgement, call.callee.has_sole_call());
         let callee: Option<&AfterInlining> =
             self.get(call.callee.id).filter(|_| matches!(decision, Decision::Inlined | Decision::Open));
+        let met_rule: bool = judgement.depends_on_caller() || !judgement.overridden.is_empty();
+        if is_new_callee && (met_rule || decision == Decision::Inlined) {
+            after.carried =
+                after.carried.saturating_add(self.carried(call.callee.id)).saturating_add(met_rule.into());
+        }
         if decision == Decision::Refused && judgement.depends_on_caller() {
             after.add_waiting(program, edge, 1);
         } else if decision != Decision::Inlined {
@@ -193,13 +208,20 @@ impl AfterInlining {
             return;
         }
         let callee: Option<FunctionId> = program.named_callee(site);
+        let is_full: bool = self.inner.len() >= MAX_CARRIED;
+        let abi = |site: CallId| {
+            let attributes =
+                program.named_callee(site).map(|callee| std::ptr::from_ref(program.attributes(callee)));
+            (program.unit_index(site.function), program.call(site).ty, attributes)
+        };
         let alike = |inner: &InnerCall| {
-            inner.site == site || callee.is_some() && program.named_callee(inner.site) == callee
+            inner.site == site
+                || callee.is_some() && program.named_callee(inner.site) == callee
+                || is_full && inner.certain >= certain && abi(inner.site) == abi(site)
         };
         match self.inner.iter().position(alike) {
             Some(index) => self.inner[index].certain |= certain,
-            None if self.inner.len() < MAX_CARRIED => self.inner.push(InnerCall { site, certain }),
-            None => {}
+            None => self.inner.push(InnerCall { site, certain }),
         }
     }
 

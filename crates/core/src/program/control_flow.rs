@@ -47,7 +47,7 @@ pub(crate) fn visit_order(body: &Body) -> Vec<Option<u32>> {
 }
 
 /// How often a block runs, compared with its function.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Frequency {
     /// Never.
     Dead,
@@ -59,6 +59,14 @@ pub(crate) enum Frequency {
     Always,
     /// In a loop.
     Repeatedly,
+}
+
+impl Frequency {
+    /// The frequency of code once its function is inlined by a call that runs so often.
+    pub(crate) fn within(self, call: Option<Self>) -> Self {
+        let (rarer, other): (Self, Self) = call.map_or((self, self), |call| (self.min(call), self.max(call)));
+        if rarer > Self::Cold && other == Self::Repeatedly { other } else { rarer }
+    }
 }
 
 /// The frequency of each block.

@@ -1,9 +1,13 @@
 //! Runs the rules on one call, in LLVM's order, and gives the verdict.
 
+use inlinewhy_ir::SymbolId;
+use inlinewhy_targets::Arch;
 use smallvec::SmallVec;
 
 use super::explanation::Hazard;
 use super::{Kind, Rule};
+use crate::program::FunctionId;
+use crate::program::attributes::FunctionAttributes;
 use crate::program::call_site::{CallSite, Function, TrialEdit};
 use crate::rules;
 
@@ -102,6 +106,32 @@ impl Objection {
     fn is_overridden(self, call: &CallSite<'_>) -> bool {
         let first: Step = if call.forced() { Step::Attributes } else { Step::OptNone };
         (call.forced() || call.flattened()) && (first..=Step::LoaderReplaceable).contains(&self.step)
+    }
+}
+
+/// All that the rules read of a caller. Callers of one class get the same verdict for any call.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct CallerClass<'a> {
+    /// Which belong to one module.
+    attributes: *const FunctionAttributes,
+    collector: Option<&'a str>,
+    personality: Option<SymbolId>,
+    is_recursive: bool,
+    blocks: Option<u32>,
+    /// Where the reader lost facts, no two functions are known to be alike.
+    identity: Option<FunctionId>,
+}
+
+impl<'a> CallerClass<'a> {
+    pub(crate) fn of(caller: &Function<'a>) -> Self {
+        Self {
+            attributes: caller.attributes,
+            collector: caller.ir().and_then(|function| function.gc.as_deref()),
+            personality: caller.ir().and_then(|function| function.personality),
+            is_recursive: caller.facts().recursive,
+            blocks: (caller.attributes.machine.arch == Arch::Amdgpu).then(|| caller.blocks()),
+            identity: caller.unit.module.has_losses().then_some(caller.id),
+        }
     }
 }
 

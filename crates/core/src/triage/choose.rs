@@ -18,7 +18,7 @@ use crate::finding::identity::Digest;
 use crate::finding::rank::Precedence;
 use crate::finding::{fix, labels, must_inline};
 use crate::forecast::bottom_up::Forecast;
-use crate::forecast::follow_call::{CallCopy, End};
+use crate::forecast::call_copy::{CallCopy, End};
 use crate::options::Options;
 use crate::program::call_site::{CallSite, Model};
 use crate::program::stage::Stage;
