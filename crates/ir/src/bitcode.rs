@@ -9,6 +9,7 @@ mod codes;
 mod instruction;
 mod metadata;
 mod module;
+mod names;
 pub(crate) mod spelling;
 mod stream;
 mod symbols;
@@ -21,7 +22,7 @@ use std::ops::Range;
 use bytes::Bytes;
 
 use self::codes::{block, block_name, constant};
-use self::module::Outline;
+use self::module::{Outline, STRING_TABLE_FORMAT};
 use self::stream::{BlockInfo, Cursor, Decoded, Reader, Record, Span};
 use crate::limits::MAX_MODULES_PER_TABLE;
 use crate::{Error, Module};
@@ -36,6 +37,7 @@ pub(crate) struct Unit {
     pub(crate) data: Bytes,
     identification: Option<Span>,
     module: Span,
+    /// The string table; empty before LLVM 5.
     names: Range<usize>,
 }
 
@@ -62,6 +64,11 @@ pub(crate) fn split(data: &Bytes) -> Result<(Vec<Unit>, usize), Error> {
         end = (span.end / 8) as usize;
         match span.id {
             block::IDENTIFICATION => identification = Some(span),
+            block::MODULE if module::format(data, span).is_ok_and(|format| format < STRING_TABLE_FORMAT) => {
+                // LLVM 3.8 is the first to identify itself.
+                let identification: Option<Span> = Some(identification.take().ok_or(Error::TooOld)?);
+                units.push(Unit { data: data.slice(..end), identification, module: span, names: 0..0 });
+            }
             block::MODULE if waiting.len() as u64 == MAX_MODULES_PER_TABLE => {
                 let what: &str = "the number of modules with one string table";
                 return Err(Error::Limit { what, limit: MAX_MODULES_PER_TABLE });

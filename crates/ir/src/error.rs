@@ -16,6 +16,9 @@ pub enum Error {
     /// The file ends too early.
     #[error("the file is cut short: {0}")]
     Truncated(String),
+    /// The bitcode is older than LLVM 3.8.
+    #[error("the bitcode is too old, from before LLVM 3.8; convert it with `opt OLD.bc -o NEW.bc`")]
+    TooOld,
     /// Textual IR is damaged.
     #[error("invalid IR on line {line}: {message}")]
     #[non_exhaustive]

@@ -1,61 +1,23 @@
 //! Small files that name one large thing very often. Each would take gigabytes if it were copied.
 
+mod writer;
+
 use inlinewhy_ir::{Error, find, read};
-
-/// Writes a bitstream without abbreviations.
-#[derive(Default)]
-struct Bits(Vec<bool>);
-
-impl Bits {
-    fn fixed(&mut self, value: u64, width: u32) {
-        self.0.extend((0..width).map(|bit| value >> bit & 1 == 1));
-    }
-
-    fn variable(&mut self, mut value: u64, width: u32) {
-        while value >> (width - 1) != 0 {
-            self.fixed(value | 1 << (width - 1), width);
-            value >>= width - 1;
-        }
-        self.fixed(value, width);
-    }
-
-    fn align(&mut self) {
-        self.0.resize(self.0.len().next_multiple_of(32), false);
-    }
-
-    fn record(&mut self, code: u64, operands: &[u64]) {
-        self.fixed(3, 2);
-        [code, operands.len() as u64].iter().chain(operands).for_each(|&value| self.variable(value, 6));
-    }
-
-    fn block(&mut self, id: u64, fill: impl FnOnce(&mut Bits)) {
-        let mut inner = Bits::default();
-        fill(&mut inner);
-        inner.fixed(0, 2);
-        inner.align();
-        self.fixed(1, 2);
-        self.variable(id, 8);
-        self.variable(2, 4);
-        self.align();
-        self.fixed(inner.0.len() as u64 / 32, 32);
-        self.0.extend(inner.0);
-    }
-}
+use writer::Bits;
 
 /// A module whose type 0 is `i32` and whose type 1 is a function with this many parameters.
 fn module(parameters: usize, fill: impl FnOnce(&mut Bits)) -> Vec<u8> {
-    let mut file = Bits::default();
-    file.fixed(0xDEC0_4342, 32);
-    file.block(8, |module| {
-        module.record(1, &[2]);
-        module.block(17, |types| {
-            types.record(7, &[32]);
-            types.record(21, &vec![0; 2 + parameters]);
+    writer::file(|file| {
+        file.block(8, |module| {
+            module.record(1, &[2]);
+            module.block(17, |types| {
+                types.record(7, &[32]);
+                types.record(21, &vec![0; 2 + parameters]);
+            });
+            fill(module);
         });
-        fill(module);
-    });
-    file.block(23, |_| {});
-    file.0.chunks(8).map(|bits| bits.iter().rev().fold(0, |byte, &bit| byte << 1 | u8::from(bit))).collect()
+        file.block(23, |_| {});
+    })
 }
 
 #[test]

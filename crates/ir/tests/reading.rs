@@ -1,8 +1,8 @@
-//! Reads the fixtures, which `cargo xtask reader --bless` makes. `BLESS=1` rewrites the dumps.
+//! Reads the fixtures, most of which `cargo xtask reader --bless` makes. `BLESS=1` rewrites the dumps.
 
 use std::path::PathBuf;
 
-use inlinewhy_ir::{Error, Module, find, read, sniff};
+use inlinewhy_ir::{Callee, Error, Module, find, read, sniff};
 
 const FIXTURES: [&str; 8] = [
     "program-15",
@@ -84,6 +84,42 @@ fn bitcode_and_text_agree_however_the_text_is_laid_out() {
 #[test]
 fn written_ir_reads_as_llvm_reads_it() {
     assert_eq!(dump(fixture("instructions.ll")), dump(fixture("instructions-15.bc")));
+    assert_eq!(dump(fixture("spellings.ll")), dump(fixture("spellings-22.bc")));
+}
+
+#[test]
+fn a_long_run_of_tokens_is_scanned_once() {
+    let text = format!("@g = global [1 x i8] [i8 {}]", "-1".repeat(500_000));
+    assert!(dump(text).contains("@g"));
+}
+
+/// clang 3.8.1 and 4.0.0 made these, with `-g -O2 -fdebug-compilation-dir /src`. The calls are those of their `llvm-dis`.
+#[test]
+fn bitcode_without_a_string_table_is_read() {
+    for (name, llvm) in [("program-3.8.bc", 3), ("program-4.bc", 4)] {
+        let module = read(fixture(name)).unwrap().remove(0);
+        assert_eq!(module.producer.llvm, Some(llvm));
+        assert!(module.producer.idents[0].starts_with(&format!("clang version {llvm}.")));
+        let (run, _, function) = module.functions().find(|it| &*it.1.name == "_Z3runi3Big").unwrap();
+        let body = function.body.as_ref().unwrap();
+        let describe = |call: &inlinewhy_ir::Call| {
+            let callee = match call.callee {
+                Callee::Symbol(id) => &module.symbol(id).name,
+                Callee::Assembly(id) => body.assembly(id),
+                Callee::Indirect => "indirect",
+            };
+            let frames = module.frames(run, call.location?);
+            let places = frames.iter().map(|frame| format!(" {}:{}", frame.function.name, frame.line));
+            Some(callee.to_owned() + &places.collect::<String>())
+        };
+        let calls: Vec<String> = body.calls.iter().filter_map(describe).collect();
+        for call in ["indirect run:14", "_Z4copy3Big run:15", "nop run:19", "print inner:8 outer:9 run:20"] {
+            assert!(calls.iter().any(|found| found == call), "{name}: {call} in {calls:?}");
+        }
+        assert!(!module.subprogram(run).unwrap().artificial);
+        assert_eq!(read([fixture(name), fixture("program-19.bc")].concat()).unwrap().len(), 2);
+        assert!(matches!(error(&fixture(name)[..999]), Error::Truncated(_)));
+    }
 }
 
 #[test]
@@ -214,6 +250,7 @@ fn damage_gives_a_summary_or_a_one_line_error() {
         .iter()
         .flat_map(|name| ["bc", "ll"].map(|form| fixture(&format!("{name}.{form}"))))
         .collect();
+    inputs.extend(["program-3.8.bc", "program-4.bc", "spellings.ll"].map(fixture));
     inputs.push(archive(&[("a.o", &bundle(&inputs[0]))]));
     let mut random = fastrand::Rng::with_seed(1);
     let mutants = std::env::var("MUTANTS").map_or(5000, |count| count.parse().unwrap());

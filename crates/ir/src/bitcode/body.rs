@@ -205,7 +205,7 @@ impl<'a> BodyDecoder<'a> {
     #[inline(always)]
     pub(super) fn use_value(&mut self, id: u32) -> Option<Value> {
         let value: Value = self.scope().get(id)?;
-        if matches!(value.kind, Kind::Symbol(_) | Kind::Cast(_) | Kind::Compound(_)) {
+        if matches!(value.kind, Kind::Symbol(_) | Kind::Cast(_) | Kind::Compound(_) | Kind::Offset(_)) {
             self.constants.push(id);
         }
         Some(value)

@@ -9,12 +9,14 @@ macro_rules! codes {
 codes! {
     block {
         INFO = 0, MODULE = 8, ATTRIBUTE_LISTS = 9, ATTRIBUTE_GROUPS = 10, CONSTANTS = 11, FUNCTION = 12,
-        IDENTIFICATION = 13, METADATA = 15, ATTACHMENTS = 16, TYPES = 17, BUNDLE_TAGS = 21, STRING_TABLE = 23
+        IDENTIFICATION = 13, VALUE_NAMES = 14, METADATA = 15, ATTACHMENTS = 16, TYPES = 17, BUNDLE_TAGS = 21,
+        STRING_TABLE = 23
     }
     module {
         VERSION = 1, TRIPLE = 2, DATA_LAYOUT = 3, VARIABLE = 7, FUNCTION = 8, GC_NAME = 11, ALIAS = 14,
         SOURCE_FILENAME = 16, IFUNC = 18
     }
+    value_name { VALUE = 1, FUNCTION = 3 }
     ty {
         COUNT = 1, VOID = 2, FLOAT = 3, DOUBLE = 4, LABEL = 5, OPAQUE = 6, INTEGER = 7, TYPED_POINTER = 8,
         HALF = 10, ARRAY = 11, VECTOR = 12, X86_FP80 = 13, FP128 = 14, PPC_FP128 = 15, METADATA = 16,
@@ -25,8 +27,8 @@ codes! {
         SET_TYPE = 1, NULL = 2, INTEGER = 4, WIDE_INTEGER = 5, AGGREGATE = 7, STRING = 8, C_STRING = 9,
         BINARY = 10, CAST = 11, GEP_OLD = 12, SELECT = 13, EXTRACT_ELEMENT = 14, INSERT_ELEMENT = 15,
         SHUFFLE = 16, COMPARE = 17, SHUFFLE_TYPED = 19, GEP_INBOUNDS = 20, BLOCK_ADDRESS = 21, DATA = 22,
-        GEP_INRANGE_OLD = 24, UNARY = 25, DSO_LOCAL_EQUIVALENT = 27, ASSEMBLY_OLD = 28, NO_CFI = 29,
-        ASSEMBLY = 30, GEP_INRANGE = 31, GEP = 32, PTRAUTH = 33, PTRAUTH_2 = 34
+        ASSEMBLY_OLDER = 23, GEP_INRANGE_OLD = 24, UNARY = 25, DSO_LOCAL_EQUIVALENT = 27, ASSEMBLY_OLD = 28,
+        NO_CFI = 29, ASSEMBLY = 30, GEP_INRANGE = 31, GEP = 32, PTRAUTH = 33, PTRAUTH_2 = 34
     }
     instruction {
         DECLARE_BLOCKS = 1, BINARY = 2, CAST = 3, EXTRACT_ELEMENT = 6, INSERT_ELEMENT = 7, SHUFFLE = 8,
@@ -39,9 +41,9 @@ codes! {
         FIRST_DEBUG_RECORD = 61, LAST_DEBUG_RECORD = 66
     }
     metadata {
-        VALUE = 2, TUPLE = 3, NAME = 4, KIND = 6, LOCATION = 7, NAMED = 10, FILE = 16, COMPILE_UNIT = 20,
-        SUBPROGRAM = 21, LEXICAL_BLOCK = 22, LEXICAL_BLOCK_FILE = 23, STRINGS = 35, GLOBAL_ATTACHMENT = 36,
-        INDEX_OFFSET = 38, INDEX = 39
+        STRING = 1, VALUE = 2, TUPLE = 3, NAME = 4, KIND = 6, LOCATION = 7, NAMED = 10, FILE = 16,
+        COMPILE_UNIT = 20, SUBPROGRAM = 21, LEXICAL_BLOCK = 22, LEXICAL_BLOCK_FILE = 23, STRINGS = 35,
+        GLOBAL_ATTACHMENT = 36, INDEX_OFFSET = 38, INDEX = 39
     }
 }
 
@@ -53,6 +55,7 @@ pub(super) fn block_name(id: u32) -> &'static str {
         block::CONSTANTS => "constants",
         block::FUNCTION => "function",
         block::IDENTIFICATION => "identification",
+        block::VALUE_NAMES => "symbol table",
         block::METADATA | block::ATTACHMENTS => "metadata",
         block::TYPES => "type",
         block::BUNDLE_TAGS => "operand bundle",

@@ -132,6 +132,8 @@ impl BitcodeMetadata {
     }
 
     fn decode(&self, function: Option<SymbolId>, id: NodeId) -> Option<Node> {
+        const HAS_UNIT: u64 = 1 << 1;
+        const PACKED: u64 = 1 << 2;
         const ARTIFICIAL: u64 = 1 << 6;
         const VERSIONED_LANGUAGE: u64 = 1 << 63;
         let (code, record): (u32, Record) = self.record(function, id)?;
@@ -146,14 +148,19 @@ impl BitcodeMetadata {
             }),
             code::LEXICAL_BLOCK | code::LEXICAL_BLOCK_FILE => Node::Block { scope: node(1), file: node(2) },
             code::FILE => Node::File { name: node(1), directory: node(2) },
-            code::SUBPROGRAM => Node::Subprogram {
-                name: node(2),
-                linkage_name: node(3),
-                file: node(4),
-                line: number(5),
-                artificial: record.get(11) & ARTIFICIAL != 0,
-                unit: node(12),
-            },
+            code::SUBPROGRAM => {
+                // LLVM 8 packed four fields into one, and LLVM 3.9 added the unit.
+                let (flags, unit): (usize, usize) =
+                    if record.get(0) & PACKED == 0 { (13, 15) } else { (11, 12) };
+                Node::Subprogram {
+                    name: node(2),
+                    linkage_name: node(3),
+                    file: node(4),
+                    line: number(5),
+                    artificial: record.get(flags) & ARTIFICIAL != 0,
+                    unit: node(unit).filter(|_| record.get(0) & (HAS_UNIT | PACKED) != 0),
+                }
+            }
             code::COMPILE_UNIT => Node::Unit {
                 language: if record.get(1) & VERSIONED_LANGUAGE == 0 {
                     Some(number(1))
@@ -229,7 +236,11 @@ impl Source for BitcodeMetadata {
 
     fn string(&self, function: Option<SymbolId>, id: NodeId) -> Option<Cow<'_, [u8]>> {
         let (index, position): (&Index, usize) = self.find(function, id)?;
-        let &[start, end] = index.strings.get(position..position + 2)? else { return None };
-        self.data.get(start as usize..end as usize).map(Cow::Borrowed)
+        if let Some(&[start, end]) = index.strings.get(position..position + 2) {
+            return self.data.get(start as usize..end as usize).map(Cow::Borrowed);
+        }
+        // LLVM 3.8 gives each string a record, among the nodes.
+        let (code::STRING, record) = self.record(function, id)? else { return None };
+        Some(record.operands.iter().map(|&byte| byte as u8).collect())
     }
 }

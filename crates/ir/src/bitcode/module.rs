@@ -1,5 +1,7 @@
 //! Decodes a module's block.
 
+use std::borrow::Cow;
+
 use bytes::Bytes;
 use rayon::prelude::*;
 
@@ -19,6 +21,23 @@ use crate::{AttributeListId, Encoding, Function, Module, Symbol, SymbolId, Symbo
 /// Below this many bytes, starting threads costs more than it saves.
 const PARALLEL_SIZE: u64 = 256 << 10;
 
+/// The format from LLVM 5, whose names are in a string table after the module.
+pub(super) const STRING_TABLE_FORMAT: u64 = 2;
+/// The format of LLVM 3.3 to 4, whose names are in a block of the module.
+const OWN_NAMES_FORMAT: u64 = 1;
+
+/// The version of a module's format. Its record comes first, and before LLVM 3.3 there is none.
+pub(super) fn format(data: &[u8], span: Span) -> Decoded<u64> {
+    let (no_info, mut record): (BlockInfo, Record) = Default::default();
+    let mut reader: Reader<'_> = no_info.open(data, span)?;
+    while let Some(code) = reader.next_record(&mut record)? {
+        if code == code::VERSION {
+            return Ok(record.get(0));
+        }
+    }
+    Ok(0)
+}
+
 /// A module's own records, and where its inner blocks are.
 #[derive(Default)]
 pub(super) struct Outline {
@@ -26,6 +45,7 @@ pub(super) struct Outline {
     pub(super) blocks: Vec<Span>,
     bodies: Vec<Span>,
     symbols: Vec<SymbolRecord>,
+    has_own_names: bool,
     collectors: Vec<Box<str>>,
     triple: String,
     data_layout: String,
@@ -38,13 +58,15 @@ impl Outline {
         let no_info: BlockInfo = BlockInfo::default();
         let mut reader: Reader<'_> = no_info.open(data, span)?;
         let mut record: Record = Record::default();
+        // The operands that place a symbol's name in the string table, where records lack them.
+        let lacking: usize = match format(data, span)? {
+            STRING_TABLE_FORMAT => 0,
+            OWN_NAMES_FORMAT => 2,
+            other => return Err(reader.error(format!("format {other} is unknown"))),
+        };
+        outline.has_own_names = lacking > 0;
         loop {
             match reader.next(&mut record)? {
-                Entry::Record(code::VERSION) if record.get(0) != 2 => {
-                    return Err(
-                        reader.error(format!("format {} is not that of LLVM 5 or later", record.get(0)))
-                    );
-                }
                 Entry::Record(code::TRIPLE) => outline.triple = text(&record.operands).into(),
                 Entry::Record(code::DATA_LAYOUT) => outline.data_layout = text(&record.operands).into(),
                 Entry::Record(code::SOURCE_FILENAME) => {
@@ -52,10 +74,12 @@ impl Outline {
                 }
                 Entry::Record(code::GC_NAME) => outline.collectors.push(text(&record.operands)),
                 Entry::Record(code @ (code::VARIABLE | code::FUNCTION | code::ALIAS | code::IFUNC)) => {
-                    if record.operands.len() < 6 {
+                    if lacking + record.operands.len() < 6 {
                         return Err(reader.malformed(code));
                     }
-                    let operands: [u32; 19] = std::array::from_fn(|index| record.get(index) as u32);
+                    let operands: [u32; 19] = std::array::from_fn(|index| {
+                        index.checked_sub(lacking).map_or(0, |at| record.get(at) as u32)
+                    });
                     outline.symbols.push(SymbolRecord { code, bit: reader.entry, operands });
                 }
                 Entry::Record(_) => {}
@@ -91,7 +115,11 @@ pub(super) fn read(
     identification: Option<String>,
     names: &[u8],
 ) -> Decoded<Module> {
-    let outline: Outline = Outline::read(data, span)?;
+    let mut outline: Outline = Outline::read(data, span)?;
+    let names: Cow<'_, [u8]> = match outline.span(block::VALUE_NAMES).filter(|_| outline.has_own_names) {
+        Some(own) => super::names::read(outline.info.open(data, own)?, &mut outline.symbols)?.into(),
+        None => names.into(),
+    };
     let mut types: FileTypes = outline.block(data, block::TYPES, FileTypes::read)?;
     let llvm: Option<u32> = identification.as_deref().and_then(crate::producer::llvm_of_identification);
     let mut attributes: AttributeTable = AttributeTable::default();
@@ -111,8 +139,13 @@ pub(super) fn read(
     outline.block(data, block::CONSTANTS, |reader| {
         values.read_constants(reader, &types, &mut Record::default())
     })?;
-    let tables: Tables<'_> =
-        Tables { names, types: &types, lists: &lists, collectors: &outline.collectors, values: &values };
+    let tables: Tables<'_> = Tables {
+        names: &names,
+        types: &types,
+        lists: &lists,
+        collectors: &outline.collectors,
+        values: &values,
+    };
     let mut symbols: Vec<Symbol> = read_symbols(&outline, span, &tables)?;
     let functions: Vec<(SymbolId, FunctionMetadata)> =
         read_bodies(data, &outline, span, &tables, &mut symbols)?;

@@ -119,6 +119,8 @@ enum Tail {
     None,
     Array(Scalar),
     Blob,
+    /// No record can have this shape. As in LLVM, that is an error only once one claims to.
+    Unusable,
 }
 
 #[derive(Clone)]
@@ -132,43 +134,49 @@ impl Abbreviation {
     fn read(cursor: &mut Cursor<'_>) -> Option<Self> {
         let count: u64 = Some(cursor.variable(5)).filter(|&count| count <= MAX_OPERANDS)?;
         let mut scalars: Vec<Scalar> = Vec::new();
-        let mut tail: Tail = Tail::None;
-        let mut array: bool = false;
+        let (mut array, mut blob, mut usable): (bool, bool, bool) = (false, false, true);
         for index in 0..count {
             let encoding: u64 = if cursor.fixed(1) == 1 { u64::MAX } else { cursor.fixed(3) };
             match encoding {
                 u64::MAX => scalars.push(Scalar::Literal(cursor.variable(8))),
-                1 | 2 => scalars.push(match (encoding, cursor.variable(5)) {
-                    (_, 0) => Scalar::Literal(0),
-                    (1, width @ ..=32) => Scalar::Fixed(width as u32),
-                    (2, width @ 2..=32) => Scalar::Variable(width as u32),
+                1 | 2 => match (encoding, cursor.variable(5)) {
+                    (_, 0) => scalars.push(Scalar::Literal(0)),
+                    (1, width @ ..=32) => scalars.push(Scalar::Fixed(width as u32)),
+                    (2, width @ 2..=32) => scalars.push(Scalar::Variable(width as u32)),
+                    (2, 1) => usable = false,
                     _ => return None,
-                }),
+                },
                 3 if index + 2 == count => array = true,
                 4 => scalars.push(Scalar::Char6),
-                5 if index + 1 == count && !array => tail = Tail::Blob,
+                5 if index + 1 == count && !array => blob = true,
+                3 | 5 => usable = false,
                 _ => return None,
             }
         }
-        let is_literal = |scalar: &Scalar| matches!(scalar, Scalar::Literal(_));
-        if scalars.iter().filter(|scalar| is_literal(scalar)).count() > MAX_LITERALS {
-            return None;
-        }
-        if array {
-            tail = Tail::Array(scalars.pop()?);
-        }
-        let (&code, operands): (&Scalar, &[Scalar]) = scalars.split_first()?;
-        Some(Self { code, operands: operands.into(), tail })
+        usable &=
+            scalars.iter().filter(|scalar| matches!(scalar, Scalar::Literal(_))).count() <= MAX_LITERALS;
+        let (code, operands, tail): (Scalar, &[Scalar], Tail) = match (usable, array, &scalars[..]) {
+            (true, true, &[code, ref operands @ .., element]) => (code, operands, Tail::Array(element)),
+            (true, false, &[code, ref operands @ ..]) => {
+                (code, operands, if blob { Tail::Blob } else { Tail::None })
+            }
+            _ => (Scalar::Literal(0), &[], Tail::Unusable),
+        };
+        (count > 0).then(|| Self { code, operands: operands.into(), tail })
     }
 }
 
 /// The abbreviations that a module gives each kind of block.
 #[derive(Default)]
-pub(super) struct BlockInfo([Vec<Abbreviation>; 32]);
+pub(super) struct BlockInfo {
+    by_block: [Vec<Abbreviation>; 32],
+    /// They hold for the blocks after this bit. Zig writes some blocks before it.
+    from: u64,
+}
 
 impl BlockInfo {
     pub(super) fn read(data: &[u8], span: Span) -> Decoded<Self> {
-        let mut info: Self = Self::default();
+        let mut info: Self = Self { from: span.end, ..Self::default() };
         let empty: Self = Self::default();
         let mut reader: Reader<'_> = empty.open(data, span)?;
         let mut record: Record = Record::default();
@@ -176,7 +184,7 @@ impl BlockInfo {
         loop {
             let entry: Entry = reader.next(&mut record)?;
             let defined: Vec<Abbreviation> = std::mem::take(reader.own.to_mut());
-            if let Some(abbreviations) = info.0.get_mut(target as usize) {
+            if let Some(abbreviations) = info.by_block.get_mut(target as usize) {
                 abbreviations.extend(defined);
             }
             match entry {
@@ -201,8 +209,11 @@ impl BlockInfo {
         if !(2..=32).contains(&span.width) {
             return Err(span.error(span.start, "the width of abbreviation ids is out of range"));
         }
-        let inherited: &[Abbreviation] =
-            self.0.get(span.id as usize).filter(|_| span.id != block::INFO).map_or(&[], Vec::as_slice);
+        let inherited: &[Abbreviation] = self
+            .by_block
+            .get(span.id as usize)
+            .filter(|_| span.id != block::INFO && span.start >= self.from)
+            .map_or(&[], Vec::as_slice);
         Ok(Reader {
             cursor: Cursor { data, bit: span.start },
             entry: span.start,
@@ -320,6 +331,7 @@ impl<'a> Reader<'a> {
                         Tail::None => {}
                         Tail::Array(element) => self.array(&mut cursor, element, wanted(code), record)?,
                         Tail::Blob => record.blob = blob(&mut cursor),
+                        Tail::Unusable => return Err(self.error("a record uses a malformed abbreviation")),
                     }
                     break Entry::Record(code);
                 }

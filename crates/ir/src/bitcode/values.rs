@@ -28,6 +28,8 @@ pub(super) enum Kind {
     Cast(u32),
     /// A constant made of others; an index into [`Pool::parts`].
     Compound(u32),
+    /// A `getelementptr` with one index, stored as a compound. LLVM reads it as its pointer if that is 0.
+    Offset(u32),
     Integer(u32),
     /// Any other integer literal; an index into [`Pool::large`].
     Large(u32),
@@ -145,7 +147,7 @@ impl Pool {
                 Kind::Constant
             }
             (constant::ASSEMBLY, [_, _, length, rest @ ..], _)
-            | (constant::ASSEMBLY_OLD, [_, length, rest @ ..], _) => {
+            | (constant::ASSEMBLY_OLD | constant::ASSEMBLY_OLDER, [_, length, rest @ ..], _) => {
                 self.assembly.push(text(rest.get(..*length as usize)?).into());
                 Kind::Assembly(self.assembly.len() as u32 - 1)
             }
@@ -168,9 +170,9 @@ impl Pool {
             }
             (constant::EXTRACT_ELEMENT, ..) => self.typed_compound(operands),
             (constant::GEP_OLD | constant::GEP_INBOUNDS, ..) => {
-                self.typed_compound(&operands[operands.len() % 2..])
+                self.address(&operands[operands.len() % 2..], ty)
             }
-            (constant::GEP | constant::GEP_INRANGE_OLD, ..) => self.typed_compound(operands.get(2..)?),
+            (constant::GEP | constant::GEP_INRANGE_OLD, ..) => self.address(operands.get(2..)?, ty),
             (constant::GEP_INRANGE, &[_, _, bits, counts, ..], _) => {
                 let bounds: u64 = if bits > 64 { 1 + (counts & 0xffff_ffff) + (counts >> 32) } else { 2 };
                 self.typed_compound(operands.get(3 + bounds as usize..)?)
@@ -185,6 +187,13 @@ impl Pool {
         }
         self.large.push(value as u64 & u64::MAX.unbounded_shr(64 - bits));
         Kind::Large(self.large.len() as u32 - 1)
+    }
+
+    fn address(&mut self, pairs: &[u64], ty: &Type) -> Kind {
+        match (self.typed_compound(pairs), pairs.len(), ty) {
+            (Kind::Compound(start), 4, Type::Pointer { .. }) => Kind::Offset(start),
+            (other, ..) => other,
+        }
     }
 
     /// From pairs of a type and a value.
@@ -231,6 +240,10 @@ impl<'a> Scope<'a> {
             match self.get(id)?.kind {
                 Kind::Symbol(symbol) => return Some(symbol),
                 Kind::Cast(inner) => id = inner,
+                Kind::Offset(start) => {
+                    let &[_, pointer, index] = self.pool(id).parts[start as usize..].first_chunk()?;
+                    id = (self.get(index)?.kind == Kind::Integer(0)).then_some(pointer)?;
+                }
                 _ => break,
             }
         }
@@ -239,7 +252,9 @@ impl<'a> Scope<'a> {
 
     pub(super) fn operand(self, id: u32) -> Operand {
         match self.get(id).map_or(Kind::Computed, |value| value.kind) {
-            Kind::Symbol(_) | Kind::Cast(_) => self.symbol(id).map_or(Operand::Constant, Operand::Symbol),
+            Kind::Symbol(_) | Kind::Cast(_) | Kind::Offset(_) => {
+                self.symbol(id).map_or(Operand::Constant, Operand::Symbol)
+            }
             Kind::Integer(value) => Operand::Integer(value),
             Kind::Compound(_) | Kind::Large(_) | Kind::Assembly(_) | Kind::Constant => Operand::Constant,
             Kind::Parameter(position) => Operand::Parameter(position),
@@ -261,7 +276,7 @@ impl<'a> Scope<'a> {
                     steps += 1;
                     pending.push(inner);
                 }
-                Some(Kind::Compound(start)) if seen.insert(id) => {
+                Some(Kind::Compound(start) | Kind::Offset(start)) if seen.insert(id) => {
                     let parts: &[u32] = &self.pool(id).parts[start as usize..];
                     pending.extend_from_slice(&parts[1..=parts[0] as usize]);
                     steps += parts[0] as usize;

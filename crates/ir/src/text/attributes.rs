@@ -1,7 +1,7 @@
 //! Parses attributes.
 
 use super::keywords::{self, Class};
-use super::lexer::{self, Kind, Token};
+use super::lexer::{self, Kind, Lexer, Token};
 use super::parser::{Parsed, Parser};
 use crate::tables::lossy;
 use crate::{Attribute, AttributeSetId, AttributeValue};
@@ -100,7 +100,7 @@ impl<'a> Parser<'a> {
             _ => {
                 self.seek(start);
                 self.skip_quietly()?;
-                return Ok(respell(name, &lossy(&self.lexer.text[start + 1..self.previous_end - 1])));
+                return Ok(respell(name, &self.lexer.text[start + 1..self.previous_end - 1]));
             }
         };
         self.expect(b')')?;
@@ -109,8 +109,22 @@ impl<'a> Parser<'a> {
 }
 
 /// A value with the spacing and the defaults that LLVM prints.
-fn respell(name: &[u8], text: &str) -> AttributeValue {
-    let text: String = text.split_ascii_whitespace().collect::<Vec<&str>>().join(" ");
+fn respell(name: &[u8], written: &[u8]) -> AttributeValue {
+    let mut lexer: Lexer<'_> = Lexer::new(written, 0);
+    let mut text: String = String::new();
+    loop {
+        let token: Token<'_> = lexer.next();
+        match token.kind {
+            Kind::End => break,
+            Kind::Punct(b',' | b')' | b'|' | b':') => {}
+            _ if text.is_empty() || text.ends_with(['(', '|']) => {}
+            _ => text.push(' '),
+        }
+        match token.unsigned() {
+            Some(number) => text += &number.to_string(),
+            None => text += &lossy(&written[token.start..lexer.position]),
+        }
+    }
     AttributeValue::Text(match name {
         b"uwtable" if text == "async" => return AttributeValue::None,
         b"vscale_range" if !text.contains(',') => format!("{text},{text}").into(),

@@ -163,7 +163,7 @@ impl Fields {
 
     fn set(&mut self, key: &[u8], value: Token<'_>) {
         const ARTIFICIAL: u32 = 1 << 6;
-        let number = || lexer::number(value.text).unwrap_or(0) as u32;
+        let number = || value.unsigned().unwrap_or(0) as u32;
         let id = || matches!(value.kind, Kind::Meta | Kind::String).then(|| node_id(value));
         match key {
             b"line" => self.line = number(),

@@ -162,7 +162,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn number<T: TryFrom<u64>>(&mut self) -> Parsed<T> {
-        let value: Option<u64> = lexer::number(self.token.text).filter(|_| self.token.kind == Kind::Number);
+        let value: Option<u64> = self.token.unsigned();
         let value: T =
             value.and_then(|value| T::try_from(value).ok()).ok_or_else(|| self.expected("a number"))?;
         self.advance();

@@ -187,7 +187,9 @@ impl<'a> Parser<'a> {
                 self.attachment()?;
             } else {
                 self.take(Kind::Word, "a property of a global")?;
-                if matches!(self.token.kind, Kind::String | Kind::Number | Kind::Punct(b'(')) {
+                if matches!(self.token.kind, Kind::String | Kind::Punct(b'('))
+                    || self.token.unsigned().is_some()
+                {
                     self.skip_quietly()?;
                 }
             }

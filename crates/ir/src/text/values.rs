@@ -52,6 +52,8 @@ impl<'a> Parser<'a> {
         }
         let symbol: Option<SymbolId> = if self.token.kind == Kind::Global {
             Some(self.symbol()?)
+        } else if let Some(symbol) = self.symbol_at_no_offset() {
+            Some(symbol)
         } else {
             self.skip_constant()?;
             None
@@ -66,6 +68,30 @@ impl<'a> Parser<'a> {
             self.builder.body.references.extend(symbol);
         }
         Ok(symbol.filter(|_| pointers))
+    }
+
+    /// Takes `getelementptr (TYPE, ptr @symbol, i64 0)`, which Zig writes and LLVM reads as the symbol.
+    fn symbol_at_no_offset(&mut self) -> Option<SymbolId> {
+        let start: usize = self.token.start;
+        self.eat_word("getelementptr").then_some(())?;
+        let mut parse = || -> Parsed<Option<SymbolId>> {
+            while self.advance_if(keywords::class(self.token.word()) == Class::Flag) {}
+            for separator in [b'(', b','] {
+                if !self.eat(separator) {
+                    return Ok(None);
+                }
+                self.ty()?;
+            }
+            let symbol: SymbolId = self.symbol()?;
+            self.expect(b',')?;
+            self.ty()?;
+            Ok((self.advance_if(self.token.unsigned() == Some(0)) && self.eat(b')')).then_some(symbol))
+        };
+        let symbol: Option<SymbolId> = parse().ok().flatten();
+        if symbol.is_none() {
+            self.seek(start);
+        }
+        symbol
     }
 
     fn skip_constant(&mut self) -> Parsed<()> {
@@ -133,7 +159,10 @@ pub(super) fn integer(token: Token<'_>) -> Option<i128> {
     match (token.kind, token.text) {
         (Kind::Number, [b'-', rest @ ..]) => digits(rest, 10).map(i128::wrapping_neg),
         (Kind::Number, text) => digits(text, 10),
-        (Kind::Word, [b'u' | b's', b'0', b'x', rest @ ..]) => digits(rest, 16),
+        (Kind::Word, [b'u', b'0', b'x', rest @ ..]) => digits(rest, 16),
+        // LLVM takes the highest bit that is set for the sign.
+        (Kind::Word, [b's', b'0', b'x', rest @ ..]) => digits(rest, 16)
+            .map(|value| value.wrapping_shl(value.leading_zeros()).wrapping_shr(value.leading_zeros())),
         (Kind::Word, b"true") => Some(1),
         (Kind::Word, b"false" | b"zeroinitializer") => Some(0),
         _ => None,

@@ -75,6 +75,15 @@ pub fn check(scratch: &Sandbox, bless: bool) -> Result<()> {
         }
         results.push(agree(&bitcode, &text));
     }
+    // Not LLVM 23, whose clang gives the module a target.
+    for llvm in 15..=22 {
+        let source: PathBuf = folder.join("spellings.ll");
+        let bitcode: PathBuf = convert(scratch, llvm, &source, &format!("spellings-{llvm}.bc"))?;
+        if bless && llvm == 22 {
+            scratch.copy_file_to_dir(&bitcode, folder)?;
+        }
+        results.push(agree(&bitcode, &source));
+    }
     super::all(results)?;
     println!("{} small modules: bitcode and text agree", made.len());
     Ok(())
