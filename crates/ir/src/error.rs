@@ -66,6 +66,9 @@ pub enum Error {
         /// The most that is accepted.
         limit: u64,
     },
+    /// There are no instructions to decode, for this reason.
+    #[error("no instructions: {0}")]
+    NoCode(&'static str),
 }
 
 impl Error {

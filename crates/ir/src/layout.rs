@@ -1,35 +1,36 @@
 //! The sizes of types under a data layout.
 
-use crate::{Float, Type};
+use crate::{Float, Type, TypeId};
 
 /// The allocation size of each type, given types that come after their parts.
 pub(crate) fn sizes(types: &[Type], data_layout: &str) -> Vec<Option<u64>> {
     let layout: DataLayout = DataLayout::parse(data_layout);
     let mut shapes: Vec<Option<Shape>> = Vec::with_capacity(types.len());
     for ty in types {
-        shapes.push(layout.shape(ty, &shapes));
+        shapes.push(layout.shape(ty, |part| shapes[part.index()]));
     }
     shapes.iter().map(|shape| shape.and_then(Shape::size)).collect()
 }
 
-#[derive(Clone, Copy)]
-struct Shape {
-    bits: u64,
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Shape {
+    pub(crate) bits: u64,
     /// In bytes.
-    align: u64,
+    pub(crate) align: u64,
 }
 
 impl Shape {
-    fn size(self) -> Option<u64> {
+    pub(crate) fn size(self) -> Option<u64> {
         self.bits.div_ceil(8).checked_next_multiple_of(self.align)
     }
 }
 
 /// The shapes that a data layout states, by letter and number, such as `('i', 64)`.
-struct DataLayout(std::collections::BTreeMap<(u8, u64), Shape>);
+#[derive(Debug)]
+pub(crate) struct DataLayout(std::collections::BTreeMap<(u8, u64), Shape>);
 
 impl DataLayout {
-    fn parse(text: &str) -> Self {
+    pub(crate) fn parse(text: &str) -> Self {
         const DEFAULTS: &str = "i1:8-i8:8-i16:16-i32:32-i64:32-p:64:64-a:0";
         Self(DEFAULTS.split('-').chain(text.split('-')).filter_map(Self::entry).collect())
     }
@@ -55,7 +56,7 @@ impl DataLayout {
         Some(Shape { bits, align: shape.align })
     }
 
-    fn shape(&self, ty: &Type, known: &[Option<Shape>]) -> Option<Shape> {
+    pub(crate) fn shape(&self, ty: &Type, known: impl Fn(TypeId) -> Option<Shape>) -> Option<Shape> {
         match ty {
             Type::Integer { bits } => self.integer(u64::from(*bits)),
             Type::Float(Float::Half | Float::BFloat) => self.natural(b'f', 16),
@@ -67,17 +68,17 @@ impl DataLayout {
                 self.0.get(&(b'p', u64::from(*address_space))).or_else(|| self.0.get(&(b'p', 0))).copied()
             }
             Type::Vector { length, element, .. } => {
-                self.natural(b'v', known[element.index()]?.bits.checked_mul(u64::from(*length))?)
+                self.natural(b'v', known(*element)?.bits.checked_mul(u64::from(*length))?)
             }
             Type::Array { length, element } => {
-                let element: Shape = known[element.index()]?;
+                let element: Shape = known(*element)?;
                 Some(Shape { bits: element.size()?.checked_mul(*length)?.checked_mul(8)?, ..element })
             }
             Type::Struct { fields, packed, .. } => {
                 let mut size: u64 = 0;
                 let mut align: u64 = if *packed { 1 } else { self.0.get(&(b'a', 0))?.align };
                 for field in fields {
-                    let field: Shape = known[field.index()]?;
+                    let field: Shape = known(*field)?;
                     let field_align: u64 = if *packed { 1 } else { field.align };
                     size = size.checked_next_multiple_of(field_align)?.checked_add(field.size()?)?;
                     align = align.max(field_align);

@@ -3,6 +3,7 @@
 //! [`read`] turns the bytes of a file into [`Module`]s. Bitcode and text give the same summary.
 //! [`find`] does that in two steps, so that a caller can skip duplicates, go on past a damaged member
 //! and follow a thin archive. [`sniff`] tells from a file's first bytes whether it is worth reading.
+//! [`Module::code`] decodes one function in full, when it is asked to.
 //!
 //! ```
 //! use inlinewhy_ir::Callee;
@@ -31,6 +32,8 @@
 
 mod bitcode;
 mod builder;
+#[allow(dead_code)]
+pub mod code;
 mod container;
 mod dump;
 mod error;

@@ -24,6 +24,14 @@ pub(crate) const MIN_EXPANSION: u64 = 1 << 24;
 pub const MAX_LOCATION_TEXT: usize = 16 << 20;
 /// The most scopes and `inlinedAt` steps of one debug location. A longer chain gives no location.
 pub const MAX_LOCATION_STEPS: u32 = 10_000;
+/// The most instructions of a function that [`Module::code`](crate::Module::code) decodes.
+pub const MAX_INSTRUCTIONS: u64 = 1_000_000;
+/// The most operands and characters in the metadata that is decoded with one function.
+pub const MAX_ATTACHED_SIZE: u64 = 1 << 22;
+/// How deeply a decoded constant may nest.
+pub const MAX_CONSTANT_DEPTH: u32 = 128;
+/// The widest integer constant that is decoded.
+pub const MAX_INTEGER_BITS: u32 = 1 << 14;
 
 /// Refuses an `amount` of `what` that is past its `limit`.
 pub(crate) fn check(what: &'static str, amount: u64, limit: u64) -> Result<(), crate::Error> {

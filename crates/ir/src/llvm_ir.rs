@@ -145,6 +145,7 @@ impl<'m> Converter<'m> {
             symbols: self.symbols,
             losses: sorted_once(self.losses),
             debug: DebugInfo { source: Box::new(self.locations.metadata), units: Vec::new() },
+            decoded: Default::default(),
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::RwLock;
 
 use rustc_hash::FxHashMap;
 
+use crate::code::source::CodeSource;
 use crate::limits::{MAX_LOCATION_STEPS, MAX_LOCATION_TEXT};
 use crate::tables::{Interner, lossy};
 use crate::{CompileUnit, Frame, LocationId, Module, SourceFile, Subprogram, SymbolId};
@@ -75,6 +76,10 @@ pub(crate) trait Source: Send + Sync {
     /// The nodes that only this function has, or those of the module.
     fn ids(&self, function: Option<SymbolId>) -> Vec<NodeId>;
     fn string(&self, function: Option<SymbolId>, id: NodeId) -> Option<Cow<'_, [u8]>>;
+    /// The rest of the module, if the reader keeps it.
+    fn code(&self) -> Option<&dyn CodeSource> {
+        None
+    }
 }
 
 /// A module's debug information.
@@ -95,8 +100,15 @@ impl Module {
     /// inlined at, ending in `function` itself. Decoded on demand; damaged metadata gives no frames.
     #[must_use]
     pub fn frames(&self, function: SymbolId, location: LocationId) -> Vec<Frame> {
-        let view: View<'_> = View { source: &*self.debug.source, function: Some(function) };
-        view.source.location(function, location).and_then(|at| view.frames(at)).unwrap_or_default()
+        self.debug
+            .source
+            .location(function, location)
+            .map(|at| self.frames_of(function, at))
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn frames_of(&self, function: SymbolId, location: Location) -> Vec<Frame> {
+        View { source: &*self.debug.source, function: Some(function) }.frames(location).unwrap_or_default()
     }
 
     /// The first of [`Module::frames`], without decoding the others.

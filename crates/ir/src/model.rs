@@ -17,6 +17,8 @@ macro_rules! id {
     };
 }
 
+pub(crate) use id;
+
 mod attributes;
 mod body;
 mod debug;

@@ -74,7 +74,12 @@ impl TypeTable {
 
     pub(crate) fn finish(self, data_layout: &str) -> Types {
         let types: Vec<Type> = self.into_types();
-        Types { sizes: crate::layout::sizes(&types, data_layout), types }
+        Types {
+            sizes: crate::layout::sizes(&types, data_layout),
+            types,
+            data_layout: data_layout.into(),
+            growing: Default::default(),
+        }
     }
 }
 

@@ -177,6 +177,7 @@ pub(super) fn read(
         symbols,
         losses: Vec::new(),
         debug,
+        decoded: Default::default(),
     })
 }
 

@@ -1,6 +1,9 @@
 //! A module: its tables, and the facts about it as a whole.
 
+use std::sync::OnceLock;
+
 use super::{Attributes, CompileUnit, Function, Symbol, SymbolId, Types};
+use crate::code::source::Decoded;
 use crate::metadata::DebugInfo;
 
 /// The summary of one LLVM module. Every id in it is valid for its tables.
@@ -29,6 +32,7 @@ pub struct Module {
     /// Sorted.
     pub(crate) losses: Vec<super::Loss>,
     pub(crate) debug: DebugInfo,
+    pub(crate) decoded: OnceLock<Box<Decoded>>,
 }
 
 /// How a module was stored.

@@ -1,5 +1,9 @@
 //! A module's types.
 
+use std::sync::OnceLock;
+
+use crate::code::TypeSet;
+
 id! {
     /// A type. Within one module, equal types have equal ids.
     TypeId
@@ -11,6 +15,8 @@ pub struct Types {
     /// Each type comes after its parts.
     pub(crate) types: Vec<Type>,
     pub(crate) sizes: Vec<Option<u64>>,
+    pub(crate) data_layout: Box<str>,
+    pub(crate) growing: OnceLock<Box<TypeSet>>,
 }
 
 /// How deep [`Types::display`] goes.
@@ -21,8 +27,14 @@ const MAX_DISPLAY_LENGTH: usize = 2000;
 impl Types {
     /// One type.
     #[must_use]
+    #[inline]
     pub fn get(&self, id: TypeId) -> &Type {
-        &self.types[id.index()]
+        self.types.get(id.index()).unwrap_or_else(|| self.growing().get(id))
+    }
+
+    /// These types, and those that were added since the module was read.
+    pub(crate) fn growing(&self) -> &TypeSet {
+        self.growing.get_or_init(|| Box::new(TypeSet::new(&self.types, &self.data_layout)))
     }
 
     /// The type as textual IR writes it, with named structs spelled out and pointers as `ptr`, so
@@ -40,7 +52,7 @@ impl Types {
     /// A scalable vector counts at its least size. `None` for a type without a size.
     #[must_use]
     pub fn size(&self, id: TypeId) -> Option<u64> {
-        self.sizes[id.index()]
+        self.sizes.get(id.index()).copied().unwrap_or_else(|| self.growing().size(id))
     }
 
     /// Gives `None` when it stops early.

@@ -63,6 +63,7 @@ pub(super) fn link(text: &Bytes, mut parts: Vec<Part<'_>>) -> Parsed<Module> {
         symbols: definitions.into_iter().map(|definition| definition.symbol).collect(),
         losses: Vec::new(),
         debug,
+        decoded: Default::default(),
     })
 }
 
