@@ -67,6 +67,19 @@ impl Packer {
         self.rows.len() / 12
     }
 
+    /// Packs each name with the releases that know it whole and as a prefix, and returns the Rust for the rows.
+    fn name_list(&mut self, list: &str, lines: &[Line<'_>]) -> String {
+        let mut names: BTreeMap<&str, [u32; 2]> = BTreeMap::new();
+        for line in lines {
+            let releases: &mut u32 =
+                &mut names.entry(line.name).or_default()[usize::from(line.kind == "prefix")];
+            line.versions.clone().for_each(|llvm| *releases |= 1 << (llvm % u32::BITS));
+        }
+        let first: usize = self.next_row();
+        names.into_iter().for_each(|(name, releases)| self.row(name, releases));
+        format!("const {}: Range<u32> = {first}..{};\n", list.to_uppercase(), self.next_row())
+    }
+
     /// Packs the lines of one back end and release, and returns the Rust for its `Table`.
     fn table(&mut self, backend: &str, llvm: u32, lines: &[&Line<'_>]) -> String {
         let of_kind = |kind: &str| -> BTreeMap<&str, &[&str]> {
@@ -147,14 +160,10 @@ fn main() -> Result<()> {
             code += &packer.table(backend, llvm, &current);
         }
     }
-    let text: String = read("library")?;
-    let mut functions: BTreeMap<&str, u32> = BTreeMap::new();
-    for line in lines("library", &text)? {
-        line.versions.for_each(|llvm| *functions.entry(line.name).or_default() |= 1 << (llvm % u32::BITS));
+    code += "];\n";
+    for list in ["library", "intrinsics"] {
+        code += &packer.name_list(list, &lines(list, &read(list)?)?);
     }
-    let first: usize = packer.next_row();
-    functions.into_iter().for_each(|(name, versions)| packer.row(name, [versions, 0]));
-    code += &format!("];\nconst LIBRARY: Range<u32> = {first}..{};\n", packer.next_row());
 
     let out: PathBuf = env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?.into();
     fs::write(out.join("tables.rs"), code)?;

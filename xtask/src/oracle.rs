@@ -63,6 +63,7 @@ enum Question {
     Expand { triple: String, rows: Vec<[String; 3]> },
     Accepts { triple: String, bits: Vec<Option<u16>> },
     LibraryFunctions,
+    Intrinsics,
 }
 
 /// One LLVM release.
@@ -131,6 +132,11 @@ impl Oracle {
     /// The names that `"no-builtin-NAME"` knows.
     pub fn library_functions(&mut self) -> Result<Vec<String>> {
         self.ask(&Question::LibraryFunctions)?.map_err(|error| anyhow!(error))
+    }
+
+    /// Each intrinsic's name, and whether types are appended to it. The generic ones come first.
+    pub fn intrinsics(&mut self) -> Result<Vec<(String, bool)>> {
+        self.ask(&Question::Intrinsics)?.map_err(|error| anyhow!(error))
     }
 
     /// All that LLVM has written to its standard error.

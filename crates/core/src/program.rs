@@ -8,6 +8,7 @@ pub(crate) mod cpu_detection;
 pub(crate) mod denormals;
 pub(crate) mod front_end;
 pub(crate) mod input;
+mod intrinsics;
 mod link;
 mod liveness;
 pub(crate) mod stage;

@@ -2,12 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use inlinewhy_core::{Edge, Input, Options, Program, Verdict};
+use inlinewhy_targets::NEWEST_LLVM;
 
-/// LLVM inlines this call only because a constant argument folds a branch, which we do not model.
-const NEEDS_COST_ANALYSIS: &str = "probes/body-folded-returns-twice.ll";
+/// The probes whose verdict rests on what we do not model, and the releases in which it does.
+const UNKNOWN: [(&str, RangeInclusive<u32>); 4] = [
+    // What a constant argument folds.
+    ("probes/body-folded-returns-twice.ll", 15..=NEWEST_LLVM),
+    ("probes/body-alloca-computed-constant.ll", 15..=NEWEST_LLVM),
+    // Who uses a label's address.
+    ("probes/body-asm-goto-address-operand.ll", 15..=22),
+    // The names that LLVM upgrades.
+    ("probes/x86-abi-intrinsic-retired.ll", 22..=NEWEST_LLVM),
+];
 
 fn options(text: &str, llvm: u32) -> Options {
     let flags = text.lines().find_map(|line| line.strip_prefix("; flags:")).unwrap_or_default();
@@ -38,8 +48,9 @@ fn verdicts_and_reasons_are_llvms() {
             panic!("bad line: {line}");
         };
         let (first, last) = releases.split_once('-').unwrap();
-        let verdict = if file == NEEDS_COST_ANALYSIS { "unknown" } else { verdict };
         for llvm in first.parse().unwrap()..=last.parse().unwrap() {
+            let unknown = UNKNOWN.iter().any(|(probe, releases)| *probe == file && releases.contains(&llvm));
+            let verdict = if unknown { "unknown" } else { verdict };
             files.entry(file).or_default().entry(llvm).or_default().push([caller, callee, verdict]);
         }
     }

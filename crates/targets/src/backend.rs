@@ -80,6 +80,8 @@ fn powerpc<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
     builder.start(cpu, if builder.llvm < 16 { cpu } else { request.tune_or(cpu) });
     builder.add_if(aix, "+aix");
     builder.add_if(builder.triple.is_64_bit(), "+64bit");
+    // What -O2 adds. A function's own list can take them away.
+    builder.add("+crbits,+invariant-function-descriptors");
     builder.list(request.features);
     builder.add_if(request.soft_float, "-hard-float");
 }

@@ -62,6 +62,18 @@ pub(crate) fn is_library_function(wanted: &str, llvm: u32) -> bool {
     position(rows, wanted).is_some_and(|index| word(&rows[index], 1) >> (llvm % u32::BITS) & 1 == 1)
 }
 
+/// A name counts from its first release on, since LLVM upgrades those that it retires.
+pub(crate) fn is_intrinsic(wanted: &str, llvm: u32) -> bool {
+    let rows: &[Row] = rows(&INTRINSICS);
+    let listed = |name: &str, column: usize| {
+        position(rows, name).is_some_and(|index| word(&rows[index], column).trailing_zeros() <= llvm)
+    };
+    wanted.strip_prefix("llvm.").is_some_and(|name| {
+        let mut ends = name.match_indices('.').map(|(end, _)| end).chain([name.len()]);
+        listed(name, 1) || ends.any(|end| listed(&name[..end], 2))
+    })
+}
+
 impl Table {
     /// What LLVM falls back on without a back end.
     pub(crate) const NO_BACKEND: Table = Table {

@@ -234,4 +234,10 @@ impl Target {
     pub fn is_library_function(&self, name: &str) -> bool {
         table::is_library_function(name, self.llvm)
     }
+
+    /// Whether this LLVM, or an earlier one with tables, has an intrinsic such as `llvm.fabs.v8f32`.
+    /// Of the back ends other than x86, only the prefix is checked.
+    pub fn is_intrinsic(&self, name: &str) -> bool {
+        table::is_intrinsic(name, self.llvm)
+    }
 }

@@ -51,6 +51,7 @@ fn redraw(folder: &Sandbox, seed: u64) -> Result<()> {
             let mut batch: Batch = Batch::new(llvm, profiles::known(triples, llvm)[0], seed)?;
             let mut pairs: Vec<Pair> = batch.generate(200)?;
             pairs.retain(|pair| pair::module("", std::slice::from_ref(pair)).len() <= MAX_PAIR_BYTES);
+            pairs.retain(|pair| VERSIONS.into_iter().all(|llvm| pair.open_reasons(llvm).is_empty()));
             let answers: Vec<Answer<String>> = batch.real(&pairs)?;
             let valid = pairs.into_iter().zip(answers).filter_map(|(pair, answer)| answer.ok().map(|_| pair));
             let module: String = pair::module(&batch.header, &valid.take(share * 6).collect::<Vec<_>>());

@@ -37,12 +37,32 @@ pub fn run(mode: &Mode) -> Result<()> {
         .map(|&(name, triple)| Ok((name, table(|llvm| measure::backend(llvm, triple)).context(name)?)))
         .collect::<Result<_>>()?;
     files.push(("library", table(library)?));
+    files.push(("intrinsics", table(intrinsics)?));
     files.iter().try_for_each(|(name, text)| mode.update(&format!("crates/targets/tables/{name}.txt"), text))
 }
 
 fn library(llvm: u32) -> Result<Facts> {
     let names: Vec<String> = Oracle::new(llvm, &[])?.library_functions()?;
     Ok(names.into_iter().map(|name| (("function", name), String::new())).collect())
+}
+
+/// Only x86's inliner asks, so each other back end is one prefix.
+fn intrinsics(llvm: u32) -> Result<Facts> {
+    let all: Vec<(String, bool)> = Oracle::new(llvm, &[])?.intrinsics()?;
+    // AArch64 is the first back end. LLVM 18 also has some of its names among the generic ones.
+    let is_aarch64 = |index: usize| all[index].0.starts_with("llvm.aarch64.");
+    let generic: usize = (1..all.len())
+        .rfind(|&index| is_aarch64(index) && !is_aarch64(index - 1))
+        .context("no AArch64 intrinsics")?;
+    let mut facts: Facts = Facts::new();
+    for (index, (name, overloaded)) in all.iter().enumerate() {
+        let name: &str = name.trim_start_matches("llvm.");
+        let family: &str = name.split('.').next().unwrap_or_default();
+        let (name, prefix): (&str, bool) =
+            if index < generic || family == "x86" { (name, *overloaded) } else { (family, true) };
+        facts.insert((if prefix { "prefix" } else { "intrinsic" }, name.into()), String::new());
+    }
+    Ok(facts)
 }
 
 /// One line per fact and run of releases in which it holds.

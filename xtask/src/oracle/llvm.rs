@@ -143,8 +143,8 @@ impl Llvm {
         {
             return NULL;
         }
-        // No optimization in the code generator, as in `opt` without -O.
-        call!(self, "LLVMCreateTargetMachine", (target, triple.as_ptr(), cpu.as_ptr(), c"".as_ptr(), 0, 0, 0) -> Handle)
+        // The level of -O2, from which PowerPC derives features.
+        call!(self, "LLVMCreateTargetMachine", (target, triple.as_ptr(), cpu.as_ptr(), c"".as_ptr(), 2, 0, 0) -> Handle)
     }
 
     pub fn dispose_machine(&self, machine: Handle) {
@@ -200,6 +200,18 @@ impl Llvm {
     pub fn reset(&self, subtarget: Handle, [cpu, tune, features]: &[String; 3]) {
         let name: &str = "_ZN4llvm15MCSubtargetInfo18setDefaultFeaturesENS_9StringRefES1_S1_";
         call!(self, name, (subtarget, StringRef::new(cpu), StringRef::new(tune), StringRef::new(features)) -> ());
+    }
+
+    /// The C API has no count of them, so this stops at the first name of the last back end.
+    pub fn intrinsics(&self) -> Vec<(String, bool)> {
+        let mut all: Vec<(String, bool)> = Vec::new();
+        while !all.last().is_some_and(|(name, _)| name.starts_with("llvm.xcore.")) {
+            let (id, mut length): (c_int, usize) = (all.len() as c_int + 1, 0);
+            let name: *const u8 = call!(self, "LLVMIntrinsicGetName", (id, &raw mut length) -> *const u8);
+            let overloaded: bool = call!(self, "LLVMIntrinsicIsOverloaded", (id) -> c_int) != 0;
+            all.push((unsafe { StringRef(name, length).read() }, overloaded));
+        }
+        all
     }
 
     pub fn library_functions(&self) -> Answer<Vec<String>> {

@@ -34,6 +34,7 @@ pub fn serve(args: Args) -> Result<()> {
             Question::Expand { triple, rows } => reply(|| worker.expand(&triple, &rows)),
             Question::Accepts { triple, bits } => reply(|| worker.accepts(&triple, &bits)),
             Question::LibraryFunctions => reply(|| llvm.library_functions()),
+            Question::Intrinsics => reply(|| Ok(llvm.intrinsics())),
         }?;
     }
     Ok(())

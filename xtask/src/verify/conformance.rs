@@ -1,10 +1,12 @@
-//! Compares our subtargets and verdicts with real LLVM's, on seeded random pairs of functions.
+//! Compares our subtargets and verdicts with real LLVM's, on seeded random pairs of functions and on a
+//! sweep of every feature.
 
 pub mod batch;
 mod bodies;
 mod generate;
 pub mod pair;
 pub mod profiles;
+mod sweep;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -23,11 +25,13 @@ use crate::toolchain::{self, VERSIONS};
 const MAX_BATCH: usize = 400;
 /// The most disagreements that are printed.
 const MAX_SHOWN: usize = 5;
+/// The report's row for the sweep.
+const SWEEP: &str = "sweep";
 
 /// Arguments of `cargo xtask conformance`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// About how many pairs to draw
+    /// About how many random pairs to draw
     #[arg(long, default_value_t = 12_000)]
     pairs: usize,
     #[arg(long, default_value_t = 1)]
@@ -41,6 +45,9 @@ pub struct Args {
     /// Compare feature bits only, and run no inliner
     #[arg(long)]
     subtargets_only: bool,
+    /// Leave out the sweep of every feature that LLVM lists
+    #[arg(long)]
+    no_sweep: bool,
     /// Also count LLVM's verdicts, and list the inputs that it rejects
     #[arg(long, short)]
     verbose: bool,
@@ -51,7 +58,8 @@ struct Plan {
     target: &'static str,
     triple: &'static str,
     llvm: u32,
-    pairs: usize,
+    /// How many random pairs; `None` for the sweep.
+    pairs: Option<usize>,
     seed: u64,
 }
 
@@ -68,13 +76,17 @@ pub fn run(args: Args) -> Result<()> {
         .map(|plan| {
             let work = || -> Result<Tally> {
                 let mut batch: Batch = Batch::new(plan.llvm, plan.triple, plan.seed)?;
-                let pairs: Vec<Pair> = batch.generate(plan.pairs)?;
+                let pairs: Vec<Pair> = match plan.pairs {
+                    Some(count) => batch.generate(count)?,
+                    None => batch.sweep()?,
+                };
                 if !args.subtargets_only {
                     batch.check(pairs)?;
                 }
                 Ok(batch.tally)
             };
-            Ok((plan.target, work().with_context(|| format!("LLVM {} {}", plan.llvm, plan.triple))?))
+            let row: &str = if plan.pairs.is_some() { plan.target } else { SWEEP };
+            Ok((row, work().with_context(|| format!("LLVM {} {}", plan.llvm, plan.triple))?))
         })
         .collect::<Result<_>>()?;
     report(tallies, args.verbose)
@@ -94,10 +106,17 @@ fn plans(args: &Args, versions: &[u32]) -> Vec<Plan> {
         let batches: usize = pairs.div_ceil(MAX_BATCH);
         for &llvm in versions {
             let mut triples: Vec<&str> = profiles::known(triples, llvm);
+            if !args.no_sweep {
+                plans.push(Plan { target, triple: triples[0], llvm, pairs: None, seed: rng.u64(..) });
+            }
             rng.shuffle(&mut triples);
-
-            let plan =
-                |&triple| Plan { target, triple, llvm, pairs: pairs.div_ceil(batches), seed: rng.u64(..) };
+            let plan = |&triple| Plan {
+                target,
+                triple,
+                llvm,
+                pairs: Some(pairs.div_ceil(batches)),
+                seed: rng.u64(..),
+            };
             plans.extend(triples.iter().cycle().take(batches).map(plan));
         }
     }
@@ -109,16 +128,23 @@ fn report(tallies: Vec<(&str, Tally)>, verbose: bool) -> Result<()> {
     tallies.into_iter().for_each(|(target, tally)| targets.entry(target).or_default().add(tally));
     let row = |name: &str, tally: &Tally| {
         let excluded: usize = tally.excluded.values().sum();
-        let Tally { pairs, wrong_pairs, subtargets, wrong_subtargets, .. } = tally;
-        println!("{name:<10}{pairs:>9}{wrong_pairs:>7}{subtargets:>12}{wrong_subtargets:>7}{excluded:>10}");
+        let Tally { pairs, wrong_pairs, open_pairs, subtargets, wrong_subtargets, .. } = tally;
+        println!(
+            "{name:<10}{pairs:>9}{wrong_pairs:>7}{open_pairs:>7}{subtargets:>12}{wrong_subtargets:>7}{excluded:>10}"
+        );
     };
-    println!("target        pairs  wrong  subtargets  wrong  excluded");
+    println!("target        pairs  wrong   open  subtargets  wrong  excluded");
     let mut total: Tally = Tally::default();
+    let sweep: Option<Tally> = targets.remove(SWEEP);
     for (name, tally) in targets {
         row(name, &tally);
         total.add(tally);
     }
     row("all", &total);
+    if let Some(sweep) = sweep {
+        row(SWEEP, &sweep);
+        total.add(sweep);
+    }
     for (title, counts) in
         [("LLVM's verdicts", &total.verdicts), ("Excluded, because LLVM aborts or rejects", &total.excluded)]
     {

@@ -2,7 +2,9 @@
 
 use std::sync::OnceLock;
 
-use inlinewhy_ir::{Alloca, BlockId, Body, CallKind, Callee, Module, Operand, Pad, Terminator, Type, TypeId};
+use inlinewhy_ir::{
+    Alloca, Argument, BlockId, Body, CallKind, Callee, Module, Operand, Pad, Terminator, Type, TypeId,
+};
 use rustc_hash::FxHashSet;
 
 use super::attributes::Flags;
@@ -18,6 +20,8 @@ pub(crate) struct Facts {
     pub recursive: bool,
     /// Its first call to inline assembly or to an intrinsic.
     pub low_level_call: Option<u32>,
+    /// Whether an `asm goto` takes a constant pointer, which may be the address of a label.
+    pub asm_goto_takes_address: bool,
     pub catches: bool,
     pub has_funclets: bool,
     /// Whether its entry block asks for its caller's convergence token.
@@ -32,15 +36,21 @@ pub(crate) enum Construct {
     IndirectBranch,
     BlockAddress,
     Recursion,
-    ReturnsTwice {
-        invoked: bool,
-    },
+    ReturnsTwice { invoked: bool },
     VarArgs,
     LocalEscape,
     BranchFunnel,
-    /// With the parameter that gives its count, if one does, and the size of an element.
-    DynamicAlloca(Option<(u32, u64)>),
+    DynamicAlloca(Count),
     NoDuplicate,
+}
+
+/// Where an alloca's number of elements comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Count {
+    Literal,
+    /// With the parameter's position and the size of an element.
+    Parameter(u32, u64),
+    Computed,
 }
 
 /// A construct in a body.
@@ -62,7 +72,7 @@ pub(crate) struct Obstacle {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct InnerCall {
     pub site: CallId,
-    /// False when the call may itself be inlined before its function is judged.
+    /// False when the call may itself be inlined before its function is judged, or be to an intrinsic.
     pub certain: bool,
 }
 
@@ -70,7 +80,7 @@ impl Facts {
     pub(super) fn of(program: &Program<'_>, function: FunctionId) -> Self {
         let mut facts: Self = Self::default();
         let Some(body) = program.graph[function].body else { return facts };
-        facts.scan_blocks(body);
+        facts.scan_blocks(program.unit(function).module, body);
         facts.scan_calls(program, function, body);
         facts.scan_allocas(program.unit(function).module, body);
         if !facts.obstacles.is_empty() {
@@ -104,7 +114,7 @@ impl Facts {
             let hidden =
                 |other: &Obstacle| other.construct == obstacle.construct && rank(other) <= rank(&obstacle);
             // Each alloca that an argument sizes adds to the frame, so none hides another.
-            if matches!(obstacle.construct, Construct::DynamicAlloca(Some(_)))
+            if matches!(obstacle.construct, Construct::DynamicAlloca(Count::Parameter(..)))
                 || !kept.iter().rev().any(hidden)
             {
                 kept.push(obstacle);
@@ -113,7 +123,9 @@ impl Facts {
         self.obstacles = kept;
     }
 
-    fn scan_blocks(&mut self, body: &Body) {
+    fn scan_blocks(&mut self, module: &Module, body: &Body) {
+        // Up to 14 a callbr lists its targets by their addresses, which later readers drop.
+        let lists_addresses: bool = module.producer.llvm.is_some_and(|llvm| llvm < 15);
         for (id, block) in body.block_ids().zip(&body.blocks) {
             let from_callbr = || {
                 body.block_ids().any(|other| {
@@ -121,7 +133,7 @@ impl Facts {
                         && body.successors(other).contains(&id)
                 })
             };
-            if block.address_taken && !from_callbr() {
+            if block.address_taken && !(lists_addresses && from_callbr()) {
                 self.add(Construct::BlockAddress, id, None, 0);
             }
             if block.terminator == Terminator::IndirectBranch {
@@ -136,6 +148,10 @@ impl Facts {
         let returns_twice: bool = program.attributes(function).has(Flags::RETURNS_TWICE);
         let (own, address_taken): (Operand, bool) =
             (Operand::Symbol(program.graph[function].id), program.graph[function].referrer.is_some());
+        let is_constant_pointer = |argument: &Argument| {
+            argument.value == Operand::Constant
+                && matches!(program.unit(function).module.types.get(argument.ty), Type::Pointer { .. })
+        };
         for (index, call) in (0..).zip(&body.calls) {
             let site: CallId = CallId { function, call: index };
             let callee: Option<FunctionId> = program.named_callee(site);
@@ -167,6 +183,8 @@ impl Facts {
             {
                 self.low_level_call.get_or_insert(index);
             }
+            self.asm_goto_takes_address |=
+                call.kind == CallKind::CallBranch && body.arguments(call).iter().any(is_constant_pointer);
             self.takes_convergence_token |= intrinsic == Some("experimental.convergence.entry");
             self.recursive |= callee == Some(function)
                 || address_taken && body.arguments(call).iter().any(|argument| argument.value == own);
@@ -175,11 +193,14 @@ impl Facts {
 
     fn scan_allocas(&mut self, module: &Module, body: &Body) {
         for (index, alloca) in (0..).zip(&body.allocas).filter(|(_, alloca)| !is_static(alloca)) {
-            let sized_by: Option<(u32, u64)> = match alloca.count {
-                Operand::Parameter(parameter) => Some((parameter, module.types.size(alloca.ty).unwrap_or(0))),
-                _ => None,
+            let count: Count = match alloca.count {
+                Operand::Parameter(parameter) => {
+                    Count::Parameter(parameter, module.types.size(alloca.ty).unwrap_or(0))
+                }
+                Operand::Computed => Count::Computed,
+                _ => Count::Literal,
             };
-            self.add(Construct::DynamicAlloca(sized_by), alloca.block, None, alloca_offset(alloca, index));
+            self.add(Construct::DynamicAlloca(count), alloca.block, None, alloca_offset(alloca, index));
         }
     }
 }
@@ -205,7 +226,7 @@ impl Program<'_> {
                     let assembly: bool = matches!(self.call(site).callee, Callee::Assembly(_));
                     seen.insert((self.named_callee(site), assembly, self.passed_types(site).collect()))
                 })
-                .map(|site| InnerCall { site, certain: true })
+                .map(|site| InnerCall { site, certain: self.calls_intrinsic(site).is_some() })
                 .collect()
         })
     }
@@ -213,8 +234,8 @@ impl Program<'_> {
     /// Whether a call, other than to an intrinsic, passes or returns a vector, a struct or an array.
     pub(crate) fn passes_wide_values(&self, site: CallId) -> bool {
         let module: &Module = self.unit(site.function).module;
-        !self.named_callee(site).is_some_and(|callee| self.graph[callee].symbol.is_intrinsic())
-            && self.passed_types(site).any(|ty| is_wide(module.types.get(ty)))
+        self.passed_types(site).any(|ty| is_wide(module.types.get(ty)))
+            && self.calls_intrinsic(site) != Some(true)
     }
 
     /// The types of a call's arguments, and then of its result.

@@ -2,7 +2,7 @@
 
 use super::shared::{body, frame};
 use super::{CallSite, Explanation, Function, Kind, Manual, Objection, Remedy, Rule, TrialEdit};
-use crate::program::body_facts::{Construct, Obstacle};
+use crate::program::body_facts::{Construct, Count, Obstacle};
 
 pub(crate) static RULE: Rule = Rule {
     id: "dynamic-alloca",
@@ -35,18 +35,29 @@ define void @caller(i32 %n) {
 };
 
 fn check(call: &CallSite<'_>) -> Option<Objection> {
-    Some(body::object(call, find(call)?, RULE.says[0], RULE.says[0]))
+    let obstacle: Obstacle = find(call)?;
+    Some(body::object(call, obstacle, RULE.says[0], RULE.says[0]).doubtful_if(may_be_fixed(call, obstacle)))
+}
+
+/// LLVM folds the computation of a count, which we do not.
+fn may_be_fixed(call: &CallSite<'_>, obstacle: Obstacle) -> bool {
+    obstacle.construct == Construct::DynamicAlloca(Count::Computed) && body::may_fold(call)
 }
 
 fn find(call: &CallSite<'_>) -> Option<Obstacle> {
     body::find(call, |construct| matches!(construct, Construct::DynamicAlloca(_)))
         .filter(|_| !body::is_forced(call))?;
-    frame::growth(call).into_iter().find(|growth| growth.dynamic).map(|growth| growth.at)
+    let dynamic = frame::growth(call).into_iter().filter(|growth| growth.dynamic).map(|growth| growth.at);
+    dynamic.min_by_key(|&obstacle| may_be_fixed(call, obstacle))
 }
 
 fn explain(call: &CallSite<'_>) -> Explanation {
     let callee: Function<'_> = call.callee;
-    body::explain_at(call, find(call), "allocates a variable amount of stack")
+    let obstacle: Option<Obstacle> = find(call);
+    let doubt =
+        || "The size is computed, and this call has a constant argument, which might fix it.".to_owned();
+    body::explain_at(call, obstacle, "allocates a variable amount of stack")
+        .note(obstacle.is_some_and(|obstacle| may_be_fixed(call, obstacle)).then(doubt))
         .remedy(Remedy::new(
             format!("give the buffer in {callee} a fixed size"),
             [TrialEdit::Remove(RULE.id)],

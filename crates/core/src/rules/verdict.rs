@@ -102,6 +102,10 @@ impl Objection {
         Self { certain, ..self }
     }
 
+    pub(crate) fn doubtful_if(self, doubt: bool) -> Self {
+        self.certain_if(self.certain && !doubt)
+    }
+
     /// Whether `alwaysinline` or `flatten` takes the call past this objection.
     fn is_overridden(self, call: &CallSite<'_>) -> bool {
         let first: Step = if call.forced() { Step::Attributes } else { Step::OptNone };

@@ -24,7 +24,8 @@ pub(crate) static RULE: Rule = Rule {
             called there need identical `\"target-cpu\"` and `\"target-features\"` text and the same use \
             of 512-bit registers; an indirect call always blocks, and so does inline assembly up to 17. \
             In 22 the caller and the callee need the identical text. From 23 only a value that would \
-            move to other registers blocks. Intrinsics never do.",
+            move to other registers blocks. Intrinsics never do, but from 22 a name that starts with \
+            `llvm.` is one only if LLVM knows it.",
         why: "How a vector is passed depends on the features of the function that makes the call, so \
             moving the call can change its ABI.",
         versions: "All, on x86. From 23 it stops forced calls too.",
@@ -180,7 +181,9 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         });
     let depends_on: String =
         format!("whether that inner call is inlined into {callee} first, which LLVM decides by cost");
+    let doubt = || "That may be a retired intrinsic, which LLVM would upgrade and then pass over.".to_owned();
     Explanation { depends_on: Some(depends_on), ..Explanation::new(Cause::Callee, why) }
+        .note(call.program.calls_intrinsic(inner).is_none().then(doubt))
         .function(&caller, &["target-cpu", "target-features", "min-legal-vector-width"], mark)
         .call(inner, does.clone())
         .fact("extra", extra.all_names())

@@ -43,6 +43,11 @@ impl Names {
         Ok(Some(Names { processors: listed(processors), features }))
     }
 
+    /// The features that `+help` lists.
+    pub fn listed(&self) -> impl Iterator<Item = &str> {
+        self.features.values().map(|(name, _)| name.as_str())
+    }
+
     pub fn name(&self, bit: u16) -> String {
         self.features.get(&bit).map_or_else(|| format!("#{bit}"), |(name, _)| name.clone())
     }

@@ -9,8 +9,9 @@ use inlinewhy_targets::{Arch, Request, Subtarget, Target};
 use super::generate::Generator;
 use super::pair::{self, Pair, Profile};
 use super::profiles::{self, Profiles, chance};
+use super::sweep;
 use crate::generate::tables::measure::Names;
-use crate::oracle::{Answer, Bits, Job, Oracle, Outcome, Source};
+use crate::oracle::{Answer, Bits, INLINED, Job, Oracle, Outcome, Source};
 use crate::verdicts::{self, Settings};
 
 const FAMILY_SIZE: usize = 5;
@@ -23,6 +24,8 @@ const MAX_SHRUNK: usize = 2;
 pub struct Tally {
     pub pairs: usize,
     pub wrong_pairs: usize,
+    /// Pairs that agree only as far as [`Pair::open_reasons`] lets us tell.
+    pub open_pairs: usize,
     pub subtargets: usize,
     pub wrong_subtargets: usize,
     /// How often LLVM gave each verdict.
@@ -37,7 +40,7 @@ impl Tally {
     pub fn add(&mut self, other: Tally) {
         self.pairs += other.pairs;
         self.wrong_pairs += other.wrong_pairs;
-
+        self.open_pairs += other.open_pairs;
         self.subtargets += other.subtargets;
         self.wrong_subtargets += other.wrong_subtargets;
         other.verdicts.into_iter().for_each(|(key, count)| *self.verdicts.entry(key).or_default() += count);
@@ -49,6 +52,30 @@ impl Tally {
         let cause: &str = error.split_once("error: ").map_or(error, |(_, cause)| cause);
         *self.excluded.entry(format!("{what}: {}", cause.lines().next().unwrap_or_default())).or_default() +=
             1;
+    }
+}
+
+/// LLVM's verdict on a pair, against ours.
+struct Comparison {
+    verdict: String,
+    /// Whether they differ only by what we cannot tell.
+    open: bool,
+    /// Empty when they agree.
+    difference: String,
+}
+
+impl Comparison {
+    fn new(real: String, ours: &str, open_reasons: &[&str]) -> Comparison {
+        let open: bool = match ours {
+            _ if ours == real => false,
+            INLINED => false,
+            _ if ours.starts_with("unknown") => !open_reasons.is_empty(),
+            // We refuse for a reason that is sure, and LLVM first meets one that is not.
+            _ => open_reasons.contains(&real.as_str()),
+        };
+        let difference: String =
+            if open || ours == real { String::new() } else { format!("LLVM says `{real}`, we say `{ours}`") };
+        Comparison { verdict: real, open, difference }
     }
 }
 
@@ -105,6 +132,22 @@ impl Batch {
         let mut generator: Generator<'_> =
             Generator { rng: &mut self.rng, target: &target, llvm: self.settings.llvm, families: &families };
         Ok((0..count).map(|_| generator.pair()).collect())
+    }
+
+    /// The pairs of the sweep, without those on whose features LLVM aborts.
+    pub fn sweep(&mut self) -> Result<Vec<Pair>> {
+        let mut pairs: Vec<Pair> = sweep::pairs(self.names.iter().flat_map(Names::listed));
+        let mut profiles: Vec<Profile> = Vec::new();
+        for pair in &pairs {
+            if !profiles.contains(&pair.caller.profile) {
+                profiles.push(pair.caller.profile.clone());
+            }
+        }
+        let accepted: Vec<Profile> = self.check_subtargets(profiles)?;
+        pairs.retain(|pair| {
+            accepted.contains(&pair.caller.profile) && accepted.contains(&pair.callee.profile)
+        });
+        Ok(pairs)
     }
 
     /// For each profile, how our bits differ from the real subtarget's; empty when they do not.
@@ -174,8 +217,7 @@ impl Batch {
         }
     }
 
-    /// For each pair, LLVM's verdict and how ours differs; empty when it does not.
-    fn compare(&mut self, pairs: &[Pair]) -> Result<Vec<Answer<(String, String)>>> {
+    fn compare(&mut self, pairs: &[Pair]) -> Result<Vec<Answer<Comparison>>> {
         let real: Vec<Answer<String>> = self.real(pairs)?;
         let valid: Vec<Pair> =
             pairs.iter().zip(&real).filter(|(_, real)| real.is_ok()).map(|(pair, _)| pair.clone()).collect();
@@ -188,16 +230,14 @@ impl Batch {
             let ours: &str = ours
                 .get(&(format!("caller{number}"), format!("callee{number}")))
                 .map_or("nothing", String::as_str);
-            let difference: String =
-                if ours == real { String::new() } else { format!("LLVM says `{real}`, we say `{ours}`") };
-            (real, difference)
+            Comparison::new(real, ours, &valid[number].open_reasons(self.settings.llvm))
         };
         Ok(real.into_iter().map(|real| real.map(&mut compare)).collect())
     }
 
     pub fn check(&mut self, pairs: Vec<Pair>) -> Result<()> {
         for (answer, pair) in self.compare(&pairs)?.into_iter().zip(pairs) {
-            let (verdict, difference): (String, String) = match answer {
+            let Comparison { verdict, open, difference } = match answer {
                 Ok(found) => found,
                 Err(error) => {
                     self.tally.exclude("pair", &error);
@@ -206,14 +246,14 @@ impl Batch {
             };
             self.tally.pairs += 1;
             *self.tally.verdicts.entry(verdict).or_default() += 1;
-
+            self.tally.open_pairs += usize::from(open);
             self.tally.wrong_pairs += usize::from(!difference.is_empty());
             if !difference.is_empty() && self.tally.wrong_pairs <= MAX_SHRUNK {
                 let differences = |all: &[Pair]| {
                     Ok(self
                         .compare(all)?
                         .into_iter()
-                        .map(|answer| answer.map(|(_, difference)| difference))
+                        .map(|answer| answer.map(|comparison| comparison.difference))
                         .collect())
                 };
                 let (small, difference): (Pair, String) =

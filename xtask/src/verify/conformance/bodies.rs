@@ -28,7 +28,7 @@ impl Generator<'_> {
             2 => pick(self.rng, family).attributes(),
             _ => String::new(),
         };
-        match self.rng.u32(..19) {
+        match self.rng.u32(..21) {
             0..=3 => snippet(
                 format!("call void @inner$(i32 %n, {value})"),
                 format!("declare void @inner$(i32, {ty}) {attributes}"),
@@ -85,8 +85,34 @@ impl Generator<'_> {
                 format!("call {} void %p({value})", self.word("x86_regcallcc x86_vectorcallcc fastcc")),
                 "",
             ),
+            18 | 19 => self.unknown_intrinsic(),
             _ => snippet(format!("store volatile {value}, ptr %p"), ""),
         }
+    }
+
+    /// A name in LLVM's namespace that no release has, or that only some have.
+    fn unknown_intrinsic(&mut self) -> Snippet {
+        let name: &str =
+            self.word("vendor.op$ fabsolute.v8f32 donothing.v8f32 x86.vendor.op$ tan.v8f32 exp10.v8f32");
+        snippet(
+            format!("%value$ = call <8 x float> @llvm.{name}(<8 x float> undef)"),
+            format!("declare <8 x float> @llvm.{name}(<8 x float>)"),
+        )
+    }
+
+    /// An `asm goto` whose target's address is stored, is its own operand, or both.
+    fn asm_goto_with_address(&mut self) -> Snippet {
+        let address: &str = "ptr blockaddress(@callee#, %jump$)";
+        let (stored, operand): (bool, bool) =
+            pick(self.rng, &[(true, false), (true, false), (false, true), (true, true)]);
+        let store: String = if stored { format!("store volatile {address}, ptr %p") } else { String::new() };
+        let operand: &str = if operand { address } else { "ptr %p" };
+        snippet(
+            format!(
+                "{store}\ncallbr void asm sideeffect \"\", \"X,!i\"({operand}) to label %next$ [label %jump$]\njump$:\nbr label %next$\nnext$:"
+            ),
+            "",
+        )
     }
 
     pub(super) fn obstacle(&mut self, pair: &mut Pair) -> Snippet {
@@ -94,7 +120,7 @@ impl Generator<'_> {
         let alloca = |what: &str| {
             format!("%slot$ = alloca {what}, {space}\nstore volatile ptr {space} %slot$, ptr %p")
         };
-        match self.rng.u32(..14) {
+        match self.rng.u32(..17) {
             0 => snippet("indirectbr ptr %p, [label %next$]\nnext$:", ""),
             1 => snippet(
                 "store volatile ptr blockaddress(@callee#, %next$), ptr %p\nbr label %next$\nnext$:",
@@ -113,6 +139,15 @@ impl Generator<'_> {
             6 => snippet("call void @once()", "declare void @once() noduplicate"),
             7 => snippet(format!("call void {}() noduplicate", pick(self.rng, &["%p", "@work"])), ""),
             8 | 9 => snippet(alloca(&format!("i8, i32 {}", self.word("%n %n 64 2000"))), ""),
+            10 => self.asm_goto_with_address(),
+            11 | 12 => {
+                if self.chance(40) {
+                    pair.literal = Some(pick(self.rng, &[1, 16, 100_000]));
+                }
+                let count: &str =
+                    pick(self.rng, &["zext i32 %n to i64", "sext i32 %n to i64", "load i64, ptr %p"]);
+                snippet(format!("%count$ = {count}\n{}", alloca("i8, i64 %count$")), "")
+            }
             _ => {
                 if self.chance(30)
                     && !pair.caller.suffix.iter().any(|attribute| attribute.contains("stacksize"))

@@ -118,6 +118,30 @@ impl Pair {
         all
     }
 
+    /// The reasons that LLVM may or may not give for this pair, by facts that we do not model.
+    pub fn open_reasons(&self, llvm: u32) -> Vec<&'static str> {
+        let has = |text: &str| self.callee.body.iter().any(|snippet| snippet.code.contains(text));
+        let mut reasons: Vec<&str> = Vec::new();
+        // Whether a constant argument fixes a computed count, and at what.
+        if has("%count$")
+            && (self.literal.is_some() || self.parameter.as_ref().is_some_and(|extra| extra != "..."))
+        {
+            reasons.extend(["dynamic alloca", "recursive and allocates too much stack space", "stacksize"]);
+        }
+        // Whether only an `asm goto` uses a label's address.
+        if llvm <= 22
+            && has("blockaddress")
+            && (has("!i\"(ptr blockaddress") || has("!i\"(ptr zeroinitializer"))
+        {
+            reasons.push("blockaddress used outside of callbr");
+        }
+        // Whether an x86 name is a retired one.
+        if llvm >= 22 && has("@llvm.x86.") {
+            reasons.push(if llvm == 22 { "conflicting attributes" } else { "conflicting target features" });
+        }
+        reasons
+    }
+
     fn call(&self) -> String {
         let count: String = self.literal.map_or("%n".into(), |literal| literal.to_string());
         let (ty, extra): (&str, String) = match self.parameter.as_deref() {

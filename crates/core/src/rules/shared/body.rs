@@ -48,9 +48,17 @@ pub(crate) fn object(
         .certain_if(!may_be_dead(call, obstacle) || keeps_parameters_in_memory(&call.callee))
 }
 
+fn is_constant(value: Operand) -> bool {
+    matches!(value, Operand::Integer(_) | Operand::Constant | Operand::Symbol(_))
+}
+
+/// Whether an argument could make a value that the callee computes a constant.
+pub(crate) fn may_fold(call: &CallSite<'_>) -> bool {
+    call.program.arguments(call.id).iter().any(|argument| is_constant(argument.value))
+        && !keeps_parameters_in_memory(&call.callee)
+}
+
 fn may_be_dead(call: &CallSite<'_>, obstacle: Obstacle) -> bool {
-    let is_constant =
-        |value: Operand| matches!(value, Operand::Integer(_) | Operand::Constant | Operand::Symbol(_));
     let is_tested = |position: u32| {
         call.callee.facts().tested_parameters.as_ref().is_none_or(|tested| tested.contains(&position))
     };

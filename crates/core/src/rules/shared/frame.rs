@@ -3,7 +3,7 @@
 use inlinewhy_ir::{Alloca, Argument, BlockId, Operand};
 
 use crate::program::body_facts;
-use crate::program::body_facts::{Construct, Obstacle};
+use crate::program::body_facts::{Construct, Count, Obstacle};
 use crate::program::call_site::CallSite;
 
 /// LLVM's `MaxSimplifiedDynamicAllocaToInline`.
@@ -29,7 +29,7 @@ pub(crate) fn growth(call: &CallSite<'_>) -> Vec<Growth> {
             _ => 1,
         };
         let at: Obstacle = Obstacle {
-            construct: Construct::DynamicAlloca(None),
+            construct: Construct::DynamicAlloca(Count::Literal),
             block: BlockId::default(),
             call: None,
             offset: body_facts::alloca_offset(alloca, index),
@@ -42,15 +42,15 @@ pub(crate) fn growth(call: &CallSite<'_>) -> Vec<Growth> {
         ));
     }
     let arguments: &[Argument] = call.program.arguments(call.id);
-    let fixed_by_argument = |(parameter, element): (u32, u64)| match arguments.get(parameter as usize)?.value
-    {
-        Operand::Integer(count) => Some(element.saturating_mul(count.into())),
-        _ => None,
+    let fixed_by_argument = |count: Count| {
+        let Count::Parameter(parameter, element) = count else { return None };
+        let Operand::Integer(count) = arguments.get(parameter as usize)?.value else { return None };
+        Some(element.saturating_mul(count.into()))
     };
     let fixed: usize = steps.len();
     for &at in call.callee.facts().obstacles.iter().filter(|at| at.visited.is_some()) {
-        if let Construct::DynamicAlloca(sized_by) = at.construct {
-            steps.push((at, sized_by.and_then(fixed_by_argument)));
+        if let Construct::DynamicAlloca(count) = at.construct {
+            steps.push((at, fixed_by_argument(count)));
         }
     }
     if steps.len() > fixed {
@@ -59,7 +59,7 @@ pub(crate) fn growth(call: &CallSite<'_>) -> Vec<Growth> {
     let mut total: u64 = 0;
     let grow = |(at, bytes): (Obstacle, Option<u64>)| {
         total = total.saturating_add(bytes.unwrap_or(0));
-        let by_argument: bool = matches!(at.construct, Construct::DynamicAlloca(Some(_)));
+        let by_argument: bool = matches!(at.construct, Construct::DynamicAlloca(Count::Parameter(..)));
         Growth { at, total, dynamic: bytes.is_none() || by_argument && total > MAX_FIXED_BY_ARGUMENT }
     };
     steps.into_iter().map(grow).collect()

@@ -1,0 +1,12 @@
+target triple = "x86_64-unknown-linux-gnu"
+define void @callee(ptr %p, i32 %n) {
+  callbr void asm sideeffect "", "X,!i"(ptr %p) to label %next [label %jump]
+jump:
+  br label %next
+next:
+  ret void
+}
+define void @caller(ptr %p, i32 %n) {
+  call void @callee(ptr %p, i32 %n)
+  ret void
+}
