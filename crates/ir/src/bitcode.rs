@@ -1,10 +1,11 @@
 //! Reads bitcode.
 //!
 //! One pass finds a module's blocks by their lengths. Then its tables are decoded, and then its
-//! function bodies in parallel. Metadata is only indexed.
+//! function bodies in parallel. Metadata is only indexed. The rest is left to [`code`], for when it is asked for.
 
 mod attributes;
 mod body;
+mod code;
 mod codes;
 mod instruction;
 mod metadata;

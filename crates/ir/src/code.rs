@@ -29,6 +29,7 @@
 pub(crate) mod attachment;
 pub(crate) mod builder;
 mod constant;
+mod dump;
 mod global;
 mod instruction;
 mod layout;
@@ -147,7 +148,7 @@ impl Code {
         InstructionId(self.block_ends[block.index()] - 1)
     }
 
-    /// Where a block may continue, in the order of [`Body::successors`].
+    /// Where a block may continue, in the order that its terminator's [`Operation`] lists.
     #[must_use]
     pub fn successors(&self, block: BlockId) -> &[BlockId] {
         self.targets(self.instruction(self.terminator(block)))

@@ -1,7 +1,7 @@
 //! Decodes a function's block: the records around its instructions, and their operands.
 
 use super::codes::{block, instruction};
-use super::metadata::{FunctionMetadata, optional};
+use super::metadata::{FunctionMetadata, location};
 use super::stream::{BlockInfo, Decoded, Entry, Reader, Record, Span};
 use super::types::FileTypes;
 use super::values::{Kind, Pool, Scope, Value};
@@ -150,19 +150,12 @@ impl<'a> BodyDecoder<'a> {
     }
 
     #[inline(always)]
-    fn locate(&mut self, [line, column, scope, inlined_at]: [u64; 4]) {
-        if !std::mem::take(&mut self.after_call) || scope == 0 {
-            return;
-        }
-        if let Some(call) = self.builder.body.calls.last_mut() {
+    fn locate(&mut self, fields: [u64; 4]) {
+        if std::mem::take(&mut self.after_call)
+            && let (Some(call), Some(location)) = (self.builder.body.calls.last_mut(), location(fields))
+        {
             call.location = Some(LocationId(self.locations.len() as u32));
-            let (line, column): (u32, u32) = (line as u32, column as u32);
-            self.locations.push(Location {
-                line,
-                column,
-                scope: optional(scope),
-                inlined_at: optional(inlined_at),
-            });
+            self.locations.push(location);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Decodes instructions. Each result is typed, since a variadic argument does not state its type.
 
 use super::body::{BodyDecoder, Operands};
-use super::codes::instruction as code;
+use super::codes::{call, instruction as code};
 use super::stream::signed;
 use super::values::{Kind, Value};
 use crate::builder::BodyBuilder;
@@ -249,7 +249,6 @@ impl<'a> BodyDecoder<'a> {
 
     /// An operand bundle, which comes before its call.
     pub(super) fn bundle(&mut self, mut operands: Operands<'_>) -> Option<()> {
-        const METADATA_FOLLOWS: u64 = 1 << 31;
         let tag: &std::sync::Arc<str> = self.context.bundle_tags.get(operands.next()? as usize)?;
         let call: usize = self.builder.body.calls.len();
         self.builder.body.bundles.push((call as u32, tag.clone()));
@@ -257,7 +256,7 @@ impl<'a> BodyDecoder<'a> {
             self.funclets.push((call, self.absolute(pad)));
         }
         while let Some(&first) = operands.0.first() {
-            if first == METADATA_FOLLOWS {
+            if first == u64::from(call::METADATA_FOLLOWS) {
                 operands.0 = operands.0.get(2..)?;
             } else {
                 self.typed_value(&mut operands)?;
@@ -267,9 +266,9 @@ impl<'a> BodyDecoder<'a> {
     }
 
     fn call(&mut self, code: u32, operands: &mut Operands<'_>) -> Option<()> {
-        const TAIL: u64 = 1;
-        const MUST_TAIL: u64 = 1 << 14;
-        const FAST_MATH_FOLLOWS: u64 = 1 << 17;
+        const TAIL: u64 = call::TAIL as u64;
+        const MUST_TAIL: u64 = call::MUST_TAIL as u64;
+        const FAST_MATH_FOLLOWS: u64 = call::FAST_MATH_FOLLOWS as u64;
         let attributes: AttributeListId = *self.context.lists.get(operands.next()? as usize)?;
         let flags: u64 = operands.next()?;
         let (kind, terminator): (CallKind, Option<Terminator>) = match code {

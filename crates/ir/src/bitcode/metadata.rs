@@ -5,9 +5,11 @@ use std::sync::OnceLock;
 
 use bytes::Bytes;
 
+use super::code::Remainder;
 use super::codes::metadata as code;
 use super::stream::{Abbreviation, BlockInfo, Cursor, Decoded, Entry, Reader, Record, Span, text};
 use super::values::Pool;
+use crate::code::source::CodeSource;
 use crate::metadata::{Location, Node, NodeCache, NodeId, Source, distinct, language_of_name};
 use crate::tables::lossy;
 use crate::{LocationId, SymbolId};
@@ -105,11 +107,17 @@ pub(super) struct BitcodeMetadata {
     pub(super) module: Index,
     /// Sorted by function.
     pub(super) functions: Vec<(SymbolId, FunctionMetadata)>,
+    pub(super) remainder: Remainder,
 }
 
 impl BitcodeMetadata {
+    /// Where a function is among those that are defined.
+    pub(super) fn position(&self, id: SymbolId) -> Option<usize> {
+        self.functions.binary_search_by_key(&id, |entry| entry.0).ok()
+    }
+
     fn function(&self, id: SymbolId) -> Option<&FunctionMetadata> {
-        Some(&self.functions[self.functions.binary_search_by_key(&id, |entry| entry.0).ok()?].1)
+        Some(&self.functions[self.position(id)?].1)
     }
 
     /// The block that holds an id, and the position in it.
@@ -123,12 +131,10 @@ impl BitcodeMetadata {
         Some((function.index.get_or_init(read).as_ref()?, local))
     }
 
-    fn record(&self, function: Option<SymbolId>, id: NodeId) -> Option<(u32, Record)> {
+    pub(super) fn record(&self, function: Option<SymbolId>, id: NodeId) -> Option<(u32, Record)> {
         let (index, position): (&Index, usize) = self.find(function, id)?;
-        let mut reader: Reader<'_> = self.info.reopen(&self.data, index.span, &index.abbreviations).ok()?;
-        reader.cursor.bit = *index.nodes.get(position.checked_sub(index.string_count())?)?;
-        let mut record: Record = Record::default();
-        Some((reader.next_record(&mut record).ok()??, record))
+        let bit: u64 = *index.nodes.get(position.checked_sub(index.string_count())?)?;
+        self.info.record_at(&self.data, index.span, &index.abbreviations, bit)
     }
 
     fn decode(&self, function: Option<SymbolId>, id: NodeId) -> Option<Node> {
@@ -203,7 +209,18 @@ pub(super) fn optional(stored: u64) -> Option<NodeId> {
     (stored as u32).checked_sub(1).map(NodeId)
 }
 
+/// From the record that follows an instruction.
+#[inline(always)]
+pub(super) fn location([line, column, scope, inlined_at]: [u64; 4]) -> Option<Location> {
+    let (line, column): (u32, u32) = (line as u32, column as u32);
+    (scope != 0).then(|| Location { line, column, scope: optional(scope), inlined_at: optional(inlined_at) })
+}
+
 impl Source for BitcodeMetadata {
+    fn code(&self) -> Option<&dyn CodeSource> {
+        Some(self)
+    }
+
     fn location(&self, function: SymbolId, id: LocationId) -> Option<Location> {
         self.function(function)?.locations.get(id.index()).copied()
     }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::attributes::{self, Groups};
 use super::body::{BodyDecoder, Context, DecodedBody};
+use super::code::Remainder;
 use super::codes::{block, module as code};
 use super::metadata::{BitcodeMetadata, FunctionMetadata, Index};
 use super::stream::{BlockInfo, Decoded, Entry, Reader, Record, Span, text};
@@ -43,8 +44,8 @@ pub(super) fn format(data: &[u8], span: Span) -> Decoded<u64> {
 pub(super) struct Outline {
     pub(super) info: BlockInfo,
     pub(super) blocks: Vec<Span>,
-    bodies: Vec<Span>,
-    symbols: Vec<SymbolRecord>,
+    pub(super) bodies: Vec<Span>,
+    pub(super) symbols: Vec<SymbolRecord>,
     has_own_names: bool,
     collectors: Vec<Box<str>>,
     triple: String,
@@ -94,12 +95,12 @@ impl Outline {
         }
     }
 
-    fn span(&self, id: u32) -> Option<Span> {
+    pub(super) fn span(&self, id: u32) -> Option<Span> {
         self.blocks.iter().find(|span| span.id == id).copied()
     }
 
     /// Decodes an inner block, which is left out when it would be empty.
-    fn block<T: Default>(
+    pub(super) fn block<T: Default>(
         &self,
         data: &[u8],
         id: u32,
@@ -158,6 +159,7 @@ pub(super) fn read(
         info: outline.info,
         module: index.unwrap_or_default(),
         functions,
+        remainder: Remainder::new(span, types.ids),
     };
     let flags: Vec<(String, u64)> =
         metadata.named("llvm.module.flags").filter_map(|id| metadata.flag(id, &values)).collect();

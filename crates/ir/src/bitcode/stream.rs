@@ -199,13 +199,21 @@ impl BlockInfo {
         self.reopen(data, span, &[])
     }
 
-    /// Opens a block whose own abbreviations are known from an earlier pass.
-    pub(super) fn reopen<'a>(
-        &'a self,
-        data: &'a [u8],
+    /// One record, in a block whose own abbreviations are known from an earlier pass.
+    pub(super) fn record_at(
+        &self,
+        data: &[u8],
         span: Span,
-        own: &'a [Abbreviation],
-    ) -> Decoded<Reader<'a>> {
+        own: &[Abbreviation],
+        bit: u64,
+    ) -> Option<(u32, Record)> {
+        let mut reader: Reader<'_> = self.reopen(data, span, own).ok()?;
+        reader.cursor.bit = bit;
+        let mut record: Record = Record::default();
+        Some((reader.next_record(&mut record).ok()??, record))
+    }
+
+    fn reopen<'a>(&'a self, data: &'a [u8], span: Span, own: &'a [Abbreviation]) -> Decoded<Reader<'a>> {
         if !(2..=32).contains(&span.width) {
             return Err(span.error(span.start, "the width of abbreviation ids is out of range"));
         }

@@ -3,6 +3,7 @@
 use super::codes::module as code;
 use super::types::FileTypes;
 use super::values::{Kind, Pool, Scope, Value};
+use crate::code::Global;
 use crate::tables::{lossy, sorted_once};
 use crate::{
     AttributeListId, Function, Linkage, Symbol, SymbolId, SymbolKind, Type, TypeId, UnnamedAddr, Variable,
@@ -30,14 +31,45 @@ impl SymbolRecord {
         self.code == code::FUNCTION && self.operands[4] == 0
     }
 
-    /// The symbol's address, as a value.
-    pub(super) fn value(&self, id: SymbolId, types: &mut FileTypes) -> Value {
-        let address_space: u32 = match self.code {
+    fn address_space(&self) -> u32 {
+        match self.code {
             code::VARIABLE => self.operands[3] >> 2,
             code::FUNCTION => self.operands[18],
             _ => self.operands[3],
+        }
+    }
+
+    /// The symbol's address, as a value.
+    pub(super) fn value(&self, id: SymbolId, types: &mut FileTypes) -> Value {
+        Value {
+            ty: types.table.intern(Type::Pointer { address_space: self.address_space() }),
+            kind: Kind::Symbol(id),
+        }
+    }
+
+    /// `types` has the id of each of the file's types.
+    pub(super) fn global(&self, types: &[TypeId]) -> Option<Global> {
+        let operands: &[u32; 19] = &self.operands;
+        let (align, thread_local, unnamed): (u32, u32, u32) = match self.code {
+            code::VARIABLE => (operands[6], operands[9], operands[10]),
+            code::FUNCTION => (operands[7], 0, operands[11]),
+            code::ALIAS => (0, operands[8], operands[9]),
+            _ => (0, 0, 0),
         };
-        Value { ty: types.table.intern(Type::Pointer { address_space }), kind: Kind::Symbol(id) }
+        Some(Global {
+            value_type: *types.get(operands[2] as usize)?,
+            address_space: self.address_space(),
+            constant: self.code == code::VARIABLE && operands[3] & 1 != 0,
+            thread_local: thread_local != 0,
+            externally_initialized: self.code == code::VARIABLE && operands[11] != 0,
+            unnamed_addr: unnamed_addr(unnamed),
+            align_log2: (align as u8).checked_sub(1),
+        })
+    }
+
+    /// The value id of what a defined variable, an alias or an ifunc is set to.
+    pub(super) fn initializer(&self) -> u32 {
+        self.operands[4].wrapping_sub((self.code == code::VARIABLE).into())
     }
 
     pub(super) fn decode(&self, tables: &Tables<'_>) -> Option<Symbol> {
@@ -66,11 +98,7 @@ impl SymbolRecord {
             calling_convention: operands[3],
             personality: operands[16].checked_sub(1).and_then(|id| scope.symbol(id)),
             gc: operands[10].checked_sub(1).and_then(|index| tables.collectors.get(index as usize).cloned()),
-            unnamed_addr: match operands[11] {
-                1 => UnnamedAddr::Global,
-                2 => UnnamedAddr::Local,
-                _ => UnnamedAddr::None,
-            },
+            unnamed_addr: unnamed_addr(operands[11]),
             body: None,
         })
     }
@@ -80,6 +108,14 @@ fn variable(initialiser: Option<u32>, scope: Scope<'_>) -> Variable {
     let mut references: Vec<SymbolId> = Vec::new();
     scope.collect_symbols(&mut Vec::from_iter(initialiser), &mut references);
     Variable { defined: initialiser.is_some(), references: sorted_once(references).into() }
+}
+
+fn unnamed_addr(code: u32) -> UnnamedAddr {
+    match code {
+        1 => UnnamedAddr::Global,
+        2 => UnnamedAddr::Local,
+        _ => UnnamedAddr::None,
+    }
 }
 
 fn linkage(code: u32) -> Linkage {

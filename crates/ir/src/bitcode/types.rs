@@ -9,7 +9,7 @@ use crate::{Float, Type, TypeId, quote};
 #[derive(Default)]
 pub(super) struct FileTypes {
     pub(super) table: TypeTable,
-    ids: Vec<TypeId>,
+    pub(super) ids: Vec<TypeId>,
 }
 
 impl FileTypes {

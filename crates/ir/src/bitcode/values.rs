@@ -174,8 +174,7 @@ impl Pool {
             }
             (constant::GEP | constant::GEP_INRANGE_OLD, ..) => self.address(operands.get(2..)?, ty),
             (constant::GEP_INRANGE, &[_, _, bits, counts, ..], _) => {
-                let bounds: u64 = if bits > 64 { 1 + (counts & 0xffff_ffff) + (counts >> 32) } else { 2 };
-                self.typed_compound(operands.get(3 + bounds as usize..)?)
+                self.typed_compound(operands.get(3 + range_length(bits, counts)..)?)
             }
             _ => Kind::Constant,
         })
@@ -207,6 +206,11 @@ impl Pool {
         self.parts.extend(parts.map(|&id| id as u32));
         Kind::Compound(start)
     }
+}
+
+/// How many operands state a range of integers with this many bits. `first` is the first of them.
+pub(super) fn range_length(bits: u64, first: u64) -> usize {
+    if bits > 64 { (1 + (first & 0xffff_ffff) + (first >> 32)) as usize } else { 2 }
 }
 
 /// The values that one function sees.

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::attachment::Kind;
 use super::nodes::{Nodes, Tuples};
 use super::{
-    Assembly, Bundle, CallId, CallSite, Code, Flags, Instruction, InstructionId, Invalid, MetadataId,
-    Operation, Place, PlaceId, Tail, Value, profile,
+    Access, Assembly, Bundle, CallId, CallSite, Code, Flags, Instruction, InstructionId, Invalid, MetadataId,
+    Operation, Ordering, Place, PlaceId, Tail, Value, profile,
 };
 use crate::metadata::NodeId;
 use crate::{AssemblyId, BlockId, Body, Call, CallKind, Module, SymbolId, Type, TypeId, Types};
@@ -72,6 +72,11 @@ impl<'m> Builder<'m> {
         &self.code.parameters
     }
 
+    /// How many instructions there will be.
+    pub(crate) fn capacity(&self) -> usize {
+        self.body.instructions as usize
+    }
+
     pub(crate) fn void(&self) -> TypeId {
         self.void
     }
@@ -119,16 +124,48 @@ impl<'m> Builder<'m> {
         self.bundles.push((tag, self.types.len()));
     }
 
-    pub(crate) fn assembly(&mut self, assembly: Assembly) -> Value {
+    /// Adds inline assembly as an operand.
+    pub(crate) fn assembly(&mut self, assembly: Assembly) {
+        let value: Value = Value::Assembly(AssemblyId(self.code.assembly.len() as u32));
         self.code.assembly.push(assembly);
-        Value::Assembly(AssemblyId(self.code.assembly.len() as u32 - 1))
+        self.operand(value, self.code.type_of(self.module, value));
     }
 
-    pub(crate) fn metadata(&mut self, text: Option<&[u8]>) -> Value {
+    /// Adds metadata as an operand.
+    pub(crate) fn metadata(&mut self, text: Option<&[u8]>) {
         /// The strings that intrinsics take are a few words, and each use copies one.
         const MAX_LENGTH: usize = 1024;
         self.code.metadata.push(text.map(|text| crate::tables::lossy(&text[..text.len().min(MAX_LENGTH)])));
-        Value::Metadata(MetadataId(self.code.metadata.len() as u32 - 1))
+        let value: Value = Value::Metadata(MetadataId(self.code.metadata.len() as u32 - 1));
+        self.operand(value, self.code.type_of(self.module, value));
+    }
+
+    /// Where no alignment is stated, that of an atomic access is its size, and that of another the type's.
+    #[inline]
+    pub(crate) fn access(
+        &self,
+        ty: TypeId,
+        align_log2: Option<u8>,
+        volatile: bool,
+        ordering: Ordering,
+    ) -> Access {
+        let implied = || match ordering {
+            Ordering::NotAtomic => log2(self.module.layout().align(ty)),
+            _ => log2(self.module.layout().store_size(ty)),
+        };
+        Access { align_log2: align_log2.unwrap_or_else(implied), volatile, ordering }
+    }
+
+    /// An `alloca` and the type of its result, with the defaults for what is not stated.
+    pub(crate) fn alloca(
+        &self,
+        ty: TypeId,
+        align_log2: Option<u8>,
+        address_space: Option<u32>,
+    ) -> (Operation, TypeId) {
+        let align_log2: u8 = align_log2.unwrap_or_else(|| log2(self.module.layout().preferred_align(ty)));
+        let address_space: u32 = address_space.unwrap_or_else(|| self.module.layout().stack_address_space());
+        (Operation::Alloca { ty, align_log2 }, self.module.types.intern(Type::Pointer { address_space }))
     }
 
     /// Adds a call, whose last operand is the callee. The summary knows its kind, type and attributes.
@@ -315,6 +352,10 @@ impl<'m> Builder<'m> {
         }
         nodes.check()
     }
+}
+
+fn log2(bytes: Option<u64>) -> u8 {
+    bytes.and_then(u64::checked_ilog2).unwrap_or(0) as u8
 }
 
 /// Whether the cases of a `switch` and the mask of a `shufflevector` are constants.

@@ -99,6 +99,7 @@ pub(super) type ConstantSet = SharedSet<Constant, u32>;
 /// A module's constants: those decoded so far, and any that are added.
 #[derive(Debug, Clone, Copy)]
 pub struct Constants<'m> {
+    module: &'m Module,
     types: &'m Types,
     set: &'m ConstantSet,
 }
@@ -107,7 +108,7 @@ impl Module {
     /// The constants that [`Module::code`] and [`Module::initializer`] name.
     #[must_use]
     pub fn constants(&self) -> Constants<'_> {
-        Constants { types: &self.types, set: &self.decoded().constants }
+        Constants { module: self, types: &self.types, set: &self.decoded().constants }
     }
 }
 

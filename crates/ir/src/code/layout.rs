@@ -17,6 +17,7 @@ pub(crate) struct TypeSet {
     legal_integers: Vec<u32>,
     non_integral: Vec<u32>,
     big_endian: bool,
+    stack_address_space: u32,
 }
 
 #[derive(Default)]
@@ -36,6 +37,7 @@ impl TypeSet {
             legal_integers: Vec::new(),
             non_integral: Vec::new(),
             big_endian: false,
+            stack_address_space: 0,
         };
         data_layout.split('-').for_each(|entry| this.note(entry));
         types.iter().for_each(|ty| _ = this.intern(ty.clone()));
@@ -48,6 +50,7 @@ impl TypeSet {
             .collect();
         match (entry.as_bytes(), &numbers[..]) {
             (b"e" | b"E", _) => self.big_endian = entry == "E",
+            ([b'A', ..], &[space]) => self.stack_address_space = space,
             ([b'n', b'i', ..], [_, spaces @ ..]) => self.non_integral.extend(spaces),
             ([b'n', ..], _) => self.legal_integers = numbers,
             ([b'p', ..], &[space, _, _, _, bits, ..] | &[space, bits, ..]) => {
@@ -218,6 +221,10 @@ impl<'m> Layout<'m> {
     #[must_use]
     pub fn is_non_integral(self, address_space: u32) -> bool {
         self.0.non_integral.contains(&address_space)
+    }
+
+    pub(super) fn stack_address_space(self) -> u32 {
+        self.0.stack_address_space
     }
 
     /// The widths of the target's own integers.

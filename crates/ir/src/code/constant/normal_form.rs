@@ -3,7 +3,7 @@
 use super::{Constant, ConstantId, ConstantKind, Constants, Expression};
 use crate::code::{Cast, Invalid, Operation};
 use crate::limits::{MAX_CONSTANT_DEPTH, MAX_INTEGER_BITS};
-use crate::{Float, Type, TypeId};
+use crate::{Float, Function, Type, TypeId};
 
 impl Invalid {
     pub(crate) const TOO_DEEP: Self = Self::Limit("the nesting of a constant", MAX_CONSTANT_DEPTH as u64);
@@ -67,6 +67,12 @@ impl Constants<'_> {
                 expression.operation.takes(expression.operands.len())
             }
             (ConstantKind::SignedPointer(parts), Type::Pointer { .. }) => parts.len() >= 2,
+            (ConstantKind::BlockAddress(function, block), Type::Pointer { .. }) => {
+                // `internalize` may have dropped the body.
+                let function: Option<&Function> = self.module.symbol(*function).function();
+                function
+                    .is_some_and(|it| it.body.as_ref().is_none_or(|body| block.index() < body.blocks.len()))
+            }
             (ConstantKind::Splat(_), _) => false,
             _ => matches!(shape, Type::Pointer { .. }),
         }
