@@ -4,7 +4,7 @@
 //! facts about a symbol, [`Module::constants`] the constants that these name, and [`Module::layout`]
 //! sizes and offsets. All take `&Module`, and may be called from many threads.
 //!
-//! ```no_run
+//! ```
 //! use inlinewhy_ir::code::{Binary, Flags, Operation, Value};
 //!
 //! let text = "define i32 @next(i32 %n) {

@@ -32,7 +32,6 @@
 
 mod bitcode;
 mod builder;
-#[allow(dead_code)]
 pub mod code;
 mod container;
 mod dump;

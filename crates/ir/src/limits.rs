@@ -27,7 +27,7 @@ pub const MAX_LOCATION_STEPS: u32 = 10_000;
 /// The most instructions of a function that [`Module::code`](crate::Module::code) decodes.
 pub const MAX_INSTRUCTIONS: u64 = 1_000_000;
 /// The most operands and characters in the metadata that is decoded with one function.
-pub const MAX_ATTACHED_SIZE: u64 = 1 << 22;
+pub const MAX_ATTACHED_SIZE: u64 = 1 << 24;
 /// How deeply a decoded constant may nest.
 pub const MAX_CONSTANT_DEPTH: u32 = 128;
 /// The widest integer constant that is decoded.

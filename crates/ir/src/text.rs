@@ -1,11 +1,13 @@
 //! Reads textual IR.
 //!
 //! A large file is cut into parts at lines that start a top-level entity. The parts are parsed in
-//! parallel, each with tables of its own, and then linked in order.
+//! parallel, each with tables of its own, and then linked in order. What the summary
+//! leaves out is left to [`code`], for when it is asked for.
 
 mod attributes;
 mod body;
 mod call;
+mod code;
 mod keywords;
 mod lexer;
 mod link;

@@ -22,6 +22,7 @@ use crate::code::builder::Builder;
 use crate::code::nodes::{Item, Tuples};
 use crate::code::source::CodeSource;
 use crate::code::{Code, ConstantId, Global};
+use crate::limits::MAX_ATTACHED_SIZE;
 use crate::metadata::{NodeId, Source};
 use crate::tables::lossy;
 use crate::{Error, Module, SymbolId, TypeId};
@@ -137,7 +138,7 @@ impl CodeSource for BitcodeMetadata {
     }
 
     fn module_tuples<'a>(&'a self, module: &'a Module) -> Result<Box<dyn Tuples + 'a>, Error> {
-        Ok(Box::new(BitcodeTuples { scope: self.scope(module)?, function: None }))
+        Ok(Box::new(BitcodeTuples { scope: self.scope(module)?, function: None, work: 0 }))
     }
 }
 
@@ -145,11 +146,18 @@ impl CodeSource for BitcodeMetadata {
 struct BitcodeTuples<'a> {
     scope: Scope<'a>,
     function: Option<SymbolId>,
+    work: u64,
 }
 
 impl BitcodeTuples<'_> {
-    fn item(&self, id: NodeId) -> Option<Item> {
-        Some(match self.scope.file.record(self.function, id) {
+    fn record(&mut self, id: NodeId) -> Option<(u32, Record)> {
+        let (code, record): (u32, Record) = self.scope.file.record(self.function, id)?;
+        self.work += record.operands.len() as u64;
+        Some((code, record))
+    }
+
+    fn item(&mut self, id: NodeId) -> Option<Item> {
+        Some(match self.record(id) {
             Some((metadata::VALUE, value)) => Item::Constant(self.scope.constant(value.get(1) as u32).ok()?),
             Some((metadata::STRING, _)) | None => {
                 let text: Cow<'_, [u8]> = self.scope.file.string(self.function, id)?;
@@ -162,12 +170,15 @@ impl BitcodeTuples<'_> {
 
 impl Tuples for BitcodeTuples<'_> {
     fn visit(&mut self, id: NodeId, take: &mut dyn FnMut(Item) -> Option<()>) -> Option<()> {
-        let (metadata::TUPLE | metadata::DISTINCT_TUPLE, record) =
-            self.scope.file.record(self.function, id)?
-        else {
-            return None;
-        };
-        let item = |&stored: &u64| optional(stored).and_then(|id| self.item(id)).unwrap_or(Item::Other);
-        record.operands.iter().map(item).try_for_each(take)
+        let (metadata::TUPLE | metadata::DISTINCT_TUPLE, record) = self.record(id)? else { return None };
+        for &stored in &record.operands {
+            (self.work <= MAX_ATTACHED_SIZE).then_some(())?;
+            take(optional(stored).and_then(|id| self.item(id)).unwrap_or(Item::Other))?;
+        }
+        Some(())
+    }
+
+    fn work(&self) -> u64 {
+        self.work
     }
 }

@@ -137,6 +137,13 @@ impl BitcodeMetadata {
         self.info.record_at(&self.data, index.span, &index.abbreviations, bit)
     }
 
+    /// A string of the block's list, which takes no record to be read.
+    pub(super) fn listed_string(&self, function: Option<SymbolId>, id: NodeId) -> Option<&[u8]> {
+        let (index, position): (&Index, usize) = self.find(function, id)?;
+        let &[start, end] = index.strings.get(position..)?.first_chunk()?;
+        self.data.get(start as usize..end as usize)
+    }
+
     fn decode(&self, function: Option<SymbolId>, id: NodeId) -> Option<Node> {
         const HAS_UNIT: u64 = 1 << 1;
         const PACKED: u64 = 1 << 2;
@@ -252,9 +259,8 @@ impl Source for BitcodeMetadata {
     }
 
     fn string(&self, function: Option<SymbolId>, id: NodeId) -> Option<Cow<'_, [u8]>> {
-        let (index, position): (&Index, usize) = self.find(function, id)?;
-        if let Some(&[start, end]) = index.strings.get(position..position + 2) {
-            return self.data.get(start as usize..end as usize).map(Cow::Borrowed);
+        if let Some(text) = self.listed_string(function, id) {
+            return Some(Cow::Borrowed(text));
         }
         // LLVM 3.8 gives each string a record, among the nodes.
         let (code::STRING, record) = self.record(function, id)? else { return None };

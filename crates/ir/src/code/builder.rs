@@ -39,6 +39,31 @@ pub(crate) struct Builder<'m> {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Slot(usize);
 
+/// An instruction without its operands.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Head {
+    operation: Operation,
+    flags: Flags,
+    /// The type of its result, unless its operands imply that.
+    ty: Option<TypeId>,
+}
+
+impl Head {
+    pub(crate) fn flagged((operation, flags): (Operation, Flags)) -> Self {
+        Self { operation, flags, ty: None }
+    }
+
+    pub(crate) fn typed(operation: Operation, flags: Flags, ty: TypeId) -> Self {
+        Self { operation, flags, ty: Some(ty) }
+    }
+}
+
+impl From<Operation> for Head {
+    fn from(operation: Operation) -> Self {
+        Self::flagged((operation, Flags::empty()))
+    }
+}
+
 impl<'m> Builder<'m> {
     pub(super) fn new(module: &'m Module, function: SymbolId, ty: TypeId, body: &'m Body) -> Self {
         let mut code: Code = Code { function, ..Code::default() };
@@ -83,6 +108,10 @@ impl<'m> Builder<'m> {
 
     pub(crate) fn boolean(&self) -> TypeId {
         self.boolean
+    }
+
+    pub(crate) fn token(&self) -> TypeId {
+        self.module.types.intern(Type::Other("token".into()))
     }
 
     /// The open block.
@@ -156,16 +185,21 @@ impl<'m> Builder<'m> {
         Access { align_log2: align_log2.unwrap_or_else(implied), volatile, ordering }
     }
 
-    /// An `alloca` and the type of its result, with the defaults for what is not stated.
+    /// An `alloca`, with the defaults for what is not stated.
     pub(crate) fn alloca(
         &self,
         ty: TypeId,
+        flags: Flags,
         align_log2: Option<u8>,
         address_space: Option<u32>,
-    ) -> (Operation, TypeId) {
+    ) -> Head {
         let align_log2: u8 = align_log2.unwrap_or_else(|| log2(self.module.layout().preferred_align(ty)));
         let address_space: u32 = address_space.unwrap_or_else(|| self.module.layout().stack_address_space());
-        (Operation::Alloca { ty, align_log2 }, self.module.types.intern(Type::Pointer { address_space }))
+        Head::typed(
+            Operation::Alloca { ty, align_log2 },
+            flags,
+            self.module.types.intern(Type::Pointer { address_space }),
+        )
     }
 
     /// Adds a call, whose last operand is the callee. The summary knows its kind, type and attributes.
@@ -197,16 +231,14 @@ impl<'m> Builder<'m> {
             bundles: bundles.into(),
             arguments: end as u32,
         });
-        self.add(Operation::Call(CallId(self.code.calls.len() as u32 - 1)), flags, Some(result))
+        self.add(Head::typed(Operation::Call(CallId(self.code.calls.len() as u32 - 1)), flags, result))
     }
 
-    /// Adds an instruction, and gives the type of its result. That is `stated` unless its operands imply it.
+    /// Adds an instruction, and gives the type of its result.
     #[inline]
     pub(crate) fn add(
         &mut self,
-        operation: Operation,
-        flags: Flags,
-        stated: Option<TypeId>,
+        Head { operation, flags, ty: stated }: Head,
     ) -> Result<(InstructionId, TypeId), Invalid> {
         let targets: Range<u32> = self.first_target..self.code.targets.len() as u32;
         let indices: Range<u32> = self.first_index..self.code.indices.len() as u32;
@@ -286,9 +318,7 @@ impl<'m> Builder<'m> {
                 fields: [operands[1], self.boolean].into(),
                 packed: false,
             }),
-            Operation::CatchPad | Operation::CleanupPad | Operation::CatchSwitch { .. } => {
-                types.intern(Type::Other("token".into()))
-            }
+            Operation::CatchPad | Operation::CleanupPad | Operation::CatchSwitch { .. } => self.token(),
             _ => self.void,
         })
     }

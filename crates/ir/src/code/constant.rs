@@ -56,8 +56,8 @@ pub enum ConstantKind {
     /// `ptrauth`: the pointer and the key, then the discriminators and the deactivation symbol without
     /// the zeros at the end.
     SignedPointer(Box<[ConstantId]>),
-    /// A constant expression. It is not folded, except that a `bitcast` to the same type is dropped, as is
-    /// `inrange`.
+    /// A constant expression. It is not folded, except that these are dropped: a `bitcast` to the same
+    /// type, a `getelementptr` whose indices are all 0, and `inrange`.
     Expression(Box<Expression>),
 }
 

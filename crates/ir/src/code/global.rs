@@ -23,6 +23,21 @@ pub struct Global {
     pub align_log2: Option<u8>,
 }
 
+impl Global {
+    /// One that states nothing but its type.
+    pub(crate) fn new(value_type: TypeId) -> Self {
+        Self {
+            value_type,
+            address_space: 0,
+            constant: false,
+            thread_local: false,
+            externally_initialized: false,
+            unnamed_addr: UnnamedAddr::None,
+            align_log2: None,
+        }
+    }
+}
+
 impl Module {
     /// The facts about a symbol of any kind. Decoded once, on demand.
     pub fn global(&self, symbol: SymbolId) -> Result<Global, Error> {

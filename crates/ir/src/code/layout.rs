@@ -18,6 +18,7 @@ pub(crate) struct TypeSet {
     non_integral: Vec<u32>,
     big_endian: bool,
     stack_address_space: u32,
+    program_address_space: u32,
 }
 
 #[derive(Default)]
@@ -38,6 +39,7 @@ impl TypeSet {
             non_integral: Vec::new(),
             big_endian: false,
             stack_address_space: 0,
+            program_address_space: 0,
         };
         data_layout.split('-').for_each(|entry| this.note(entry));
         types.iter().for_each(|ty| _ = this.intern(ty.clone()));
@@ -51,6 +53,7 @@ impl TypeSet {
         match (entry.as_bytes(), &numbers[..]) {
             (b"e" | b"E", _) => self.big_endian = entry == "E",
             ([b'A', ..], &[space]) => self.stack_address_space = space,
+            ([b'P', ..], &[space]) => self.program_address_space = space,
             ([b'n', b'i', ..], [_, spaces @ ..]) => self.non_integral.extend(spaces),
             ([b'n', ..], _) => self.legal_integers = numbers,
             ([b'p', ..], &[space, _, _, _, bits, ..] | &[space, bits, ..]) => {
@@ -225,6 +228,10 @@ impl<'m> Layout<'m> {
 
     pub(super) fn stack_address_space(self) -> u32 {
         self.0.stack_address_space
+    }
+
+    pub(crate) fn program_address_space(self) -> u32 {
+        self.0.program_address_space
     }
 
     /// The widths of the target's own integers.

@@ -32,6 +32,8 @@ impl Item {
 pub(crate) trait Tuples {
     /// Gives each operand to `take`. `None` if the node is no tuple, or as soon as `take` gives that.
     fn visit(&mut self, id: NodeId, take: &mut dyn FnMut(Item) -> Option<()>) -> Option<()>;
+    /// How many operands or characters were read so far.
+    fn work(&self) -> u64;
 }
 
 /// Reads tuples up to a total size, since a file may state a large one once and use it many times.
@@ -63,6 +65,6 @@ impl<'a> Nodes<'a> {
     /// Once this fails, tuples have been left out.
     pub(super) fn check(&self) -> Result<(), Invalid> {
         let excess: Invalid = Invalid::Limit("the size of a function's metadata", MAX_ATTACHED_SIZE);
-        if self.size > MAX_ATTACHED_SIZE { Err(excess) } else { Ok(()) }
+        if self.size.max(self.tuples.work()) > MAX_ATTACHED_SIZE { Err(excess) } else { Ok(()) }
     }
 }

@@ -193,6 +193,11 @@ macro_rules! keywords {
         impl $name {
             pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
 
+            #[allow(dead_code, reason = "a predicate's keyword does not tell it apart")]
+            pub(crate) fn named(word: &[u8]) -> Option<Self> {
+                Self::ALL.iter().copied().find(|it| it.keyword().as_bytes() == word)
+            }
+
             /// The keyword in textual IR.
             #[must_use]
             pub fn keyword(self) -> &'static str {

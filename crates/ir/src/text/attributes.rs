@@ -25,13 +25,7 @@ impl<'a> Parser<'a> {
         if !self.at_attribute(place) {
             return Ok(AttributeSetId::default());
         }
-        while self.at_attribute(place) {
-            let takes_number: bool = self.token.word() == b"align";
-            self.advance();
-            if self.eat(b'=') || self.at(b'(') || takes_number {
-                self.skip_quietly()?;
-            }
-        }
+        self.skip_attributes(place)?;
         let spelling: &'a [u8] = &self.lexer.text[start..self.previous_end];
         if let Some(&set) = self.spelled_sets.get(&(place, spelling)) {
             return Ok(set);
@@ -49,7 +43,22 @@ impl<'a> Parser<'a> {
         Ok(set)
     }
 
-    fn at_attribute(&self, place: Place) -> bool {
+    #[inline]
+    pub(super) fn skip_attributes(&mut self, place: Place) -> Parsed<()> {
+        while self.at_attribute(place) {
+            self.skip_attribute()?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn skip_attribute(&mut self) -> Parsed<()> {
+        let takes_number: bool = self.token.word() == b"align";
+        self.advance();
+        if self.eat(b'=') || self.at(b'(') || takes_number { self.skip_quietly() } else { Ok(()) }
+    }
+
+    pub(super) fn at_attribute(&self, place: Place) -> bool {
         match self.token.kind {
             Kind::Word => keywords::class(self.token.text) == Class::Other,
             Kind::String => true,

@@ -106,7 +106,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn debug_record(&mut self) -> Parsed<()> {
+    pub(super) fn debug_record(&mut self) -> Parsed<()> {
         if !self.token.text.starts_with(b"dbg_") {
             return Err(self.expected("an instruction"));
         }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::attributes::GROUP_PREFIX;
 use super::body::spell;
+use super::code::{Names, Remainder};
 use super::lexer::{self, Name};
 use super::metadata::TextMetadata;
 use super::parser::{Definition, Fault, Parsed, Parser, Part};
@@ -14,13 +15,18 @@ use crate::limits::{MAX_EXPANSION, MIN_EXPANSION};
 use crate::metadata::{DebugInfo, NodeCache, NodeId, distinct};
 use crate::tables::{AttributeTable, RawType, TypeTable, lossy, map_parts, sorted_once};
 use crate::{
-    Attribute, AttributeListId, AttributeSetId, AttributeValue, Attributes, Body, Callee, Encoding, Function,
-    Linkage, Module, Operand, Symbol, SymbolId, SymbolKind, TypeId,
+    Attribute, AttributeListId, AttributeSetId, AttributeValue, Attributes, BlockId, Body, Callee, Encoding,
+    Function, Linkage, Module, Operand, Symbol, SymbolId, SymbolKind, TypeId,
 };
 
 pub(super) fn link(text: &Bytes, mut parts: Vec<Part<'_>>) -> Parsed<Module> {
     let mut types: TypeTable = TypeTable::default();
     let type_ids: Vec<Vec<TypeId>> = link_types(&mut parts, &mut types)?;
+    let named_types: Vec<(u32, TypeId)> = (parts.iter().zip(&type_ids))
+        .flat_map(|(part, ids)| {
+            part.type_definitions.iter().map(|&(_, id, start)| (start as u32, ids[id.index()]))
+        })
+        .collect();
     let mut attributes: AttributeTable = AttributeTable::default();
     let list_ids: Vec<Vec<AttributeListId>> = link_attributes(text, &mut parts, &type_ids, &mut attributes)?;
     let symbol_ids: Vec<Vec<SymbolId>> = number_symbols(&mut parts)?;
@@ -36,15 +42,23 @@ pub(super) fn link(text: &Bytes, mut parts: Vec<Part<'_>>) -> Parsed<Module> {
             .extend(part.block_addresses.iter().map(|&(function, name)| (ids.symbol(function), name)));
     }
     definitions.sort_by_key(rank);
-    mark_taken_blocks(text, &mut definitions, block_addresses)?;
+    let taken_blocks: FxHashMap<SymbolId, Names<BlockId>> =
+        mark_taken_blocks(text, &mut definitions, block_addresses)?;
 
-    let metadata: TextMetadata = link_metadata(text, &mut parts, &definitions)?;
+    let mut metadata: TextMetadata = link_metadata(text, &mut parts, &definitions)?;
     let named = |name: &'static str| {
         let nodes = parts.iter().flat_map(|part| &part.named_nodes);
         distinct(nodes.filter(move |(key, _)| *key == name.as_bytes()).map(|&(_, node)| node))
     };
     let flags: Vec<(String, u64)> = named("llvm.module.flags").filter_map(|id| metadata.flag(id)).collect();
     let idents: Vec<String> = named("llvm.ident").filter_map(|id| metadata.ident(id)).collect();
+    metadata.remainder = Remainder {
+        symbols: definitions.iter().map(|definition| definition.start as u32).collect(),
+        types: named_types,
+        taken_blocks,
+        flags: named("llvm.module.flags").collect(),
+        tables: Default::default(),
+    };
     let debug: DebugInfo = DebugInfo { source: Box::new(metadata), units: named("llvm.dbg.cu").collect() };
     let setting = |get: for<'p> fn(&'p Part<'_>) -> Option<&'p str>| -> String {
         parts.iter().rev().find_map(get).unwrap_or_default().to_owned()
@@ -75,16 +89,14 @@ fn link_types(parts: &mut [Part<'_>], table: &mut TypeTable) -> Parsed<Vec<Vec<T
     for part in parts.iter_mut() {
         starts.push(raw.len());
         let start: u32 = raw.len() as u32;
-        named.extend(part.type_definitions.iter().map(|&(name, id)| (name, TypeId(id.0 + start))));
+        named.extend(part.type_definitions.iter().map(|&(name, id, _)| (name, TypeId(id.0 + start))));
         for mut ty in std::mem::take(&mut part.types).into_types() {
             map_parts(&mut ty, |id| TypeId(id.0 + start));
             raw.push(RawType::Type(ty));
         }
     }
     for (part, start) in parts.iter().zip(&starts) {
-        let mut uses: Vec<(&Name<'_>, &(TypeId, usize))> = part.type_uses.iter().collect();
-        uses.sort_unstable_by_key(|(_, (_, offset))| offset);
-        for (&name, &(id, offset)) in uses {
+        for (&name, &(id, offset)) in &part.type_uses {
             let missing = || Fault::new(offset, format!("the type `%{}` is never defined", spell(name)));
             raw[start + id.index()] = RawType::Alias(*named.get(&name).ok_or_else(missing)?);
         }
@@ -308,7 +320,8 @@ fn mark_taken_blocks<'a>(
     text: &'a [u8],
     definitions: &mut [Definition<'_>],
     mut addresses: Vec<(SymbolId, Name<'a>)>,
-) -> Parsed<()> {
+) -> Parsed<FxHashMap<SymbolId, Names<BlockId>>> {
+    let mut taken: FxHashMap<SymbolId, Names<BlockId>> = FxHashMap::default();
     addresses.sort_by_key(|&(function, _)| function);
     for group in addresses.chunk_by(|left, right| left.0 == right.0) {
         let definition: &mut Definition<'_> = &mut definitions[group[0].0.index()];
@@ -317,11 +330,14 @@ fn mark_taken_blocks<'a>(
         };
         let mut parser: Parser<'a> = Parser::new(text, definition.start);
         parser.entity()?;
-        for block in group.iter().filter_map(|(_, name)| parser.locals.blocks.get(name)) {
-            body.blocks[block.index()].address_taken = true;
+        for &(function, name) in group {
+            if let Some(&block) = parser.locals.blocks.get(&name) {
+                body.blocks[block.index()].address_taken = true;
+                taken.entry(function).or_default().insert(name, block);
+            }
         }
     }
-    Ok(())
+    Ok(taken)
 }
 
 fn link_metadata(
@@ -336,8 +352,13 @@ fn link_metadata(
     nodes.sort_unstable();
     let subprograms: Vec<Option<NodeId>> =
         definitions.iter().map(|definition| definition.subprogram).collect();
-    let metadata: TextMetadata =
-        TextMetadata { text: text.clone(), nodes, subprograms, cache: NodeCache::default() };
+    let metadata: TextMetadata = TextMetadata {
+        text: text.clone(),
+        nodes,
+        subprograms,
+        cache: NodeCache::default(),
+        remainder: Remainder::default(),
+    };
     match parts.iter().filter_map(|part| part.last_attached).max() {
         Some(last) if metadata.offset(NodeId(last)).is_none() => {
             Err(Fault::new(text.len(), format!("expected the definition of `!{last}`")))

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use bytes::Bytes;
 
+use super::code::Remainder;
 use super::keywords;
 use super::lexer::{self, Kind, Lexer, Name, Token};
+use crate::code::source::CodeSource;
 use crate::metadata::{Location, Node, NodeCache, NodeId, Source};
 use crate::tables::lossy;
 use crate::{LocationId, SymbolId};
@@ -58,6 +60,7 @@ pub(super) struct TextMetadata {
     /// By symbol.
     pub(super) subprograms: Vec<Option<NodeId>>,
     pub(super) cache: NodeCache,
+    pub(super) remainder: Remainder,
 }
 
 impl TextMetadata {
@@ -185,6 +188,10 @@ impl Fields {
 }
 
 impl Source for TextMetadata {
+    fn code(&self) -> Option<&dyn CodeSource> {
+        Some(self)
+    }
+
     fn location(&self, _function: SymbolId, id: LocationId) -> Option<Location> {
         let Node::Location(location) = self.decode(NodeId(id.0))? else { return None };
         Some(location)

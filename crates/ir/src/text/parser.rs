@@ -7,6 +7,7 @@ use super::attributes::Place;
 use super::body::Locals;
 use super::lexer::{self, Kind, Lexer, Name, Token};
 use crate::builder::BodyBuilder;
+use crate::code::Invalid;
 use crate::error::excerpt;
 use crate::metadata::NodeId;
 use crate::tables::{AttributeTable, TypeTable, lossy};
@@ -19,16 +20,33 @@ pub(super) type Parsed<T> = Result<T, Fault>;
 
 /// What is wrong at a byte offset.
 #[derive(Debug)]
-pub(super) struct Fault(Box<(usize, String)>);
+pub(super) struct Fault(Box<Cause>);
+
+#[derive(Debug)]
+enum Cause {
+    At(usize, String),
+    Limit(&'static str, u64),
+}
 
 impl Fault {
     #[cold]
     pub(super) fn new(offset: usize, message: impl Into<String>) -> Self {
-        Self(Box::new((offset, message.into())))
+        Self(Box::new(Cause::At(offset, message.into())))
+    }
+
+    #[cold]
+    pub(super) fn invalid(offset: usize, invalid: Invalid) -> Self {
+        match invalid {
+            Invalid::Malformed(message) => Self::new(offset, message),
+            Invalid::Limit(what, limit) => Self(Box::new(Cause::Limit(what, limit))),
+        }
     }
 
     pub(super) fn into_error(self, text: &[u8]) -> Error {
-        let (offset, message): (usize, String) = *self.0;
+        let (offset, message): (usize, String) = match *self.0 {
+            Cause::At(offset, message) => (offset, message),
+            Cause::Limit(what, limit) => return Error::Limit { what, limit },
+        };
         let before: &[u8] = if offset < text.len() { &text[..offset] } else { text.trim_ascii_end() };
         let line: usize = memchr::memchr_iter(b'\n', before).count() + 1;
         if offset < text.len() {
@@ -48,8 +66,9 @@ pub(super) struct Part<'a> {
     pub(super) source_filename: Option<Box<str>>,
     pub(super) types: TypeTable,
     /// The stand-in for each named type, and the offset of its first use.
-    pub(super) type_uses: FxHashMap<Name<'a>, (TypeId, usize)>,
-    pub(super) type_definitions: Vec<(Name<'a>, TypeId)>,
+    pub(super) type_uses: IndexMap<Name<'a>, (TypeId, usize), FxBuildHasher>,
+    /// Each with its offset.
+    pub(super) type_definitions: Vec<(Name<'a>, TypeId, usize)>,
     pub(super) attributes: AttributeTable,
     pub(super) groups: Vec<(u64, AttributeSetId)>,
     /// By symbol id: the name, and the offset of its first use.

@@ -20,6 +20,12 @@ struct Header {
     hidden: bool,
 }
 
+pub(super) struct Parameters {
+    types: Vec<TypeId>,
+    sets: Vec<AttributeSetId>,
+    variadic: bool,
+}
+
 impl<'a> Parser<'a> {
     pub(super) fn parse(mut self) -> Parsed<Part<'a>> {
         while self.token.kind != Kind::End {
@@ -186,17 +192,19 @@ impl<'a> Parser<'a> {
             if self.token.kind == Kind::Meta {
                 self.attachment()?;
             } else {
-                self.take(Kind::Word, "a property of a global")?;
-                if matches!(self.token.kind, Kind::String | Kind::Punct(b'('))
-                    || self.token.unsigned().is_some()
-                {
-                    self.skip_quietly()?;
-                }
+                self.global_property()?;
             }
         }
         self.attributes(Place::Function)?;
         self.define(name.start, name, &header, kind, None);
         Ok(())
+    }
+
+    pub(super) fn global_property(&mut self) -> Parsed<()> {
+        self.take(Kind::Word, "a property of a global")?;
+        let has_value: bool =
+            matches!(self.token.kind, Kind::String | Kind::Punct(b'(')) || self.token.unsigned().is_some();
+        if has_value { self.skip_quietly() } else { Ok(()) }
     }
 
     fn alias_target(&mut self) -> Parsed<Option<SymbolId>> {
@@ -234,21 +242,17 @@ impl<'a> Parser<'a> {
         let result_set: AttributeSetId = self.attributes(Place::Value)?;
         let result: TypeId = self.ty()?;
         let name: Token<'a> = self.take(Kind::Global, "the function's name")?;
-        let (ty, parameter_sets): (TypeId, Vec<AttributeSetId>) = self.parameters(result)?;
-        let unnamed_addr: UnnamedAddr = if self.eat_word("unnamed_addr") {
-            UnnamedAddr::Global
-        } else if self.eat_word("local_unnamed_addr") {
-            UnnamedAddr::Local
-        } else {
-            UnnamedAddr::None
-        };
+        let Parameters { types, sets: parameter_sets, variadic } = self.parameters()?;
+        let ty: TypeId =
+            self.part.types.intern(Type::Function { result, parameters: types.into(), variadic });
+        let unnamed_addr: UnnamedAddr = self.unnamed_addr();
         self.address_space()?;
         let function_set: AttributeSetId = self.attributes(Place::Function)?;
         let attributes: AttributeListId =
             self.part.attributes.list(function_set, result_set, &parameter_sets);
         let mut function: Function =
             Function { unnamed_addr, ..Function::new(ty, attributes, calling_convention) };
-        self.function_properties(&mut function)?;
+        while self.function_property(&mut function)? {}
         let mut subprogram: Option<NodeId> = None;
         if defined {
             subprogram = self.attachments()?;
@@ -259,8 +263,18 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// The function's type, and the attributes of each parameter.
-    fn parameters(&mut self, result: TypeId) -> Parsed<(TypeId, Vec<AttributeSetId>)> {
+    pub(super) fn unnamed_addr(&mut self) -> UnnamedAddr {
+        if self.eat_word("unnamed_addr") {
+            UnnamedAddr::Global
+        } else if self.eat_word("local_unnamed_addr") {
+            UnnamedAddr::Local
+        } else {
+            UnnamedAddr::None
+        }
+    }
+
+    /// Parses a function's parameters, which become its first locals.
+    pub(super) fn parameters(&mut self) -> Parsed<Parameters> {
         self.locals.clear();
         let mut types: Vec<TypeId> = Vec::new();
         let mut sets: Vec<AttributeSetId> = Vec::new();
@@ -278,27 +292,27 @@ impl<'a> Parser<'a> {
             let name: Name<'a> = self.locals.name(name);
             self.locals.values.insert(name, Local::Parameter(position));
         }
-        Ok((self.part.types.intern(Type::Function { result, parameters: types.into(), variadic }), sets))
+        Ok(Parameters { types, sets, variadic })
     }
 
-    fn function_properties(&mut self, function: &mut Function) -> Parsed<()> {
-        loop {
-            if self.eat_word("section") || self.eat_word("partition") || self.eat_word("align") {
-                self.skip_quietly()?;
-            } else if self.eat_word("comdat") || self.eat_word("prefalign") {
-                self.skip_parentheses()?;
-            } else if self.eat_word("gc") {
-                function.gc = Some(self.string()?);
-            } else if self.eat_word("prefix") || self.eat_word("prologue") {
-                self.typed_value()?;
-            } else if self.eat_word("personality") {
-                if let Operand::Symbol(symbol) = self.typed_value()?.value {
-                    function.personality = Some(symbol);
-                }
-            } else {
-                return Ok(());
+    /// Parses one of the properties after a function's attributes, and tells whether there was one.
+    pub(super) fn function_property(&mut self, function: &mut Function) -> Parsed<bool> {
+        if self.eat_word("section") || self.eat_word("partition") || self.eat_word("align") {
+            self.skip_quietly()?;
+        } else if self.eat_word("comdat") || self.eat_word("prefalign") {
+            self.skip_parentheses()?;
+        } else if self.eat_word("gc") {
+            function.gc = Some(self.string()?);
+        } else if self.eat_word("prefix") || self.eat_word("prologue") {
+            self.typed_value()?;
+        } else if self.eat_word("personality") {
+            if let Operand::Symbol(symbol) = self.typed_value()?.value {
+                function.personality = Some(symbol);
             }
+        } else {
+            return Ok(false);
         }
+        Ok(true)
     }
 
     /// Parses a function's metadata, and gives its `!dbg`.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::lexer::{self, Kind, Name, Token};
-use super::parser::{Fault, Parsed, Parser};
+use super::parser::{Fault, Parsed, Parser, Part};
 use crate::limits::MAX_TYPE_DEPTH;
 use crate::tables::lossy;
 use crate::{Float, Type, TypeId};
@@ -15,6 +15,7 @@ impl<'a> Parser<'a> {
 
     /// Parses `%name = type ...`.
     pub(super) fn type_definition(&mut self) -> Parsed<()> {
+        let start: usize = self.token.start;
         let name: Name<'a> = self.take(Kind::Local, "a type's name")?.name();
         self.expect(b'=')?;
         self.expect_word("type")?;
@@ -34,7 +35,7 @@ impl<'a> Parser<'a> {
             }
         };
         let id: TypeId = self.part.types.intern(ty);
-        self.part.type_definitions.push((name, id));
+        self.part.type_definitions.push((name, id, start));
         Ok(())
     }
 
@@ -141,6 +142,14 @@ impl<'a> Parser<'a> {
         };
         self.expect(b')')?;
         Ok(space)
+    }
+}
+
+impl<'a> Part<'a> {
+    /// The name, if the type is the stand-in for a named one.
+    pub(super) fn stands_in_for(&self, id: TypeId) -> Option<Name<'a>> {
+        let Type::Other(text) = self.types.get(id) else { return None };
+        Some(*self.type_uses.get_index(text.strip_prefix('?')?.parse().ok()?)?.0)
     }
 }
 

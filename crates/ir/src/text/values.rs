@@ -113,7 +113,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips what follows the type `metadata`.
-    fn metadata_operand(&mut self) -> Parsed<()> {
+    pub(super) fn metadata_operand(&mut self) -> Parsed<()> {
         if self.token.kind == Kind::Meta || self.at(b'!') {
             return self.node().map(drop);
         }

@@ -1,15 +1,14 @@
 //! Decodes the records of `call`, `invoke` and `callbr`.
 
-use std::borrow::Cow;
-
 use super::function::{FunctionDecoder, Operand};
 use super::operators;
 use crate::bitcode::body::Operands;
 use crate::bitcode::codes::{call, instruction as code};
+use crate::bitcode::metadata::BitcodeMetadata;
 use crate::builder::is_debug_intrinsic;
 use crate::code::{Assembly, Flags, Tail};
-use crate::metadata::{NodeId, Source};
-use crate::{Callee, Module, Type};
+use crate::metadata::NodeId;
+use crate::{Callee, Module, SymbolId, Type};
 
 impl FunctionDecoder<'_> {
     pub(super) fn call(&mut self, code: u32, operands: &mut Operands<'_>) -> Option<()> {
@@ -89,10 +88,9 @@ impl FunctionDecoder<'_> {
     }
 
     fn push_metadata(&mut self, id: Option<u32>) {
-        let source: &dyn Source = &*self.builder.module.debug.source;
-        let text: Option<Cow<'_, [u8]>> =
-            id.and_then(|id| source.string(Some(self.builder.function()), NodeId(id)));
-        self.builder.metadata(text.as_deref());
+        let (file, function): (&BitcodeMetadata, SymbolId) =
+            (self.module_scope.file, self.builder.function());
+        self.builder.metadata(id.and_then(|id| file.listed_string(Some(function), NodeId(id))));
     }
 
     fn push_assembly(&mut self, id: u32) -> Option<()> {

@@ -15,7 +15,7 @@ use crate::metadata::NodeId;
 use crate::{SymbolId, TypeId};
 
 pub(super) struct FunctionDecoder<'a> {
-    module_scope: Scope<'a>,
+    pub(super) module_scope: Scope<'a>,
     pub(super) builder: Builder<'a>,
     /// Value ids count the module's values, the parameters, these constants, and then the results.
     constants: ConstantBlock,
@@ -126,7 +126,7 @@ impl<'a> FunctionDecoder<'a> {
         }
         let function: Option<SymbolId> = Some(self.builder.function());
         let scope: Scope<'_> = Scope { local: Some(&self.constants), ..self.module_scope };
-        self.builder.finish(&mut BitcodeTuples { scope, function }, Some)
+        self.builder.finish(&mut BitcodeTuples { scope, function, work: 0 }, Some)
     }
 
     pub(super) fn scope(&self) -> Scope<'_> {

@@ -5,15 +5,9 @@ use super::operators;
 use crate::bitcode::body::Operands;
 use crate::bitcode::codes::instruction as code;
 use crate::bitcode::stream::signed;
+use crate::code::builder::Head;
 use crate::code::{Access, Atomic, Flags, Operation, Ordering};
-use crate::{BlockId, Type, TypeId};
-
-/// What an instruction does, its flags, and the type of its result if the record states that.
-type Head = (Operation, Flags, Option<TypeId>);
-
-fn plain(operation: Operation) -> Head {
-    (operation, Flags::empty(), None)
-}
+use crate::{BlockId, TypeId};
 
 impl Operands<'_> {
     /// An operand that is left out when it is 0.
@@ -25,18 +19,18 @@ impl Operands<'_> {
 impl FunctionDecoder<'_> {
     #[inline]
     pub(super) fn instruction(&mut self, code: u32, operands: &mut Operands<'_>) -> Option<()> {
-        let (operation, flags, ty): Head = match code {
+        let head: Head = match code {
             code::CALL | code::INVOKE | code::CALL_BRANCH => return self.call(code, operands),
             code::LOAD | code::LOAD_ATOMIC => {
                 self.push_typed(operands)?;
                 let ty: TypeId = self.ty(operands)?;
-                (Operation::Load(self.access(operands, ty)?), Flags::empty(), Some(ty))
+                Head::typed(Operation::Load(self.access(operands, ty)?), Flags::empty(), ty)
             }
             code::STORE | code::STORE_ATOMIC => {
                 let address: Operand = self.typed(operands)?;
                 let ty: TypeId = self.push_typed(operands)?;
                 self.push(address);
-                plain(Operation::Store(self.access(operands, ty)?))
+                Head::from(Operation::Store(self.access(operands, ty)?))
             }
             code::GEP => {
                 let flags: Flags = operators::address(operands.next()?);
@@ -44,15 +38,15 @@ impl FunctionDecoder<'_> {
                 while !operands.0.is_empty() {
                     self.push_typed(operands)?;
                 }
-                (Operation::GetElementPtr { source }, flags, None)
+                Head::flagged((Operation::GetElementPtr { source }, flags))
             }
             code::PHI => self.phi(operands)?,
             code::ALLOCA => self.alloca(operands)?,
-            code::FENCE => plain(Operation::Fence(operators::ordering(operands.next()?)?)),
+            code::FENCE => Head::from(Operation::Fence(operators::ordering(operands.next()?)?)),
             code::CMPXCHG | code::ATOMIC_RMW | code::ATOMIC_RMW_OLD => self.atomic(code, operands)?,
             code::VA_ARG => {
                 self.push_stated(operands)?;
-                (Operation::VaArg, Flags::empty(), Some(self.ty(operands)?))
+                Head::typed(Operation::VaArg, Flags::empty(), self.ty(operands)?)
             }
             code::LANDING_PAD | code::CATCH_PAD | code::CLEANUP_PAD => self.pad(code, operands)?,
             code::RETURN
@@ -63,10 +57,10 @@ impl FunctionDecoder<'_> {
             | code::RESUME
             | code::CLEANUP_RETURN
             | code::CATCH_RETURN
-            | code::CATCH_SWITCH => plain(self.terminator(code, operands)?),
+            | code::CATCH_SWITCH => Head::from(self.terminator(code, operands)?),
             _ => self.operation(code, operands)?,
         };
-        let added = self.builder.add(operation, flags, ty);
+        let added = self.builder.add(head);
         self.added(added)
     }
 
@@ -79,7 +73,7 @@ impl FunctionDecoder<'_> {
             self.push_typed(operands)?;
             self.push(first);
             self.push(if_false);
-            return Some((Operation::Select, operators::fast_math(operands.optional()), None));
+            return Some(Head::flagged((Operation::Select, operators::fast_math(operands.optional()))));
         }
         let ty: TypeId = self.push(first);
         Some(match code {
@@ -90,34 +84,36 @@ impl FunctionDecoder<'_> {
                     code::BINARY => operators::binary(opcode, self.scope().is_float(ty), flags)?,
                     _ => operators::compare(opcode, flags)?,
                 };
-                (operation, flags, None)
+                Head::flagged((operation, flags))
             }
             code::CAST => {
                 let result: TypeId = self.ty(operands)?;
                 let (operation, flags): (Operation, Flags) =
                     operators::cast(operands.next()?, operands.optional())?;
-                (operation, flags, Some(result))
+                Head::typed(operation, flags, result)
             }
             code::UNARY => {
                 operands.next()?;
-                (Operation::Negate, operators::fast_math(operands.optional()), None)
+                Head::flagged((Operation::Negate, operators::fast_math(operands.optional())))
             }
-            code::FREEZE => plain(Operation::Freeze),
-            code::EXTRACT_ELEMENT => self.push_typed(operands).map(|_| plain(Operation::ExtractElement))?,
+            code::FREEZE => Head::from(Operation::Freeze),
+            code::EXTRACT_ELEMENT => {
+                self.push_typed(operands).map(|_| Head::from(Operation::ExtractElement))?
+            }
             code::INSERT_ELEMENT => {
                 self.push_value(operands, self.builder.module.types.scalar(ty))?;
-                self.push_typed(operands).map(|_| plain(Operation::InsertElement))?
+                self.push_typed(operands).map(|_| Head::from(Operation::InsertElement))?
             }
             code::SHUFFLE => {
                 self.push_value(operands, ty)?;
-                self.push_typed(operands).map(|_| plain(Operation::Shuffle))?
+                self.push_typed(operands).map(|_| Head::from(Operation::Shuffle))?
             }
             code::EXTRACT_VALUE | code::INSERT_VALUE => {
                 if code == code::INSERT_VALUE {
                     self.push_typed(operands)?;
                 }
                 operands.0.iter().for_each(|&index| self.builder.index(index as u32));
-                plain(if code == code::INSERT_VALUE {
+                Head::from(if code == code::INSERT_VALUE {
                     Operation::InsertValue
                 } else {
                     Operation::ExtractValue
@@ -134,7 +130,7 @@ impl FunctionDecoder<'_> {
     }
 
     fn push_token(&mut self, operands: &mut Operands<'_>) -> Option<TypeId> {
-        self.push_value(operands, self.builder.module.types.intern(Type::Other("token".into())))
+        self.push_value(operands, self.builder.token())
     }
 
     pub(super) fn targets(&mut self, blocks: &[u64]) {
@@ -148,7 +144,7 @@ impl FunctionDecoder<'_> {
             self.push(value);
             self.targets(&[block]);
         }
-        Some((Operation::Phi, operators::fast_math(operands.optional()), Some(ty)))
+        Some(Head::typed(Operation::Phi, operators::fast_math(operands.optional()), ty))
     }
 
     /// An alignment is stored plus one, with 0 for none.
@@ -172,8 +168,7 @@ impl FunctionDecoder<'_> {
             operators::by_bit(packed >> 5, &[Flags::INALLOCA, Flags::empty(), Flags::SWIFTERROR]);
         let align: Option<u8> = Self::alignment(packed & 0x1f | (packed >> 8 & 7) << 5);
         let space: Option<u32> = operands.next().map(|space| space as u32);
-        let (operation, pointer): (Operation, TypeId) = self.builder.alloca(ty, align, space);
-        Some((operation, flags, Some(pointer)))
+        Some(self.builder.alloca(ty, flags, align, space))
     }
 
     fn atomic(&mut self, code: u32, operands: &mut Operands<'_>) -> Option<Head> {
@@ -194,21 +189,21 @@ impl FunctionDecoder<'_> {
             let access: Access = self.builder.access(ty, align, volatile != 0, success);
             let operation: Operation =
                 Operation::CompareExchange { access, failure: operators::ordering(failure)? };
-            return Some((operation, operators::by_bit(weak, &[Flags::WEAK]), None));
+            return Some(Head::flagged((operation, operators::by_bit(weak, &[Flags::WEAK]))));
         }
         let &[operation, volatile, ordering, _] = operands.0.split_off(..4)? else { return None };
         let align: Option<u8> = Self::alignment(operands.optional());
         let access: Access = self.builder.access(ty, align, volatile != 0, operators::ordering(ordering)?);
-        Some(plain(Operation::Atomic(*Atomic::ALL.get((operation & OPERATION) as usize)?, access)))
+        Some(Head::from(Operation::Atomic(*Atomic::ALL.get((operation & OPERATION) as usize)?, access)))
     }
 
     fn pad(&mut self, code: u32, operands: &mut Operands<'_>) -> Option<Head> {
         let head: Head = if code == code::LANDING_PAD {
             let ty: TypeId = self.ty(operands)?;
-            (Operation::LandingPad { cleanup: operands.next()? != 0 }, Flags::empty(), Some(ty))
+            Head::typed(Operation::LandingPad { cleanup: operands.next()? != 0 }, Flags::empty(), ty)
         } else {
             self.push_token(operands)?;
-            plain(if code == code::CATCH_PAD { Operation::CatchPad } else { Operation::CleanupPad })
+            Head::from(if code == code::CATCH_PAD { Operation::CatchPad } else { Operation::CleanupPad })
         };
         for _ in 0..operands.next()? {
             // A clause starts with its kind, which its type tells too.

@@ -171,6 +171,11 @@ impl Constants<'_> {
             (Operation::Cast(Cast::BitCast), &[value]) if self.get(value).ty == ty => {
                 return self.get(value).kind.clone();
             }
+            (Operation::GetElementPtr { .. }, &[base, ref indices @ ..])
+                if self.get(base).ty == ty && indices.iter().all(|&index| self.is_zero(index)) =>
+            {
+                return self.get(base).kind.clone();
+            }
             // The splat of a scalable vector, which text may spell as `splat`.
             (Operation::Shuffle, &[vector, _, mask]) if self.is_zero(mask) => {
                 if let Constant { kind: ConstantKind::Expression(inner), .. } = self.get(vector)
