@@ -14,7 +14,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use self::generate::{corpus, docs, record, tables};
-use self::measure::{bench, precision};
+use self::measure::{bench, costs, precision};
 use self::verify::{
     conformance, diff, drivers, manual, nightly, openmp, reader, real_modules, reproducers, scan, triage,
     twins,
@@ -36,6 +36,8 @@ enum Task {
     Triage(triage::Args),
     /// Compare predicted outcomes with what the compilers really do
     Precision(precision::Args),
+    /// Compare costs and thresholds with the real inliner's on real projects
+    Costs(costs::Args),
     /// Check the ways from source to an answer, the commit hooks and the installation
     #[command(mut_arg("checks", |arg| arg.value_parser(drivers::CHECKS.map(|check| check.0))))]
     Drivers(verify::Selection),
@@ -80,6 +82,7 @@ fn main() -> Result<()> {
         Task::Openmp => openmp::run(),
         Task::Triage(args) => triage::run(&args),
         Task::Precision(args) => precision::run(&args),
+        Task::Costs(args) => costs::run(&args),
         Task::Drivers(args) => drivers::run(&args),
         Task::Diff => diff::run(),
         Task::Manual => manual::run(),

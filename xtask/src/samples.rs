@@ -71,14 +71,19 @@ pub fn sqlite_source() -> Result<PathBuf> {
 /// The file at `path` in a published crate, kept as the sample `name`.
 pub fn crate_file(package: &str, version: &str, path: &str, name: &str) -> Result<PathBuf> {
     cached(name, |scratch, made| {
-        let manifest: String = format!(
-            "[package]\nname = \"sample\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n\
-             [dependencies]\n{package} = \"={version}\"\n[workspace]\n"
-        );
-        scratch.write("Cargo.toml", &manifest)?;
-        scratch.write("lib.rs", "")?;
-        Ok(scratch.copy_file(scratch.dependency(package)?.join(path), made)?)
+        Ok(scratch.copy_file(fetch_crate(scratch, package, version)?.join(path), made)?)
     })
+}
+
+/// Where cargo unpacks a published crate.
+pub fn fetch_crate(scratch: &Sandbox, package: &str, version: &str) -> Result<PathBuf> {
+    let manifest: String = format!(
+        "[package]\nname = \"sample\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n\
+         [dependencies]\n{package} = \"={version}\"\n[workspace]\n"
+    );
+    scratch.write("Cargo.toml", &manifest)?;
+    scratch.write("lib.rs", "")?;
+    scratch.dependency(package)
 }
 
 /// SQLite as bitcode before inlining, with full debug information.
