@@ -51,10 +51,25 @@ impl SourceArgs {
             .then(|| [&self.paths[..], &rest].concat())
     }
 
-    /// Whether only part of a project is checked.
-    pub fn is_partial(&self) -> bool {
-        self.build_dir.is_some() && !self.paths.is_empty()
+    pub fn extent(&self) -> Extent {
+        match (&self.build_dir, self.ir_paths()) {
+            (Some(_), _) if self.paths.is_empty() => Extent::Whole,
+            (Some(_), _) => Extent::Part,
+            (_, Some(paths)) if paths.iter().all(|path| path.is_dir()) => Extent::Whole,
+            _ => Extent::Files,
+        }
     }
+}
+
+/// How much of a project a run covers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// What some sources affect, as in a commit hook.
+    Part,
+    /// The inputs that were named, which may or may not be all.
+    Files,
+    /// A whole build.
+    Whole,
 }
 
 /// How to judge IR.

@@ -12,11 +12,12 @@ mod scan;
 mod triage;
 
 use anyhow::{Result, ensure};
+use clap::{ArgMatches, FromArgMatches};
 
 use crate::args::{JudgeArgs, Loader};
 use crate::context::Context;
-use crate::output::Status;
 use crate::output::report::Reporter;
+use crate::output::{Status, guard};
 use crate::pipeline::{Criteria, Pipeline};
 
 /// Tells you why LLVM did not inline a call, and how to fix it.
@@ -60,8 +61,9 @@ enum Command {
 }
 
 impl Cli {
-    pub fn run(self) -> Result<Status> {
-        let Cli { command, loader } = self;
+    pub fn run(matches: &ArgMatches) -> Result<Status> {
+        let Cli { command, loader } = Cli::from_arg_matches(matches)?;
+        matches.subcommand().map(|(name, matches)| guard::protect_inputs(name, matches)).transpose()?;
         ensure!(
             loader == Loader::Builtin || cfg!(feature = "llvm-ir"),
             "this build has no llvm-ir loader; install LLVM 19 (Debian: llvm-19-dev), and build inlinewhy with \

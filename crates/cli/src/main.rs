@@ -21,7 +21,7 @@ mod commands;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory};
 
 use crate::commands::Cli;
 use crate::output::Status;
@@ -39,10 +39,10 @@ fn main() -> ExitCode {
     if let Some(code) = input::llvm_ir::run_trial() {
         return code;
     }
-    let cli: Cli = Cli::parse();
+    let matches: ArgMatches = Cli::command().get_matches();
     parallel::silence_panics();
     let result: anyhow::Result<Status> =
-        parallel::catch_panic(|| cli.run()).unwrap_or_else(|message| Err(anyhow::anyhow!(message)));
+        parallel::catch_panic(|| Cli::run(&matches)).unwrap_or_else(|message| Err(anyhow::anyhow!(message)));
     let status: Status = result.unwrap_or_else(|error| {
         stderr::print_error(&format!("{error:#}"));
         Status::Failed

@@ -1,5 +1,7 @@
 //! Where results go, and the exit status.
 
+pub mod gaps;
+pub mod guard;
 pub mod report;
 mod source_roots;
 pub mod stream;

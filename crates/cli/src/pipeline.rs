@@ -4,6 +4,7 @@ pub mod cache;
 pub mod cargo;
 pub mod compare;
 mod compiled;
+pub mod coverage;
 pub mod programs;
 pub mod run;
 pub mod shard;

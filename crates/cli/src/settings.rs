@@ -11,7 +11,8 @@ use inlinewhy_core::Name;
 use inlinewhy_report::{Finding, Report, Severity};
 
 pub use self::parse::unknown_rule;
-use self::pattern::{NamePattern, PathPattern, Spellings};
+pub use self::pattern::NamePattern;
+use self::pattern::{PathPattern, Spellings};
 use crate::util::fs::{absolute, read_text};
 
 const FILE_NAME: &str = "inlinewhy.toml";
@@ -112,6 +113,10 @@ impl Settings {
 }
 
 impl CallPattern {
+    pub fn names(&self) -> impl Iterator<Item = &NamePattern> {
+        self.caller.iter().chain(&self.callee)
+    }
+
     pub fn matches(&self, caller: &Name, callee: &Name) -> bool {
         [(&self.caller, caller), (&self.callee, callee)].into_iter().all(|(pattern, function)| {
             pattern.as_ref().is_none_or(|pattern| pattern.matches(&function.symbol, &function.name))

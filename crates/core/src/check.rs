@@ -38,6 +38,7 @@ impl Program<'_> {
             None => self.diagnose(if self.options.notes { Scope::Notes } else { Scope::Alarms }, &|_| true),
         };
         diagnoses.extend(modules::unoptimized(self));
+        diagnoses.extend(modules::stripped(self));
         diagnoses.extend(device::diagnoses(self));
         diagnoses
     }

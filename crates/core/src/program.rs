@@ -62,6 +62,7 @@ pub(crate) struct ProgramModule<'m> {
     pub name: &'m str,
     pub module: &'m Module,
     pub stage: Stage,
+    pub is_stripped: bool,
     /// The flags of each attribute set.
     pub flags: Vec<Flags>,
     pub semantic_interposition: bool,
@@ -200,6 +201,7 @@ impl<'m> Program<'m> {
             name: input.name,
             module,
             stage: Stage::with_flags(module, &flags),
+            is_stripped: stage::is_stripped(module),
             flags,
             semantic_interposition: module.flag("SemanticInterposition").is_some_and(|value| value != 0),
             language: OnceLock::new(),

@@ -1,15 +1,16 @@
 //! Tells the new findings from those that an earlier report had.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::coverage::Modules;
 use crate::finding::file_of;
 use crate::rule_set::RuleSet;
-use crate::{Finding, Report, Severity};
+use crate::{Finding, Gap, Report, Severity, Unchecked};
 
-/// What an earlier report found. Store the report: serialised alone, this loses which rules its writer had.
+/// What an earlier report found. Store the report: serialised alone, this loses its rules and its modules.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Baseline {
@@ -17,27 +18,39 @@ pub struct Baseline {
     entries: Vec<Earlier>,
     #[serde(skip, default = "RuleSet::of_first_release")]
     rules: RuleSet,
+    #[serde(skip)]
+    modules: Modules,
 }
 
-/// The keys that a baseline takes in a shard. `baseline` is released as a list, so the rules go beside it.
+/// The keys that a baseline takes in a shard. `baseline` is released as a list, so the rest goes beside it.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ShardKeys {
     baseline: Option<Vec<Earlier>>,
     #[serde(default = "RuleSet::of_first_release")]
     baseline_rules: RuleSet,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    baseline_modules: Modules,
 }
 
 impl ShardKeys {
     pub fn write<S: Serializer>(baseline: &Option<Baseline>, out: S) -> Result<S::Ok, S::Error> {
         baseline
             .clone()
-            .map(|it| ShardKeys { baseline: Some(it.entries), baseline_rules: it.rules })
+            .map(|it| ShardKeys {
+                baseline: Some(it.entries),
+                baseline_rules: it.rules,
+                baseline_modules: it.modules,
+            })
             .serialize(out)
     }
 
     pub fn read<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Baseline>, D::Error> {
         let keys: ShardKeys = Deserialize::deserialize(input)?;
-        Ok(keys.baseline.map(|entries| Baseline { entries, rules: keys.baseline_rules }))
+        Ok(keys.baseline.map(|entries| Baseline {
+            entries,
+            rules: keys.baseline_rules,
+            modules: keys.baseline_modules,
+        }))
     }
 }
 
@@ -76,7 +89,7 @@ impl Baseline {
             .collect();
         entries.sort_by(|a, b| (a.key(), Reverse(a.severity), a).cmp(&(b.key(), Reverse(b.severity), b)));
         entries.dedup_by(|a, b| a.key() == b.key());
-        Baseline { entries, rules: report.rules.clone() }
+        Baseline { entries, rules: report.rules.clone(), modules: report.coverage.checked.clone() }
     }
 
     fn with_fingerprint(&self, fingerprint: &str) -> &[Earlier] {
@@ -94,7 +107,8 @@ impl Earlier {
 
 impl Report {
     /// Moves the findings that `baseline` has to [`Report::known`], and lists those that are gone in
-    /// [`Report::fixed`]. A finding that became more severe is new. A note is never called fixed,
+    /// [`Report::fixed`], or in [`Report::unchecked`] if their module was not checked again. A finding that
+    /// became more severe is new. A note is never called fixed,
     /// since it may only be hidden. A finding under a rule that the baseline's writer lacked stays, marked
     /// as [`Finding::new_rule`].
     pub fn compare(&mut self, baseline: &Baseline) {
@@ -124,13 +138,18 @@ impl Report {
             .filter(|entry| !self.rules.lacks(&entry.rule, &baseline.rules))
             .cloned()
             .collect();
+        let modules: BTreeSet<&str> = baseline.entries.iter().map(|entry| &*entry.module).collect();
+        let missing: BTreeMap<&str, Gap> = self.coverage.missing(&modules, &baseline.modules);
+        let unchecked = self.fixed.extract_if(.., |entry| missing.contains_key(&*entry.module));
+        self.unchecked =
+            unchecked.map(|earlier| Unchecked { reason: missing[&*earlier.module], earlier }).collect();
         self.summary.known = Some(self.known.len() as u64);
         self.summary.fixed = Some(self.fixed.len() as u64);
         if let Some(shard) = &mut self.shard {
             shard.baseline = Some(baseline.clone());
         }
         if self.shard.is_some() || self.incomplete {
-            (self.fixed, self.summary.fixed) = (Vec::new(), None);
+            (self.fixed, self.unchecked, self.summary.fixed) = (Vec::new(), Vec::new(), None);
         }
         self.sort();
     }

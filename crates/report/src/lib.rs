@@ -24,6 +24,7 @@
 //! ```
 
 mod baseline;
+mod coverage;
 pub mod edges;
 mod finding;
 pub mod github;
@@ -39,6 +40,7 @@ mod source;
 pub mod text;
 
 pub use baseline::{Baseline, Earlier};
+pub use coverage::{Coverage, Gap, NameSearch, Unchecked};
 pub use finding::{Checked, Finding, Fix, Label, Location, Name, Outcome, Severity};
 pub use group::Group;
 pub use merge::{Shard, ShardModule};

@@ -97,6 +97,7 @@ impl Report {
         for (_, mut part) in accepted {
             part.drop_copies(&kept);
             merged.fixed.append(&mut part.fixed);
+            merged.unchecked.append(&mut part.unchecked);
             merged.incomplete |= part.incomplete;
             if part.summary.known.is_some() {
                 merged.summary.known = Some((merged.known.len() + part.known.len()) as u64);
@@ -123,6 +124,7 @@ impl Report {
     pub fn mark_incomplete(&mut self) {
         self.incomplete = true;
         self.fixed.clear();
+        self.unchecked.clear();
         self.summary.fixed = None;
     }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use crate::rule_set::RuleSet;
-use crate::{Earlier, Finding, Severity, Shard};
+use crate::{Coverage, Earlier, Finding, Severity, Shard, Unchecked};
 
 /// The version of the JSON. It changes only when a key goes or changes its meaning.
 pub const SCHEMA: u64 = 1;
@@ -32,6 +32,12 @@ pub struct Report {
     /// The baseline's findings that are gone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixed: Vec<Earlier>,
+    /// The baseline's findings whose code was not checked again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unchecked: Vec<Unchecked>,
+    /// What the run looked at.
+    #[serde(default, skip_serializing_if = "Coverage::is_empty")]
+    pub coverage: Coverage,
     /// Present when it covers one shard of a corpus.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
@@ -135,6 +141,7 @@ impl Report {
         self.notices.extend(other.notices);
         self.summary.add(&other.summary);
         self.rules.intersect(&other.rules);
+        self.coverage.append(other.coverage);
     }
 
     /// Puts the report in its one order, whatever order its parts came in: the worst group first,
@@ -156,6 +163,12 @@ impl Report {
 }
 
 impl Summary {
+    /// Whether there are modules, and all were built without optimisation.
+    #[must_use]
+    pub fn is_all_unoptimized(&self) -> bool {
+        self.modules > 0 && self.unoptimized_modules == self.modules
+    }
+
     pub(crate) fn combine(&mut self, other: &Summary, operation: fn(u64, u64) -> u64) {
         self.modules = operation(self.modules, other.modules);
         self.functions = operation(self.functions, other.functions);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::args::{Format, JudgeArgs, LlvmArgs, Loader, ReportArgs, UpgradeArgs};
+use crate::args::{Extent, Format, JudgeArgs, LlvmArgs, Loader, ReportArgs, UpgradeArgs};
 use crate::compiler::cargo::{self, Plan, Request};
 use crate::output::Status;
 use crate::output::report::Reporter;
@@ -119,6 +119,18 @@ fn existing(text: &str) -> Result<PathBuf, String> {
 }
 
 impl BuildArgs {
+    /// Whether anything picks packages or targets.
+    fn extent(&self, cargo_args: &[String]) -> Extent {
+        let lists =
+            [&self.package[..], &self.exclude, &self.bin, &self.example, &self.test, &self.bench, cargo_args];
+        let switches: [bool; 5] = [self.lib, self.bins, self.examples, self.tests, self.benches];
+        if lists.iter().all(|list| list.is_empty()) && !switches.contains(&true) {
+            Extent::Whole
+        } else {
+            Extent::Files
+        }
+    }
+
     fn flags(&self) -> Vec<String> {
         let is_bench: bool = !self.release && (self.benches || !self.bench.is_empty());
         let profile: &str = self.profile.as_deref().unwrap_or(if is_bench { "bench" } else { "release" });
@@ -158,7 +170,9 @@ impl BuildArgs {
 }
 
 pub fn run(args: Args, loader: Loader) -> Result<Status> {
-    let mut reporter: Reporter<'_> = Reporter::new(&args.report)?.partial(!args.files.is_empty());
+    let extent: Extent =
+        if args.files.is_empty() { args.build.extent(&args.cargo_args) } else { Extent::Part };
+    let mut reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(extent);
     let mut flags: Vec<String> = args.build.flags();
     flags.extend(args.llvm.jobs.map(|jobs| format!("--jobs={jobs}")));
     flags.extend(args.cargo_args);
@@ -172,6 +186,11 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
     let plan: Plan = cargo::plan(&request);
     if let Some(folder) = plan.folder().filter(|_| args.report.config.is_none() && !args.report.isolated) {
         reporter.settings = Settings::nearest(folder)?;
+    }
+    // Without --workspace, cargo may build only some of the members.
+    let has_others: bool = plan.workspaces.iter().any(|(workspace, _)| workspace.packages.len() > 1);
+    if extent == Extent::Whole && has_others && !args.build.workspace {
+        reporter = reporter.covering(Extent::Files);
     }
     let judge: JudgeArgs = JudgeArgs { llvm: args.llvm, link: false };
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &judge, args.upgrade.upgrade_to);

@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, loader: Loader) -> Result<Status> {
-    let reporter: Reporter<'_> = Reporter::new(&args.report)?.partial(args.source.is_partial());
+    let reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(args.source.extent());
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, args.upgrade.upgrade_to);
     let task: Task<'_> = Task { shard: args.shard.shard, ..Task::default() };
     let (report, roots) = pipeline.run(&args.source, &task, &mut |_| true)?;

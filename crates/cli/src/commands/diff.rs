@@ -33,5 +33,5 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
         reporter.filter(report, args.report.all);
     }
     let paths: Vec<PathBuf> = args.new.iter().chain([&args.old]).cloned().collect();
-    reporter.write(&compare::join(comparison, args.report.all), &paths, true)
+    reporter.write(compare::join(comparison, args.report.all), &paths, true)
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use inlinewhy_core::{Build, Program};
 use inlinewhy_report::edges::{self, Edge};
@@ -10,7 +10,7 @@ use inlinewhy_report::{Finding, Location, Report};
 
 use crate::args::{JudgeArgs, Loader, OutputArgs, SourceArgs};
 use crate::context::Context;
-use crate::output::{Status, stream};
+use crate::output::{Status, gaps, stream};
 use crate::pipeline::run::{Judged, Task};
 use crate::pipeline::{Criteria, Pipeline, programs};
 use crate::util::stderr;
@@ -39,10 +39,10 @@ enum Format {
 pub fn run(args: Args, loader: Loader) -> Result<Status> {
     let context: Context = Context { loader, jobs: args.judge.llvm.jobs, is_quiet: false };
     let pipeline: Pipeline = Pipeline::new(context, Criteria::from(&args.judge));
-    let list = |build: &Build<'_>| Judged {
-        report: programs::report_of(build.summary(), None::<Finding>),
+    let list = |build: &Build<'_>| {
         // Writing to memory does not fail.
-        texts: build.programs().iter().flat_map(|program| render(program, args.format)).collect(),
+        let texts = build.programs().iter().flat_map(|program| render(program, args.format));
+        Judged::of(programs::report_of(build.summary(), None::<Finding>), texts.collect())
     };
     let task: Task<'_> = Task { work: Some(&list), ..Task::default() };
     let (start, end): (&str, &str) =
@@ -63,7 +63,9 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
     let report: Report = outcome?;
     report.notices.iter().for_each(|notice| stderr::print_status(&format!("note: {notice}")));
     stream::print_input_errors(&report.errors);
-    written.map(|()| if report.errors.is_empty() { Status::Clean } else { Status::Failed })
+    written?;
+    ensure!(report.summary.functions > 0 || !report.errors.is_empty(), gaps::NO_FUNCTIONS);
+    Ok(if report.errors.is_empty() { Status::Clean } else { Status::Failed })
 }
 
 fn render(program: &Program<'_>, format: Format) -> io::Result<Vec<u8>> {

@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     args.report.all = true;
-    let reporter: Reporter<'_> = Reporter::new(&args.report)?.partial(args.source.is_partial());
+    let reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(args.source.extent());
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None);
     let (caller, callee): (Option<&str>, Option<&str>) = (args.caller.as_deref(), args.callee.as_deref());
     let explain = |build: &Build<'_>| {
@@ -42,7 +42,7 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
             build.programs().iter().filter_map(|program| program.reproducer(caller, callee));
         let reproducer: Option<String> = args.reproducer.as_ref().and_then(|_| reproducers.next());
         let texts: Vec<Vec<u8>> = Vec::from_iter(reproducer.map(String::into_bytes));
-        Judged { report: programs::report_of(build.summary(), findings), texts }
+        Judged::of(programs::report_of(build.summary(), findings), texts)
     };
 
     let mut reproducer: Option<Vec<u8>> = None;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use inlinewhy_report::{InputError, Report};
 
-use crate::args::{RankingArgs, ReportArgs};
+use crate::args::{Extent, RankingArgs, ReportArgs};
 use crate::input;
 use crate::output::Status;
 use crate::output::report::Reporter;
@@ -32,6 +32,8 @@ pub fn run(mut args: Args) -> Result<Status> {
             Some((path.display().to_string(), report))
         })
         .collect();
+    let are_shards: bool = parts.iter().any(|(_, part)| part.shard.is_some());
+    let reporter: Reporter<'_> = reporter.covering(if are_shards { Extent::Whole } else { Extent::Files });
     let mut report: Report = Report::merge(parts);
     if !errors.is_empty() {
         report.errors.append(&mut errors);

@@ -21,8 +21,7 @@ pub struct Args {
 }
 
 pub fn run(Args { check: args, ranking, cache }: Args, loader: Loader) -> Result<Status> {
-    let reporter: Reporter<'_> =
-        Reporter::new(&args.report)?.partial(args.source.is_partial()).ranked(&ranking);
+    let reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(args.source.extent()).ranked(&ranking);
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, args.upgrade.upgrade_to);
     let cache: Option<Cache> = cache.open(&pipeline);
     let task: Task<'_> =

@@ -56,6 +56,7 @@ impl Logs {
         if file.bytes > MAX_BITSTREAM && is_bitstream(&file.path)? {
             return Err(Error::Io(fs::too_large(MAX_BITSTREAM)));
         }
+        let was_empty: bool = self.log.is_empty();
         let input: Box<dyn Read> = if file.path == Path::new("-") {
             Box::new(io::stdin().lock())
         } else {
@@ -74,8 +75,16 @@ impl Logs {
                 }
             }
             _ => {}
-        })
+        })?;
+        // A log may start with a dump of IR, so only a file without remarks is taken for a module.
+        let is_ir: bool = was_empty && self.log.is_empty() && inlinewhy_ir::sniff(&fs::start_of(&file.path));
+        if is_ir { Err(Error::Code) } else { Ok(()) }
     }
+}
+
+/// Whether a walk of its folder would take remarks from this file.
+pub fn has_remarks(path: &Path) -> bool {
+    may_be_log(path) && !Logs::read(&[path.to_path_buf()]).log.is_empty()
 }
 
 fn is_bitstream(path: &Path) -> io::Result<bool> {

@@ -6,14 +6,12 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use inlinewhy_report::{Baseline, Report, Severity, Sources, github, html, human, sarif, text};
 
-use super::{Status, source_roots, stream};
-use crate::args::{FailOn, Format, RankingArgs, ReportArgs};
+use super::{Status, gaps, source_roots, stream};
+use crate::args::{Extent, FailOn, Format, RankingArgs, ReportArgs};
 use crate::input;
+use crate::pipeline::coverage::UNOPTIMIZED_MODULE;
 use crate::settings::Settings;
 use crate::util::stderr;
-
-/// The rule of the note that stands for a module in which nothing can be judged.
-const UNOPTIMIZED_MODULE: &str = "unoptimized-module";
 
 /// Made before the work starts, so that a mistake in the flags or the settings costs no time.
 #[derive(Debug)]
@@ -22,7 +20,7 @@ pub struct Reporter<'a> {
     pub settings: Settings,
     baseline: Option<Baseline>,
     top: Option<usize>,
-    is_partial: bool,
+    extent: Extent,
 }
 
 impl<'a> Reporter<'a> {
@@ -43,7 +41,7 @@ impl<'a> Reporter<'a> {
             }
             None => None,
         };
-        Ok(Reporter { args, settings, baseline, top: None, is_partial: false })
+        Ok(Reporter { args, settings, baseline, top: None, extent: Extent::Files })
     }
 
     /// Makes the human report that on a corpus: the worst causes, and tables for the rest.
@@ -51,15 +49,15 @@ impl<'a> Reporter<'a> {
         Reporter { top: Some(ranking.top), ..self }
     }
 
-    /// When only part of a project is checked, what the baseline has beyond it is not fixed.
-    pub fn partial(self, is_partial: bool) -> Reporter<'a> {
-        Reporter { is_partial, ..self }
+    pub fn covering(self, extent: Extent) -> Reporter<'a> {
+        Reporter { extent, ..self }
     }
 
     /// Filters and writes a report on `inputs`, which say where sources may be.
     pub fn emit(&self, mut report: Report, inputs: &[PathBuf]) -> Result<Status> {
+        gaps::add_unmatched_requirements(&mut report, self.extent);
         self.filter(&mut report, self.args.all);
-        self.write(&report, inputs, true)
+        self.write(report, inputs, true)
     }
 
     /// Writes every finding, each on its own, whatever the settings allow.
@@ -67,7 +65,7 @@ impl<'a> Reporter<'a> {
         source_roots::remap(&mut report, &self.args.remap_path_prefix);
         self.settings.apply_levels(&mut report);
         self.arrange(&mut report);
-        self.write(&report, inputs, false)
+        self.write(report, inputs, false)
     }
 
     /// Leaves what is to be shown, in its order.
@@ -91,14 +89,18 @@ impl<'a> Reporter<'a> {
             Some(baseline) => report.compare(baseline),
             None => report.sort(),
         }
-        if self.is_partial {
+        // What the baseline has beyond the part that was checked is not fixed.
+        if self.extent == Extent::Part {
+            report.unchecked.clear();
             report.fixed.clear();
             report.summary.fixed = report.summary.fixed.and(Some(0));
         }
     }
 
     /// Writes a report as it is.
-    pub fn write(&self, report: &Report, inputs: &[PathBuf], grouped: bool) -> Result<Status> {
+    pub fn write(&self, mut report: Report, inputs: &[PathBuf], grouped: bool) -> Result<Status> {
+        report.notices.extend(gaps::notice(&report, self.extent));
+        let (report, failures): (&Report, Vec<String>) = (&report, gaps::failures(&report, self.extent));
         let written: Result<()> = self.args.output.write(|out| match self.args.format {
             Format::Json => report.write_json(out),
             Format::Html => html::write(report, &mut self.sources(report, inputs), out),
@@ -126,10 +128,8 @@ impl<'a> Reporter<'a> {
         });
         // Last, where they are seen.
         stream::print_input_errors(&report.errors);
-        if is_all_unoptimized(report) {
-            stderr::print_error("no input holds code built for optimisation, so nothing was checked");
-        }
-        written.map(|()| self.status(report))
+        failures.iter().for_each(|failure| stderr::print_error(failure));
+        written.map(|()| if failures.is_empty() { self.status(report) } else { Status::Failed })
     }
 
     fn sources(&self, report: &Report, inputs: &[PathBuf]) -> Sources {
@@ -142,7 +142,7 @@ impl<'a> Reporter<'a> {
             FailOn::Warning => Some(Severity::Warning),
             FailOn::Never => None,
         };
-        if !report.errors.is_empty() || is_all_unoptimized(report) {
+        if !report.errors.is_empty() {
             Status::Failed
         } else if threshold.is_some() && report.worst() >= threshold {
             Status::Findings
@@ -150,11 +150,4 @@ impl<'a> Reporter<'a> {
             Status::Clean
         }
     }
-}
-
-/// Of a shard it cannot be told.
-fn is_all_unoptimized(report: &Report) -> bool {
-    report.shard.is_none()
-        && report.summary.modules > 0
-        && report.summary.unoptimized_modules == report.summary.modules
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use inlinewhy_report::{Baseline, Finding, InputError, Report};
+use inlinewhy_report::{Baseline, Coverage, Finding, InputError, Report};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::Pipeline;
@@ -90,8 +90,12 @@ pub fn join(
     report.compare(&Baseline::of(&old));
     report.known.clear();
     report.summary.known = Some(0);
-    // Attributes can be compared at any level of optimisation.
-    report.summary.unoptimized_modules = 0;
+    // Attributes can be compared at any level of optimisation, so a change that was found stands.
+    if report.coverage == Coverage::default()
+        || old.summary.is_all_unoptimized() && !changes.findings.is_empty()
+    {
+        report.summary.unoptimized_modules = 0;
+    }
     // What could not be read before is not known to be new.
     report.findings.retain(|finding| !old.errors.iter().any(|error| same_file(error, finding)));
 

@@ -129,9 +129,8 @@ impl Pipeline {
             return Ok(self.run_build(&build.files(name), task));
         }
         let logs: Logs = Logs::read(&Vec::from_iter(build.remarks.iter().map(|file| file.path.clone())));
-        let check = |build: &Build<'_>| Judged {
-            report: programs::report_of(build.summary(), check_with_remarks(&logs.log, build)),
-            texts: Vec::new(),
+        let check = |build: &Build<'_>| {
+            Judged::of(programs::report_of(build.summary(), check_with_remarks(&logs.log, build)), Vec::new())
         };
         let mut judged: Judged = self.run_build(&build.files(name), &Task { work: Some(&check), ..*task });
         judged.report.errors.extend(logs.errors);

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Key, Stamp};
 use super::shard::Shard;
-use super::{Pipeline, programs};
+use super::{Pipeline, coverage, programs};
 use crate::input::load::{self, Digest, FoundModule, LoadedModule};
 use crate::input::origin::{Origin, group_by_build};
 use crate::input::split::{Piece, Split};
@@ -42,6 +42,8 @@ pub struct Task<'a> {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Judged {
     pub report: Report,
+    /// The source file of each module that was read, by its place among those found.
+    pub sources: Vec<Option<String>>,
     /// What the command writes that is no part of a report.
     #[serde(skip)]
     pub texts: Vec<Vec<u8>>,
@@ -51,6 +53,10 @@ impl Judged {
     pub(super) fn append(&mut self, other: Judged) {
         self.report.append(other.report);
         self.texts.extend(other.texts);
+    }
+
+    pub fn of(report: Report, texts: Vec<Vec<u8>>) -> Judged {
+        Judged { report, texts, sources: Vec::new() }
     }
 
     fn failed(errors: Vec<InputError>) -> Judged {
@@ -244,7 +250,7 @@ impl<'a> Run<'a> {
             let copies: u64 = if found.len() > 1 { load::drop_copies(&mut found) } else { 0 };
             let digests: Option<Vec<Digest>> =
                 cache.and_then(|_| parallel::map(&found, FoundModule::digest).into_iter().collect());
-            let mut judged: Judged = self.judge_unless_cached(&found, cache.zip(digests), self.has_one_group);
+            let mut judged: Judged = self.judge_and_record(&found, cache.zip(digests), self.has_one_group);
             judged.report.summary.duplicate_modules = copies;
             result.visits.push(whole(judged));
         } else {
@@ -252,8 +258,7 @@ impl<'a> Run<'a> {
                 let digest: Option<Digest> = module.digest();
                 let is_first: bool = digest.is_none_or(|it| self.is_first(it, (module.piece.index, index)));
                 let entry = cache.zip(digest.map(|digest| vec![digest]));
-                let judged =
-                    is_first.then(|| self.judge_unless_cached(slice::from_ref(module), entry, false));
+                let judged = is_first.then(|| self.judge_and_record(slice::from_ref(module), entry, false));
                 Visit { identity: digest.map(|it| (module.name.clone(), it)), judged: judged.map(Box::new) }
             }));
         }
@@ -261,6 +266,20 @@ impl<'a> Run<'a> {
             std::mem::forget(found);
         }
         result
+    }
+
+    fn judge_and_record(
+        &self,
+        found: &[FoundModule<'_>],
+        entry: Option<(&Cache, Vec<Digest>)>,
+        is_last: bool,
+    ) -> Judged {
+        let mut judged: Judged = self.judge_unless_cached(found, entry, is_last);
+        let sources: Vec<Option<String>> = std::mem::take(&mut judged.sources);
+        let read =
+            found.iter().zip(&sources).filter_map(|(it, source)| Some((&*it.name, source.as_deref()?)));
+        coverage::add_modules(&mut judged.report, read);
+        judged
     }
 
     /// Findings and notices may quote the names of the modules. A report without any serves for all names.
@@ -294,7 +313,11 @@ impl<'a> Run<'a> {
         let Some(first) = modules.first() else { return Judged::failed(errors) };
         let result: Result<Judged, InputError> = parallel::guarded(&first.name, || {
             let build: Build<'_> = self.pipeline.build(&modules);
-            let judged: Judged = (self.work)(&build);
+            let mut judged: Judged = (self.work)(&build);
+            let sources: HashMap<&str, &String> =
+                modules.iter().map(|it| (&*it.name, &it.module.source_filename)).collect();
+            judged.sources = found.iter().map(|it| sources.get(&*it.name).copied().cloned()).collect();
+            judged.report.coverage.required = self.pipeline.search_required(&modules);
             if is_last {
                 std::mem::forget(build);
             }
@@ -310,5 +333,5 @@ impl<'a> Run<'a> {
 }
 
 pub(super) fn check(build: &Build<'_>) -> Judged {
-    Judged { report: programs::report_of(build.summary(), build.check()), texts: Vec::new() }
+    Judged::of(programs::report_of(build.summary(), build.check()), Vec::new())
 }

@@ -12,6 +12,12 @@ use crate::util::fs::absolute;
 #[derive(Debug, Clone, Hash, serde::Serialize)]
 pub struct NamePattern(String);
 
+impl std::fmt::Display for NamePattern {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
 impl NamePattern {
     pub fn new(pattern: &str) -> NamePattern {
         NamePattern(pattern.to_owned())
@@ -21,6 +27,15 @@ impl NamePattern {
     pub fn matches(&self, symbol: &str, name: &str) -> bool {
         let without_parameters = name.match_indices('(').map(|(offset, _)| &name[..offset]);
         [symbol, name].into_iter().chain(without_parameters).any(|text| self.matches_whole(text))
+    }
+
+    /// The edits from the pattern to a name that it does not match, and that name as a pattern would have it.
+    /// A path that was left out counts as one.
+    pub fn distance(&self, name: &str) -> (usize, String) {
+        let name: &str = if self.0.contains('(') { name } else { name.split('(').next().unwrap_or(name) };
+        let [own, other]: [&str; 2] = [&self.0, name].map(|it| it.rsplit("::").next().unwrap_or(it));
+        let whole: usize = strsim::osa_distance(&self.0, name);
+        (whole.min(1 + strsim::osa_distance(own, other)).max(1), name.to_owned())
     }
 
     fn matches_whole(&self, text: &str) -> bool {

@@ -13,6 +13,7 @@ use crate::forecast::bottom_up::Forecast;
 use crate::forecast::call_copy::{CallCopy, End};
 use crate::program::call_site::{CallSite, Function};
 use crate::program::stage::Stage;
+use crate::program::version::Source;
 use crate::program::{CallId, EdgeId, Program};
 use crate::rules::explanation::{Cause, Explanation, Mark, Subject};
 use crate::rules::verdict::{Judgement, assumed_cpu};
@@ -92,6 +93,9 @@ fn what_follows(call: &CallSite<'_>, candidate: &Candidate, depends_on: Option<S
             format!("That inner call is inlined into {callee} first, which lifts the refusal.")
         }
         (Status::Allowed, _) if candidate.rule.kind != Kind::Eligible => return None,
+        (Status::Allowed, _) if call.caller.unit.is_stripped => {
+            "The IR has no attributes and no target triple, so what the real build does with the call, and why, is not known.".to_owned()
+        }
         (Status::Allowed, End::TooCostly) if call.caller.unit.stage == Stage::Optimized => {
             amdgpu_block_limit::doubt(call).unwrap_or_else(|| {
                 "The IR is optimised and the call is still there, so LLVM found it too costly.".to_owned()
@@ -132,9 +136,18 @@ fn what_follows(call: &CallSite<'_>, candidate: &Candidate, depends_on: Option<S
 
 fn llvm_says(call: &CallSite<'_>, judgement: &Judgement) -> Option<String> {
     let first = judgement.blockers.first().filter(|first| first.objection.certain)?;
-    Some(match first.objection.reason {
-        Some(reason) => format!("LLVM {} says \"{reason}\".", call.llvm),
-        None => "LLVM skips such a call without a remark.".to_owned(),
+    let Some(reason) = first.objection.reason else {
+        return Some("LLVM skips such a call without a remark.".to_owned());
+    };
+    Some(match call.program.version.source {
+        Source::Assumed | Source::Newer(_) => {
+            format!("By the rules of LLVM {}, the reason is \"{reason}\".", call.llvm)
+        }
+        // No inliner has seen this call yet.
+        source if source == Source::Forecast || call.crosses_modules() => {
+            format!("LLVM {} would say \"{reason}\".", call.llvm)
+        }
+        _ => format!("LLVM {} says \"{reason}\".", call.llvm),
     })
 }
 

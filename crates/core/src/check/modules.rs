@@ -41,6 +41,33 @@ pub(super) fn unoptimized(program: &Program<'_>) -> Vec<Diagnosis> {
     firsts.iter().map(diagnose).collect()
 }
 
+/// One warning for each module that has lost its attributes, if it has a call that they could decide.
+pub(super) fn stripped(program: &Program<'_>) -> Vec<Diagnosis> {
+    if !program.units.iter().any(|unit| unit.is_stripped) {
+        return Vec::new();
+    }
+    let model: Model<'_> = Model::new(program);
+    let callees = program.definitions().filter(|&function| program.graph[function].callers > 0);
+    let mut firsts: Vec<Function<'_>> =
+        callees.map(|it| model.function(it)).filter(|it| it.unit.is_stripped).collect();
+    firsts.dedup_by_key(|function| program.unit_index(function.id));
+    let diagnose = |function: &Function<'_>| {
+        let title: String = format!(
+            "{} has no attributes and no target triple, so its calls cannot be judged",
+            function.unit.name
+        );
+        let label: Label = labels::of_function(function, &[], "is the first callee concerned");
+        Diagnosis {
+            severity: Severity::Warning,
+            remedies: vec![Remedy::advice(
+                "save the whole IR; in Compiler Explorer, turn off the filters of the LLVM IR view",
+            )],
+            ..Diagnosis::about(function, &report::STRIPPED_IR, title, label)
+        }
+    };
+    firsts.iter().map(diagnose).collect()
+}
+
 /// One warning for each module and each gap in our data.
 pub(super) fn undecided(model: &Model<'_>, edges: &[EdgeId]) -> Vec<Diagnosis> {
     let mut gaps: BTreeMap<(usize, String), (EdgeId, u32)> = BTreeMap::new();

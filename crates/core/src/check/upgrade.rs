@@ -1,7 +1,7 @@
 //! Forecasts which verdicts change under another LLVM.
 
 use super::candidates::{Candidate, Scope};
-use crate::finding::diagnosis::Diagnosis;
+use crate::finding::diagnosis::{Diagnosis, Status};
 use crate::program::Program;
 use crate::program::call_site::Model;
 use crate::rules::verdict::{Judgement, Verdict};
@@ -36,7 +36,9 @@ pub(super) fn diagnoses(now: &Program<'_>, llvm: u32) -> Vec<Diagnosis> {
                 .words
                 .facts([("verdict_before", old.as_str().into()), ("llvm_before", u64::from(was).into())]);
             // A call that is lost in the upgrade is news, even where the refusal alone would be a note.
-            if new == Verdict::Unknown || new == Verdict::Refused && diagnosis.outcome != Outcome::Resolves {
+            // One that is refused only until the callee's own calls are inlined is not lost.
+            let is_lost: bool = new == Verdict::Refused && diagnosis.outcome != Outcome::Resolves;
+            if (is_lost || new == Verdict::Unknown) && candidate.status != Status::RefusedAtFirst {
                 diagnosis.severity = diagnosis.severity.max(Severity::Warning);
             }
         },

@@ -23,7 +23,9 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub(crate) fn of(module: &Module) -> Self {
+    /// Tells it from the marks that the front end and the optimiser leave.
+    #[must_use]
+    pub fn of(module: &Module) -> Self {
         Self::with_flags(module, &module.attributes.sets().map(Flags::of).collect::<Vec<Flags>>())
     }
 
@@ -48,6 +50,23 @@ impl Stage {
             Self::BeforeInlining
         }
     }
+}
+
+/// Whether a compiler wrote the text, and a filter then took out its triple and its function attributes.
+pub(crate) fn is_stripped(module: &Module) -> bool {
+    let lists = || module.functions().map(|(_, _, function)| module.attributes.list(function.attributes));
+    // People who write IR by hand leave this out, and clang and rustc put it on nearly every value.
+    let has_mark = |list: &inlinewhy_ir::AttributeList| {
+        let sets = list.parameters.iter().chain([&list.result]);
+        sets.flat_map(|&set| module.attributes.set(set)).any(|attribute| &*attribute.name == "noundef")
+    };
+    module.encoding == inlinewhy_ir::Encoding::Text
+        && module.triple.is_empty()
+        && lists().all(|list| module.attributes.set(list.function).is_empty())
+        && (lists().any(has_mark)
+            || module
+                .functions()
+                .any(|(_, symbol, _)| symbol.dso_local && symbol.linkage == Linkage::External))
 }
 
 /// Counts of defined functions.

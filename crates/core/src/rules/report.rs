@@ -23,6 +23,22 @@ pub(crate) static UNOPTIMIZED_MODULE: Rule = Rule::without_check(
      or `-C no-prepopulate-passes`.",
 );
 
+pub(crate) static STRIPPED_IR: Rule = Rule::without_check(
+    "stripped-ir",
+    "A compiler's IR has lost its attributes",
+    "The text comes from a compiler, but has no target triple and no function attributes. Compiler Explorer \
+     removes both by default. Most rules read them, so the verdicts are not those of the real build.",
+    "Save the whole IR. In Compiler Explorer, turn off the filters of the LLVM IR view.",
+);
+
+pub(crate) static UNMATCHED_REQUIREMENT: Rule = Rule::without_check(
+    "unmatched-must-inline",
+    "A name under `[[must-inline]]` matches no function",
+    "The run covered the whole project, and no function has this name, so the entry guards nothing.",
+    "Correct the name, or remove the entry. A name has its whole path, such as `my_crate::module::function`, \
+     and `*` stands for any text.",
+);
+
 pub(super) fn explain_eligible(call: &CallSite<'_>) -> Explanation {
     if call.forced() || call.flattened() {
         return Explanation::new(Cause::Call, "The call is forced, and no rule stops it.");

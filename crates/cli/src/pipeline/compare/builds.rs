@@ -104,9 +104,18 @@ fn compare_pair(pipeline: &Pipeline, pair: &Pair) -> Comparison {
     }
     let name: &str = pair.iter().flatten().last().map_or("", |file| &file.name);
     let compared: Result<(), InputError> = parallel::guarded(name, || {
-        let [old, new]: [Build<'_>; 2] = both(pipeline, [&old, &new], link);
+        let modules: [&[LoadedModule]; 2] = [&old, &new];
+        let [old, new]: [Build<'_>; 2] = both(pipeline, modules, link);
         comparison.old.append(run::check(&old).report);
         comparison.new.append(run::check(&new).report);
+        // The pair says which code is the same, whatever its files are called.
+        let is_optimized: bool = !comparison.new.summary.is_all_unoptimized();
+        for loaded in modules.into_iter().flatten().filter(|_| !modules[1].is_empty()) {
+            comparison.new.coverage.add_module(&loaded.name, &loaded.name, is_optimized);
+        }
+        for loaded in modules[0] {
+            comparison.old.coverage.add_module(&loaded.name, &loaded.name, true);
+        }
         for change in inlinewhy_core::diff(old.programs(), new.programs()) {
             comparison.changes_of(change.is_minor).push(change.into());
         }
