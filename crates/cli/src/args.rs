@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use inlinewhy_core::{Question, SourceLine};
 use inlinewhy_targets::{NEWEST_LLVM, OLDEST_LLVM};
 
 use crate::util::fs::has_extension;
@@ -70,6 +71,30 @@ pub enum Extent {
     Files,
     /// A whole build.
     Whole,
+}
+
+/// Which calls to explain.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Which calls")]
+pub struct QuestionArgs {
+    /// Only calls in this function: a symbol, or part of a demangled name
+    #[arg(long, value_name = "NAME")]
+    caller: Option<String>,
+    /// Only calls to this function: a symbol, or part of a demangled name
+    #[arg(long, value_name = "NAME")]
+    callee: Option<String>,
+    /// Only the calls on this line
+    #[arg(long, value_name = "FILE:LINE")]
+    at: Option<SourceLine>,
+}
+
+impl QuestionArgs {
+    pub fn question(&self) -> Question {
+        let mut question: Question = Question::default();
+        (question.caller, question.callee, question.at) =
+            (self.caller.clone(), self.callee.clone(), self.at.clone());
+        question
+    }
 }
 
 /// How to judge IR.

@@ -5,6 +5,7 @@ pub mod cargo;
 pub mod compare;
 mod compiled;
 pub mod coverage;
+pub mod explain;
 pub mod programs;
 pub mod run;
 pub mod shard;

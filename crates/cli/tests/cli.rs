@@ -212,7 +212,7 @@ fn explain_shows_eligible_calls_and_writes_a_reproducer() {
     project.write("clean.ll", CLEAN);
     assert_eq!(project.json("explain clean.ll --llvm 22 --callee lea")["findings"][0]["rule"], "eligible");
     let run = project.run("explain clean.ll --callee absent");
-    assert!(run.status == 2 && run.stderr.contains("no call matches"), "{run:?}");
+    assert!(run.status == 2 && run.stderr.contains("no function matches `absent`"), "{run:?}");
     project.run("explain build --callee shuffle_epi8 --reproducer small.ll");
     assert!(project.run("edges small.ll --llvm 22").stdout.starts_with("refused"));
 }

@@ -44,6 +44,7 @@ fn a_finding_is_fixed_when_its_code_was_checked_again_under_any_name() {
         folder.write(name, mended("a.c"));
         let run = folder.run(SCAN);
         assert!(run.status == 0 && run.stdout.contains("1 fixed"), "{name}: {}", run.text());
+        assert_eq!(folder.json(SCAN)["fixed"][0]["module"], "build/a.ll");
     }
 }
 

@@ -258,7 +258,7 @@ fn nothing_is_dropped_in_silence() {
     let run = folder.run("triage empty.log");
     let (status, text) = (run.status, run.words());
     assert!(
-        status == 0 && text.contains("-Rpass-missed=inline") && text.contains("-Cremark=inline"),
+        status == 2 && text.contains("-Rpass-missed=inline") && text.contains("-Cremark=inline"),
         "{text}"
     );
     let text = folder.run("triage broken.log").words();

@@ -1,5 +1,7 @@
 //! A build: modules, how they are linked, and their IR before and after inlining.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,6 +26,8 @@ pub enum Linking {
     Crate,
 }
 
+pub(crate) type Finder<'a> = &'a dyn Fn(&Program<'_>) -> Vec<Diagnosis>;
+
 /// The modules of one compilation or link.
 ///
 /// What stays a call is read off the optimised IR. The IR before inlining adds only what has left no
@@ -37,6 +41,7 @@ pub struct Build<'m> {
     programs: Vec<Program<'m>>,
     /// The same code before inlining.
     earlier: Vec<Unit<'m>>,
+    earlier_programs: OnceLock<Vec<Program<'m>>>,
     /// Whether `latest` has only IR before inlining.
     is_unfinished: bool,
 }
@@ -58,8 +63,17 @@ impl<'m> Build<'m> {
             latest.retain(|unit| unit.stage.is_none());
             latest.append(&mut earlier);
         }
+        latest.iter_mut().for_each(|unit| unit.is_linked = linking == Linking::Crate);
         let programs: Vec<Program<'m>> = programs(&latest, linking, options);
-        Self { options: options.clone(), linking, latest, programs, earlier, is_unfinished }
+        Self {
+            options: options.clone(),
+            linking,
+            latest,
+            programs,
+            earlier,
+            earlier_programs: OnceLock::new(),
+            is_unfinished,
+        }
     }
 
     /// Says that a link optimises this code again, and is checked too. The calls that stay are then the
@@ -79,6 +93,11 @@ impl<'m> Build<'m> {
         &self.programs
     }
 
+    /// The programs of the same code before inlining.
+    pub(crate) fn earlier_programs(&self) -> &[Program<'m>] {
+        self.earlier_programs.get_or_init(|| programs(&self.earlier, self.linking, &self.options))
+    }
+
     /// The totals of the latest IR.
     #[must_use]
     pub fn summary(&self) -> Summary {
@@ -89,6 +108,7 @@ impl<'m> Build<'m> {
             summary.calls += part.calls;
             summary.unoptimized_modules += part.unoptimized_modules;
             summary.notices.extend(part.notices);
+            part.stays.into_iter().for_each(|(rule, calls)| *summary.stays.entry(rule).or_default() += calls);
         }
         summary
     }
@@ -100,24 +120,31 @@ impl<'m> Build<'m> {
     }
 
     pub(crate) fn diagnoses(&self) -> Vec<Diagnosis> {
-        let mut diagnoses: Vec<Diagnosis> = self.diagnose(&self.latest, &self.programs);
-        let earlier: Vec<Program<'m>> = programs(&self.earlier, self.linking, &self.options);
-        before_after::drop_unfounded_remedies(&mut diagnoses, &earlier);
-        let mut forced: Vec<Diagnosis> = self.diagnose(&self.earlier, &earlier);
+        self.diagnose_stages(&|program| program.diagnoses())
+    }
+
+    /// What `find` gives for the latest IR, and the forced inlines that it gives for the earlier.
+    pub(crate) fn diagnose_stages(&self, find: Finder<'_>) -> Vec<Diagnosis> {
+        let mut diagnoses: Vec<Diagnosis> = self.diagnose(&self.latest, &self.programs, find);
+        before_after::drop_unfounded_remedies(&mut diagnoses, self.earlier_programs());
+        let mut forced: Vec<Diagnosis> = self.diagnose(&self.earlier, self.earlier_programs(), find);
         forced.retain(|diagnosis| diagnosis.outcome == Outcome::Forced);
         before_after::merge(diagnoses, forced)
     }
 
     /// The programs of one stage: each alone, where its calls are certain, and then the calls between them.
-    fn diagnose(&self, units: &[Unit<'m>], programs: &[Program<'m>]) -> Vec<Diagnosis> {
+    fn diagnose(&self, units: &[Unit<'m>], programs: &[Program<'m>], find: Finder<'_>) -> Vec<Diagnosis> {
         let is_split: bool = self.linking == Linking::Crate && units.len() > 1;
         let linked: Vec<Program<'m>> =
             if is_split { Program::link_units(units, &self.options) } else { Vec::new() };
         // These come first: they know the callee's body, which its caller's module does not.
-        let across =
-            linked.iter().flat_map(Program::diagnoses).filter(|it| it.details.callee_module.is_some());
+        let across: Vec<Diagnosis> =
+            linked.iter().flat_map(find).filter(|it| it.details.callee_module.is_some()).collect();
+        let pair = |it: &Diagnosis| (it.caller.clone(), it.callee.clone());
+        let answered: FxHashSet<_> = across.iter().map(pair).collect();
+        let is_open = |it: &Diagnosis| it.severity > Severity::Note || !answered.contains(&pair(it));
         let mut diagnoses: Vec<Diagnosis> =
-            before_after::merge(across.collect(), programs.iter().flat_map(Program::diagnoses));
+            before_after::merge(across, programs.iter().flat_map(find).filter(is_open));
         demote_discarded(&mut diagnoses, || {
             programs.iter().chain(&linked).flat_map(Program::discarded).collect()
         });

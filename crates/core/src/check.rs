@@ -8,6 +8,7 @@ mod modules;
 pub(crate) mod not_followed;
 mod reproducer;
 mod severity;
+mod stays;
 mod summary;
 mod upgrade;
 
@@ -16,9 +17,9 @@ use rayon::prelude::*;
 use self::candidates::{Candidate, Gathered, Scope};
 use crate::finding::diagnosis::Diagnosis;
 use crate::finding::render;
+use crate::program::Program;
 use crate::program::call_site::Model;
-use crate::program::{FunctionId, Program};
-use crate::symbol;
+use crate::question::{Question, Selection};
 use crate::types::{Finding, Severity};
 
 /// Below this many findings, starting threads costs more than it saves.
@@ -47,30 +48,12 @@ impl Program<'_> {
     /// demangled name. `caller` also matches a function that the call only passes through.
     #[must_use]
     pub fn explain(&self, caller: Option<&str>, callee: Option<&str>) -> Vec<Finding> {
-        let callees: Vec<bool> = self.matching(callee);
-        let callers: Vec<bool> = self.matching(caller);
-        let wanted = |candidate: &Candidate| {
-            let inlined = || {
-                diagnose::via(self, candidate).iter().any(|name| {
-                    caller.is_some_and(|caller| name.name.contains(caller) || name.symbol == caller)
-                })
-            };
-            callees[self.callee(candidate.edge()).index()]
-                && (callers[candidate.copy.holder.index()] || inlined())
-        };
-        render::ranked(self.diagnose_with(Scope::Everything, caller.map(|_| &*callers), &wanted, &|_, _| {}))
+        let [caller, callee] = [caller, callee].map(|name| name.map(str::to_owned));
+        render::ranked(self.answers(&Question { caller, callee, at: None }))
     }
 
-    /// For each function, whether a name picks it. An exact symbol picks only itself.
-    pub(crate) fn matching(&self, name: Option<&str>) -> Vec<bool> {
-        let functions = self.graph.node_indices();
-        let Some(name) = name else { return functions.map(|_| true).collect() };
-        let exact: bool = functions.clone().any(|function| self.symbol(function) == name);
-        let picks = |function: FunctionId| match self.symbol(function) {
-            symbol if exact => symbol == name,
-            symbol => symbol::demangle(symbol).contains(name),
-        };
-        functions.map(picks).collect()
+    pub(crate) fn answers(&self, question: &Question) -> Vec<Diagnosis> {
+        self.diagnose_with(Scope::Everything, Some(&Selection::new(self, question)), &|_| true, &|_, _| {})
     }
 
     pub(crate) fn diagnose(
@@ -81,17 +64,17 @@ impl Program<'_> {
         self.diagnose_with(scope, None, wanted, &|_, _| {})
     }
 
-    /// The diagnoses of the `wanted` candidates, each passed through `amend`.
+    /// The diagnoses of the `wanted` candidates among those `asked` about, each passed through `amend`.
     pub(crate) fn diagnose_with(
         &self,
         scope: Scope,
-        callers: Option<&[bool]>,
+        asked: Option<&Selection<'_>>,
         wanted: &(dyn Fn(&Candidate) -> bool + Sync),
         amend: &(dyn Fn(&Candidate, &mut Diagnosis) + Sync),
     ) -> Vec<Diagnosis> {
         let model: Model<'_> = Model::new(self);
         let Gathered { forecast, candidates, undecided, not_followed } =
-            candidates::gather(&model, scope, callers);
+            candidates::gather(&model, scope, asked);
         let least: Severity = if scope == Scope::Alarms { Severity::Warning } else { Severity::Note };
         let diagnose = |candidate: &Candidate| {
             let mut diagnosis: Diagnosis =

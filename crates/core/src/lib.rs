@@ -35,11 +35,17 @@ mod types;
 
 mod symbol;
 
+mod log;
+
+mod compile_flags;
+
 mod options;
 
 mod program;
 
 mod source;
+
+mod question;
 
 mod cost;
 
@@ -53,18 +59,23 @@ mod check;
 
 mod build;
 
+mod answer;
+
 pub mod triage;
 
 mod diff;
 
 mod registry;
 
+pub use answer::Answer;
 pub use build::{Build, Linking};
+pub use compile_flags::{CompileFlags, Driver, Lto};
 pub use diff::diff;
 pub use options::{CallFilter, Options};
 pub use program::Program;
 pub use program::input::{Input, Unit};
 pub use program::stage::Stage;
+pub use question::{Question, SourceLine};
 pub use rules::edges::Edge;
 pub use rules::verdict::Verdict;
 pub use symbol::demangle;

@@ -54,6 +54,8 @@ pub struct Program<'m> {
     /// Every input of a link, for any target; empty for a module on its own.
     pub(crate) linked_with: Vec<Input<'m>>,
     by_name: OnceLock<FxHashMap<String, FunctionId>>,
+    /// For each edge, whether no rule objects to it, once the rules have been run.
+    pub(crate) unopposed: OnceLock<Vec<bool>>,
 }
 
 /// One module of a program.
@@ -63,6 +65,8 @@ pub(crate) struct ProgramModule<'m> {
     pub module: &'m Module,
     pub stage: Stage,
     pub is_stripped: bool,
+    /// As it was handed to us.
+    pub given: Unit<'m>,
     /// The flags of each attribute set.
     pub flags: Vec<Flags>,
     pub semantic_interposition: bool,
@@ -105,7 +109,7 @@ impl<'m> Program<'m> {
     }
 
     pub(crate) fn of_unit(unit: Unit<'m>, options: &Options) -> Self {
-        Self::build(&[unit.input], &options.completed_by(&[unit]), Version::of(&[unit.input], options))
+        Self::build(&[unit], &options.completed_by(&[unit]), Version::of(&[unit.input], options))
     }
 
     /// Resolves calls across modules as LTO would. Gives one program for each target among the
@@ -121,7 +125,7 @@ impl<'m> Program<'m> {
             let beside = units.iter().filter(|unit| link::gpu(unit).is_none_or(|own| Some(own) == gpu));
             Self {
                 linked_with: beside.map(|unit| unit.input).collect(),
-                ..Self::build(&inputs, &options.completed_by(&group), Version::of(&inputs, options))
+                ..Self::build(&group, &options.completed_by(&group), Version::of(&inputs, options))
             }
         };
         link::by_target(units).into_iter().map(link).collect()
@@ -139,12 +143,12 @@ impl<'m> Program<'m> {
 
     /// The same program under the rules of another LLVM.
     pub(crate) fn under(&self, llvm: u32) -> Self {
-        let inputs: Vec<Input<'m>> =
-            self.units.iter().map(|unit| Input { name: unit.name, module: unit.module }).collect();
-        Self::build(&inputs, &self.options, Version::forecast(llvm))
+        let units: Vec<Unit<'m>> = self.units.iter().map(|unit| unit.given).collect();
+        Self::build(&units, &self.options, Version::forecast(llvm))
     }
 
-    fn build(inputs: &[Input<'m>], options: &Options, version: Version) -> Self {
+    fn build(units: &[Unit<'m>], options: &Options, version: Version) -> Self {
+        let inputs: Vec<Input<'m>> = units.iter().map(|unit| unit.input).collect();
         let symbols: usize = inputs.iter().map(|input| input.module.symbols().len()).sum();
         let graph: DiGraph<Node<'m>, u32> = DiGraph::with_capacity(symbols, 0);
         let mut program: Self = Self {
@@ -155,9 +159,10 @@ impl<'m> Program<'m> {
             graph,
             linked_with: Vec::new(),
             by_name: OnceLock::new(),
+            unopposed: OnceLock::new(),
         };
-        for (input, resolved) in inputs.iter().zip(link::resolve(inputs)) {
-            program.add_unit(*input, resolved);
+        for (unit, resolved) in units.iter().zip(link::resolve(&inputs)) {
+            program.add_unit(*unit, resolved);
         }
         for function in program.graph.node_indices() {
             program.add_uses(function);
@@ -165,8 +170,8 @@ impl<'m> Program<'m> {
         program
     }
 
-    fn add_unit(&mut self, input: Input<'m>, resolved: Vec<FunctionId>) {
-        let module: &'m Module = input.module;
+    fn add_unit(&mut self, given: Unit<'m>, resolved: Vec<FunctionId>) {
+        let Input { name, module } = given.input;
         let mut machine: Machine =
             Machine::new(&module.triple, self.version.llvm, self.options.cpu.as_deref());
         machine.reads_denormal_strings =
@@ -198,9 +203,16 @@ impl<'m> Program<'m> {
             });
         }
         self.units.push(ProgramModule {
-            name: input.name,
+            name,
             module,
-            stage: Stage::with_flags(module, &flags),
+            stage: match Stage::with_flags(module, &flags) {
+                // The optimiser may leave no trace on a small module.
+                Stage::BeforeInlining if given.stage == Some(Stage::Optimized) && given.flags.is_some() => {
+                    Stage::Optimized
+                }
+                stage => stage,
+            },
+            given,
             is_stripped: stage::is_stripped(module),
             flags,
             semantic_interposition: module.flag("SemanticInterposition").is_some_and(|value| value != 0),

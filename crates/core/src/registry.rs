@@ -7,8 +7,8 @@ use crate::check::not_followed;
 use crate::diff::{changed_attribute, dropped_attribute};
 use crate::finding::must_inline;
 use crate::rules;
-use crate::rules::{Rule, report, x86_call_abi_erased};
-use crate::triage::{pages, too_costly};
+use crate::rules::{Rule, report, too_costly, x86_call_abi_erased};
+use crate::triage::pages;
 
 static NO_REFUSALS: &[&Rule] = &[
     &x86_call_abi_erased::RULE,

@@ -48,6 +48,7 @@ pub(crate) mod shared;
 pub(crate) mod sme_state;
 pub(crate) mod stack_size_limit;
 pub(crate) mod strictfp_callee;
+pub(crate) mod too_costly;
 pub(crate) mod unequal_target_feature;
 pub(crate) mod uninlinable_intrinsic;
 pub(crate) mod unknown_target;

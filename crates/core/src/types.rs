@@ -221,6 +221,8 @@ pub struct Summary {
     pub calls: u64,
     /// The modules that were built at `-O0` or `opt-level=0`.
     pub unoptimized_modules: u64,
+    /// The calls that are sure to stay, by the id of their rule.
+    pub stays: BTreeMap<&'static str, u64>,
     /// Sentences that a report shows once, such as which LLVM was assumed.
     pub notices: Vec<String>,
 }

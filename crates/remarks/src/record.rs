@@ -54,6 +54,7 @@ impl Record {
                 location: Location::new(&self.file, self.line, self.column),
                 hotness: self.hotness,
                 is_garbled: false,
+                threshold: sentence::threshold(clause),
             })),
             None => {
                 let text: String = format!("a record of '{}' in '{}'{clause}", self.callee, self.caller);

@@ -89,6 +89,7 @@ fn parse(line: &str) -> Option<Remark<'_>> {
         location,
         hotness,
         is_garbled: garbled.is_some(),
+        threshold: threshold(line),
     })
 }
 
@@ -109,19 +110,24 @@ fn without_trailer(line: &str) -> (&str, Option<u64>) {
     (line, hotness)
 }
 
+fn number(clause: &str, key: &str) -> Option<i64> {
+    let rest: &str = clause.split_once(key)?.1;
+    rest[..rest.find([',', ')'])?].parse().ok()
+}
+
+pub(crate) fn threshold(clause: &str) -> Option<i64> {
+    number(clause, "threshold=")
+}
+
 /// Reads what follows the caller's name and its closing quote.
 pub(crate) fn decision(inlined: bool, clause: &str) -> Option<Decision<'_>> {
-    let number = |key: &str| -> Option<i64> {
-        let rest: &str = clause.split_once(key)?.1;
-        rest[..rest.find([',', ')'])?].parse().ok()
-    };
     if inlined {
         let is_whole: bool =
             ["(cost=", "always inline", " at callsite "].iter().any(|part| clause.contains(part));
-        return is_whole.then(|| Decision::Inlined { cost: number("(cost=") });
+        return is_whole.then(|| Decision::Inlined { cost: number(clause, "(cost=") });
     }
     if clause.starts_with(" because too costly") {
-        return Some(Decision::TooCostly { cost: number("(cost=")?, threshold: number("threshold=")? });
+        return Some(Decision::TooCostly { cost: number(clause, "(cost=")?, threshold: threshold(clause)? });
     }
     let reason: &str = match clause.strip_prefix(" because it should never be inlined") {
         Some(rest) => rest.strip_prefix(" (cost=never): ")?,

@@ -79,6 +79,12 @@ impl Coverage {
         modules.insert(key(name), stem(source));
     }
 
+    /// Records a module that is identical to the one that `original` is on.
+    pub fn add_copy(&mut self, name: &str, original: &Coverage) {
+        self.checked.extend(original.checked.values().map(|source| (key(name), source.clone())));
+        self.unoptimized.extend(original.unoptimized.values().map(|source| (key(name), source.clone())));
+    }
+
     pub(crate) fn append(&mut self, other: Coverage) {
         self.checked.extend(other.checked);
         self.unoptimized.extend(other.unoptimized);

@@ -31,11 +31,13 @@ pub struct Options {
     pub grouped: bool,
     /// For a corpus: how many root causes to draw, and how many rows the tables after them have.
     pub top: Option<usize>,
+    /// How to see the calls that stay, as the end of a sentence. With it, the closing line counts them.
+    pub how_to_explain: Option<String>,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { color: false, width: 100, grouped: true, top: None }
+        Options { color: false, width: 100, grouped: true, top: None, how_to_explain: None }
     }
 }
 
@@ -85,7 +87,8 @@ pub fn write(
         || !groups.is_empty()
         || report.shard.is_some()
     {
-        writeln!(page.out, "{}", totals(report, &groups))?;
+        let stays: Option<String> = options.how_to_explain.as_ref().and_then(|how| stays(report, how));
+        writeln!(page.out, "{}{}", totals(report, &groups), stays.unwrap_or_default())?;
     }
     Ok(())
 }
@@ -256,5 +259,27 @@ pub(crate) fn totals(report: &Report, groups: &[Group<'_>]) -> String {
         return format!("Found {line}.");
     }
     let (calls, modules): (u64, u64) = (report.summary.calls, report.summary.modules);
+    if report.summary.functions + calls == 0 && report.findings.is_empty() {
+        return format!("Found no function to check in {}.", count(modules, "module"));
+    }
     format!("Checked {} in {}: {line}.", count(calls, "call"), count(modules, "module"))
+}
+
+/// " 12 calls stay (9 too-costly, 3 no-definition): ...".
+fn stays(report: &Report, how_to_explain: &str) -> Option<String> {
+    const MAX_CAUSES: usize = 4;
+    let mut causes: Vec<(&str, u64)> =
+        report.summary.stays.iter().map(|(rule, &calls)| (&**rule, calls)).collect();
+    causes.sort_by_key(|&(_, calls)| std::cmp::Reverse(calls));
+    let sum =
+        |causes: &[(&str, u64)]| causes.iter().fold(0, |sum: u64, (_, calls)| sum.saturating_add(*calls));
+    let total: u64 = Some(sum(&causes)).filter(|&total| total > 0)?;
+    if causes.len() > MAX_CAUSES {
+        let rest: u64 = sum(&causes.split_off(MAX_CAUSES - 1));
+        causes.push(("for other reasons", rest));
+    }
+    let causes: Vec<String> =
+        causes.iter().map(|(rule, calls)| format!("{} {}", digits(*calls), printable(rule))).collect();
+    let verb: &str = if total == 1 { "stays" } else { "stay" };
+    Some(format!(" {} {verb} ({}); {how_to_explain}.", count(total, "call"), causes.join(", ")))
 }

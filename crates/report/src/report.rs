@@ -1,5 +1,6 @@
 //! The document that every command but `edges` writes.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
@@ -79,6 +80,8 @@ pub struct Summary {
     pub files_without_bitcode: u64,
     /// Findings that the settings allow, and that the report leaves out.
     pub allowed: u64,
+    /// The calls that are sure to stay, by rule.
+    pub stays: BTreeMap<String, u64>,
     /// What `triage` read; `None` for other commands.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remarks: Option<crate::Remarks>,
@@ -177,6 +180,11 @@ impl Summary {
         self.duplicate_modules = operation(self.duplicate_modules, other.duplicate_modules);
         self.files_without_bitcode = operation(self.files_without_bitcode, other.files_without_bitcode);
         self.allowed = operation(self.allowed, other.allowed);
+        for (rule, &calls) in &other.stays {
+            let own: &mut u64 = self.stays.entry(rule.clone()).or_default();
+            *own = operation(*own, calls);
+        }
+        self.stays.retain(|_, calls| *calls > 0);
     }
 
     fn add(&mut self, other: &Summary) {

@@ -2,26 +2,23 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use inlinewhy_core::Build;
+use anyhow::{Context, Result};
+use inlinewhy_core::{Build, Question};
 
-use crate::args::{JudgeArgs, Loader, OutputArgs, ReportArgs, SourceArgs};
+use crate::args::{JudgeArgs, Loader, OutputArgs, QuestionArgs, ReportArgs, SourceArgs};
 use crate::output::Status;
 use crate::output::report::Reporter;
+use crate::pipeline::Pipeline;
+use crate::pipeline::explain::Inquiry;
 use crate::pipeline::run::{Judged, Task};
-use crate::pipeline::{Pipeline, programs};
 use crate::util::stderr;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Only calls in this function: a symbol, or part of a demangled name
-    #[arg(long, value_name = "NAME")]
-    caller: Option<String>,
-    /// Only calls to this function: a symbol, or part of a demangled name
-    #[arg(long, value_name = "NAME")]
-    callee: Option<String>,
+    #[command(flatten)]
+    question: QuestionArgs,
     /// Also write a minimal .ll file that shows the first matching refusal under opt
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
     reproducer: Option<PathBuf>,
     #[command(flatten)]
     source: SourceArgs,
@@ -35,14 +32,15 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     args.report.all = true;
     let reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(args.source.extent());
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None);
-    let (caller, callee): (Option<&str>, Option<&str>) = (args.caller.as_deref(), args.callee.as_deref());
+    let inquiry: Inquiry = Inquiry::new(args.question.question());
+    let Question { caller, callee, .. } = &inquiry.question;
+    let (caller, callee): (Option<&str>, Option<&str>) = (caller.as_deref(), callee.as_deref());
     let explain = |build: &Build<'_>| {
-        let findings = build.programs().iter().flat_map(|program| program.explain(caller, callee));
         let mut reproducers =
             build.programs().iter().filter_map(|program| program.reproducer(caller, callee));
         let reproducer: Option<String> = args.reproducer.as_ref().and_then(|_| reproducers.next());
         let texts: Vec<Vec<u8>> = Vec::from_iter(reproducer.map(String::into_bytes));
-        Judged::of(programs::report_of(build.summary(), findings), texts)
+        Judged { texts, ..inquiry.ask(build) }
     };
 
     let mut reproducer: Option<Vec<u8>> = None;
@@ -51,13 +49,10 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
         reproducer.get_or_insert(text);
         true
     })?;
-    let is_unmatched: bool =
-        report.findings.is_empty() && report.summary.modules > 0 && caller.or(callee).is_some();
+    if report.errors.is_empty() {
+        inquiry.ensure_answered()?;
+    }
     let status: Status = reporter.emit_each(report, &roots)?;
-    ensure!(
-        !is_unmatched,
-        "no call matches. In optimised IR, a call that was inlined is gone; `inlinewhy edges` lists those that are left"
-    );
     if let Some(path) = &args.reproducer {
         let text: Vec<u8> = reproducer.context("no matching call is refused, so there is no reproducer")?;
         let destination: OutputArgs =

@@ -27,7 +27,7 @@ const BUILD_FILES: [&str; 8] = [
     "inlinewhy.toml",
 ];
 /// The arguments whose values are only names, or are written to.
-const NO_INPUTS: [&str; 6] = ["output", "reproducer", "format", "color", "caller", "callee"];
+const NO_INPUTS: [&str; 7] = ["at", "output", "reproducer", "format", "color", "caller", "callee"];
 
 /// Looks at every argument of the subcommand, so that one added later is covered too.
 pub fn protect_inputs(subcommand: &str, matches: &ArgMatches) -> Result<()> {

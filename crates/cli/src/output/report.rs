@@ -20,6 +20,8 @@ pub struct Reporter<'a> {
     pub settings: Settings,
     baseline: Option<Baseline>,
     top: Option<usize>,
+    /// For the closing line.
+    pub how_to_explain: &'static str,
     extent: Extent,
 }
 
@@ -41,7 +43,8 @@ impl<'a> Reporter<'a> {
             }
             None => None,
         };
-        Ok(Reporter { args, settings, baseline, top: None, extent: Extent::Files })
+        let how_to_explain: &str = "`inlinewhy explain` on the same input says why";
+        Ok(Reporter { args, settings, baseline, how_to_explain, top: None, extent: Extent::Files })
     }
 
     /// Makes the human report that on a corpus: the worst causes, and tables for the rest.
@@ -123,6 +126,7 @@ impl<'a> Reporter<'a> {
                 options.width = self.args.output.width();
                 options.grouped = grouped;
                 options.top = self.top;
+                options.how_to_explain = grouped.then(|| self.how_to_explain.to_owned());
                 human::write(report, &mut self.sources(report, inputs), &options, out)
             }
         });

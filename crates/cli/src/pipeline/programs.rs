@@ -62,6 +62,7 @@ pub fn report_of(summary: Summary, findings: impl IntoIterator<Item = impl Into<
     report.summary.modules = summary.modules;
     report.summary.functions = summary.functions;
     report.summary.calls = summary.calls;
+    report.summary.stays = summary.stays.into_iter().map(|(rule, calls)| (rule.to_owned(), calls)).collect();
     report.summary.unoptimized_modules = summary.unoptimized_modules;
     report
 }

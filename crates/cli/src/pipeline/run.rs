@@ -1,13 +1,13 @@
 //! Does a command's work on each build among some files, and accounts for every file. Identical modules
 //! count once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::slice;
 use std::sync::{Mutex, PoisonError};
 
 use indicatif::ProgressBar;
 use inlinewhy_core::Build;
-use inlinewhy_report::{InputError, Report, ShardModule};
+use inlinewhy_report::{Coverage, InputError, Report, ShardModule};
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Key, Stamp};
@@ -138,7 +138,7 @@ struct Tally<'a> {
     report: Report,
     /// The part of it that is on what `--keep` saved.
     kept: Report,
-    seen: HashSet<Digest>,
+    seen: HashMap<Digest, Coverage>,
     /// Each file, and whether it held any IR.
     files: HashMap<&'a str, (&'a InputFile, bool)>,
 }
@@ -149,11 +149,13 @@ impl<'a> Tally<'a> {
             self.files.entry(&file.name).or_insert((file, false)).1 |= empty.binary_search(&index).is_err();
         }
         for (index, Visit { identity, judged }) in visits.into_iter().enumerate() {
-            let is_first: bool = identity.as_ref().is_none_or(|(_, digest)| self.seen.insert(*digest));
-            let Some(judged) = judged.filter(|_| is_first) else {
+            let original = identity.as_ref().and_then(|(name, digest)| Some((name, self.seen.get(digest)?)));
+            original.inspect(|(name, original)| self.report.coverage.add_copy(name, original));
+            let Some(judged) = judged.filter(|_| original.is_none()) else {
                 self.report.summary.duplicate_modules += 1;
                 continue;
             };
+            self.seen.extend(identity.iter().map(|(_, digest)| (*digest, judged.report.coverage.clone())));
             if let (Some(shard), Some((name, digest))) = (&mut self.report.shard, identity) {
                 let position: (u64, u64) = (group[0].index as u64, index as u64);
                 shard.modules.push(ShardModule::new(

@@ -1,9 +1,11 @@
 //! Picks the calls that are worth a look, and finds where each of them ends.
 
+use std::cell::OnceCell;
 use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::stays;
 use crate::cost::estimate::Decision;
 use crate::finding::diagnosis::Status;
 use crate::forecast::bottom_up::Forecast;
@@ -13,8 +15,9 @@ use crate::program::call_site::{CallSite, Model};
 use crate::program::control_flow::Frequency;
 use crate::program::stage::Stage;
 use crate::program::{EdgeId, FunctionId, Program};
+use crate::question::Selection;
 use crate::rules::verdict::{Blocker, Judgement, Verdict};
-use crate::rules::{Kind, Rule, report, x86_call_abi_erased};
+use crate::rules::{Kind, Rule, x86_call_abi_erased};
 use crate::source::location;
 use crate::types::{Name, Outcome};
 
@@ -22,7 +25,7 @@ use crate::types::{Name, Outcome};
 pub(crate) enum Scope {
     /// What could be a warning or an error.
     Alarms,
-    /// Every refusal of a function that has a body.
+    /// Every call that is refused, or has stayed, although the callee has a body.
     Notes,
     Everything,
 }
@@ -80,8 +83,7 @@ pub(crate) struct Gathered<'a> {
     pub not_followed: Vec<EdgeId>,
 }
 
-/// `callers` are the functions that someone asked about by name.
-pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, callers: Option<&[bool]>) -> Gathered<'a> {
+pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, asked: Option<&Selection<'_>>) -> Gathered<'a> {
     let program: &Program<'_> = model.program;
     let names: Vec<OnceLock<Name>> = program
         .options
@@ -91,6 +93,7 @@ pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, callers: Option<&[b
         .collect();
     let name =
         |function: FunctionId| names[function.index()].get_or_init(|| Name::new(program.symbol(function)));
+    let unopposed: &[bool] = program.unopposed();
     let mut picked: Vec<PickedEdge> = program.map_edges(|edge| {
         let filter = program.options.must_inline.as_ref();
         let required: bool = filter.is_some_and(|filter| {
@@ -101,7 +104,7 @@ pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, callers: Option<&[b
                 name(program.caller(edge)),
             )
         });
-        PickedEdge::of(&model.edge(edge), edge, scope, required)
+        PickedEdge::of(&model.edge(edge), edge, unopposed[edge.index()], scope, required)
     });
     if scope == Scope::Alarms {
         // Calls to one callee can share a finding, so they stay or go together.
@@ -117,8 +120,7 @@ pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, callers: Option<&[b
     };
     let (undecided, picked): (Vec<PickedEdge>, Vec<PickedEdge>) =
         picked.into_iter().partition(|pick| pick.no_data && scope != Scope::Everything);
-    let (candidates, not_followed): (Vec<Candidate>, Vec<EdgeId>) =
-        follow_all(&forecast, picked, scope, callers);
+    let (candidates, not_followed): (Vec<Candidate>, Vec<EdgeId>) = follow_all(&forecast, picked, asked);
     Gathered {
         forecast,
         candidates,
@@ -136,6 +138,8 @@ fn is_required(program: &Program<'_>, edge: EdgeId, from: &dyn Fn(&Name) -> bool
 /// An edge that may lead to a finding.
 struct PickedEdge {
     edge: EdgeId,
+    /// Whether it gets a finding even if no rule is against it.
+    asked: bool,
     required: bool,
     needs_forecast: bool,
     no_data: bool,
@@ -144,15 +148,24 @@ struct PickedEdge {
 }
 
 impl PickedEdge {
-    fn of(call: &CallSite<'_>, edge: EdgeId, scope: Scope, required: bool) -> Option<Self> {
-        let asked: bool = required || scope == Scope::Everything;
+    fn of(
+        call: &CallSite<'_>,
+        edge: EdgeId,
+        is_unopposed: bool,
+        scope: Scope,
+        required: bool,
+    ) -> Option<Self> {
+        let asked: bool = required
+            || scope == Scope::Everything
+            || scope == Scope::Notes && is_unopposed && call.is_final();
         if !asked
             && (call.callee.node.symbol.function().is_some() && call.callee.node.body.is_none()
                 || call.caller.unit.stage == Stage::Unoptimized)
         {
             return None;
         }
-        let judgement: Judgement = Judgement::of(call);
+        let judgement: Judgement =
+            if is_unopposed { Judgement::unopposed(call) } else { Judgement::of(call) };
         let no_data: bool = judgement.verdict == Verdict::Unknown && judgement.has(Kind::NoData);
         // With other features on x86, the calls that the callee takes in can still get it refused.
         let may_change: bool = call.callee.node.body.is_some()
@@ -165,6 +178,7 @@ impl PickedEdge {
             needs_forecast || no_data || call.forced() || is_ifunc || judgement.has(Kind::Limit);
         (needs_forecast || !judgement.is_clear()).then_some(Self {
             edge,
+            asked,
             required,
             needs_forecast,
             no_data,
@@ -176,8 +190,7 @@ impl PickedEdge {
 fn follow_all(
     forecast: &Forecast<'_>,
     mut picked: Vec<PickedEdge>,
-    scope: Scope,
-    callers: Option<&[bool]>,
+    selection: Option<&Selection<'_>>,
 ) -> (Vec<Candidate>, Vec<EdgeId>) {
     let program: &Program<'_> = forecast.model.program;
     // Calls that are alike take the same way up, so one walk serves them all.
@@ -199,16 +212,20 @@ fn follow_all(
         picked.chunk_by(|one, other| likeness(one) == likeness(other)).collect();
     let mut follower: Option<CallFollower<'_>> =
         forecast.is_prediction().then(|| CallFollower::new(forecast));
+    let callers: Option<&[bool]> =
+        selection.filter(|it| it.question.caller.is_some()).map(|it| &*it.callers.functions);
+    let is_selected = |edge: EdgeId, copy: &CallCopy| {
+        let sites = copy.path.iter().copied().chain([program.site(edge)]);
+        selection.is_none_or(|it| it.callees.has(program.callee(edge)) && it.has_place(copy.holder, sites))
+    };
     let mut not_followed: Vec<EdgeId> = Vec::new();
     let mut candidates: Vec<Candidate> = Vec::new();
     let mut index: FxHashMap<(FunctionId, FunctionId, &str), usize> = FxHashMap::default();
     for batch in batches {
-        let PickedEdge { edge, required, .. } = batch[0];
+        let PickedEdge { edge, asked, required, .. } = batch[0];
         let upwards =
             |question: Question| Some(follower.as_mut()?.follow(edge, question, batch.len(), callers));
-        let Some((status, mut copies)) =
-            follow(forecast, upwards, edge, required || scope == Scope::Everything)
-        else {
+        let Some((status, mut copies)) = follow(forecast, upwards, edge, asked) else {
             continue;
         };
         if copies.iter().any(|copy| copy.end == End::NotFollowed) {
@@ -216,20 +233,30 @@ fn follow_all(
             copies.retain(|copy| copy.end.outcome() == Outcome::Stays);
         }
         for copy in worth_reporting(copies) {
-            let call: CallSite<'_> = call_site_of(forecast, edge, &copy, status);
-            let rule: &'static Rule = head_rule(&call);
-            let slot: usize =
-                *index.entry((call.caller.id, call.callee.id, rule.id)).or_insert(candidates.len());
-            let candidate = || Candidate { calls: Vec::new(), copy: copy.clone(), status, rule, required };
-            if slot == candidates.len() {
-                candidates.push(candidate());
-            } else if copy.end.outcome() > candidates[slot].copy.end.outcome() {
-                candidates[slot] = candidate();
-            } else if copy.end.outcome() < candidates[slot].copy.end.outcome() {
-                continue;
+            let first_rule: OnceCell<&'static Rule> = OnceCell::new();
+            for edge in batch.iter().map(|pick| pick.edge).filter(|&edge| is_selected(edge, &copy)) {
+                let call: CallSite<'_> = call_site_of(forecast, edge, &copy, status);
+                let rule_of = || stays::rule_of(&call, &Judgement::of(&call));
+                // The compiler may have said something else of each site.
+                let rule: &'static Rule = if call.caller.unit.given.remarks.is_some() {
+                    rule_of()
+                } else {
+                    first_rule.get_or_init(rule_of)
+                };
+                let slot: usize =
+                    *index.entry((call.caller.id, call.callee.id, rule.id)).or_insert(candidates.len());
+                let candidate =
+                    || Candidate { calls: Vec::new(), copy: copy.clone(), status, rule, required };
+                if slot == candidates.len() {
+                    candidates.push(candidate());
+                } else if copy.end.outcome() > candidates[slot].copy.end.outcome() {
+                    candidates[slot] = candidate();
+                } else if copy.end.outcome() < candidates[slot].copy.end.outcome() {
+                    continue;
+                }
+                candidates[slot].required |= required;
+                candidates[slot].calls.push((edge, copy.clone()));
             }
-            candidates[slot].required |= required;
-            candidates[slot].calls.extend(batch.iter().map(|pick| (pick.edge, copy.clone())));
         }
     }
     (candidates, not_followed)
@@ -243,14 +270,6 @@ fn worth_reporting(mut copies: Vec<CallCopy>) -> Vec<CallCopy> {
         copies.retain(|copy| copy.end.outcome() != Outcome::Resolves);
     }
     copies
-}
-
-fn head_rule(call: &CallSite<'_>) -> &'static Rule {
-    match Judgement::of(call).obstacle(call) {
-        Some(rule) => rule,
-        None if x86_call_abi_erased::applies(call) => &x86_call_abi_erased::RULE,
-        None => &report::ELIGIBLE,
-    }
 }
 
 /// What happens to one call, and where. `None` for one that is allowed, unless it is `asked` about.

@@ -10,6 +10,7 @@ use crate::finding::diagnosis::Status;
 use crate::program::attributes::Flags;
 use crate::program::call_site::{CallSite, DEFAULT_MAX_BLOCKS, Function, Model, TrialEdit};
 use crate::program::{CallId, Program, attributes, body_facts};
+use crate::question::{Question, Selection};
 use crate::rules::verdict::{Judgement, Step};
 use crate::rules::{Kind, Needs, Rule};
 use crate::symbol;
@@ -21,15 +22,12 @@ impl Program<'_> {
     #[must_use]
     pub fn reproducer(&self, caller: Option<&str>, callee: Option<&str>) -> Option<String> {
         let model: Model<'_> = Model::new(self);
-        let (callers, callees): (Vec<bool>, Vec<bool>) = (self.matching(caller), self.matching(callee));
-        let Gathered { forecast, candidates, .. } = candidates::gather(&model, Scope::Everything, None);
-        let matches = |candidate: &&Candidate| {
-            let from: bool =
-                callers[candidate.copy.holder.index()] || callers[self.caller(candidate.edge()).index()];
-            candidate.status == Status::Refused
-                && candidate.rule.kind != Kind::NoData
-                && from
-                && callees[self.callee(candidate.edge()).index()]
+        let [caller, callee] = [caller, callee].map(|name| name.map(str::to_owned));
+        let question: Question = Question { caller, callee, at: None };
+        let Gathered { forecast, candidates, .. } =
+            candidates::gather(&model, Scope::Everything, Some(&Selection::new(self, &question)));
+        let matches = |it: &&Candidate| {
+            it.status == Status::Refused && !matches!(it.rule.kind, Kind::NoData | Kind::Eligible)
         };
         let puzzling = |candidate: &Candidate| matches!(candidate.rule.kind, Kind::Conflict | Kind::Limit);
         let candidate: &Candidate = candidates

@@ -19,6 +19,7 @@ impl Program<'_> {
             calls: self.graph.edge_count() as u64,
             unoptimized_modules: self.units.iter().filter(|unit| unit.stage == Stage::Unoptimized).count()
                 as u64,
+            stays: self.stays(),
             notices: self.version_notice().into_iter().chain(self.upgrade_notice()).collect(),
         }
     }

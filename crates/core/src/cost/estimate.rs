@@ -2,7 +2,8 @@
 
 use inlinewhy_ir::{Body, Callee, Terminator};
 
-use super::thresholds::{CALL_PENALTY, INSTRUCTION, SOLE_CALL_BONUS, Threshold};
+use super::thresholds::{CALL_PENALTY, INSTRUCTION, Threshold};
+use crate::log::SOLE_CALL_BONUS;
 use crate::program::attributes::Flags;
 use crate::program::call_site::CallSite;
 use crate::program::control_flow::Frequency;

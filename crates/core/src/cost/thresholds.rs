@@ -7,8 +7,6 @@ use crate::program::call_site::CallSite;
 
 pub(crate) const INSTRUCTION: u32 = 5;
 pub(crate) const CALL_PENALTY: u32 = 25;
-/// What LLVM takes off the cost of the only call to a local function.
-pub(crate) const SOLE_CALL_BONUS: u32 = 15_000;
 
 /// The thresholds of `-O2`, of `-O3`, and of rustc's `opt-level=3` in older versions.
 pub(crate) const ORDINARY: [u32; 3] = [225, 250, 275];

@@ -108,7 +108,8 @@ impl<'a> Forecast<'a> {
 
     /// What the inliner does with a call. `sole` says that it is the only one to a local function.
     pub(crate) fn decide(&self, call: &CallSite<'_>, judgement: &Judgement, sole: bool) -> Decision {
-        let done: bool = call.caller.unit.stage != Stage::BeforeInlining && !call.crosses_modules();
+        let done: bool =
+            call.is_final() || call.caller.unit.stage == Stage::Unoptimized && !call.crosses_modules();
         match (judgement.verdict, self.get(call.callee.id)) {
             (Verdict::Refused, _) => Decision::Refused,
             _ if done => Decision::Kept,

@@ -5,7 +5,9 @@ use inlinewhy_targets::{Arch, Target};
 
 use super::attributes::{Flags, FunctionAttributes, Machine};
 use super::body_facts::{Facts, InnerCall};
+use super::stage::Stage;
 use super::{CallId, EdgeId, FunctionId, Node, Program, ProgramModule, attributes};
+use crate::log::{Log, Said};
 use crate::symbol;
 
 /// LLVM's default for `-amdgpu-inline-max-bb`.
@@ -211,6 +213,21 @@ impl<'a> CallSite<'a> {
     /// Whether the two functions come from different modules.
     pub(crate) fn crosses_modules(&self) -> bool {
         !std::ptr::eq(self.caller.unit, self.callee.unit)
+    }
+
+    /// Whether the inliner has had its say, so that the call is a fact.
+    pub(crate) fn is_final(&self) -> bool {
+        self.caller.unit.stage == Stage::Optimized
+            && (!self.crosses_modules() || self.caller.unit.given.is_after_link())
+    }
+
+    /// What the compiler last said of the call in this caller. `None` too when we have no remarks.
+    pub(crate) fn remark(&self) -> Option<Said<'a>> {
+        let frame =
+            || self.caller.unit.module.innermost_frame(self.caller.node.id, self.instruction.location?);
+        let place = || frame().map(|frame| (frame.line, frame.column));
+        let log: &Log = self.caller.unit.given.remarks.filter(|_| self.id.function == self.caller.id)?;
+        log.said(self.caller.symbol(), self.callee.symbol(), place)
     }
 
     /// The callee's calls that pass vectors, structs or arrays.

@@ -3,6 +3,8 @@
 use inlinewhy_ir::Module;
 
 use super::stage::Stage;
+use crate::compile_flags::CompileFlags;
+use crate::log::Log;
 use crate::options::Options;
 
 /// A module, and the name that reports call it by.
@@ -26,11 +28,32 @@ pub struct Unit<'m> {
     pub stage: Option<Stage>,
     /// The `-amdgpu-inline-max-bb` that it is compiled with.
     pub amdgpu_max_blocks: Option<u32>,
+    /// The flags of its compiler.
+    pub flags: Option<&'m CompileFlags>,
+    /// All that its compiler said about inlining, with costs counted in full.
+    pub remarks: Option<&'m Log>,
+    /// Set for the codegen units of a crate, which need no flags to say so.
+    pub(crate) is_linked: bool,
+}
+
+impl Unit<'_> {
+    /// Whether LLVM has had its chance to inline from other modules into this one.
+    pub(crate) fn is_after_link(&self) -> bool {
+        self.is_linked || self.flags.is_some_and(|flags| flags.is_linked)
+    }
 }
 
 impl<'m> From<Input<'m>> for Unit<'m> {
     fn from(input: Input<'m>) -> Self {
-        Self { input, cpu: None, stage: None, amdgpu_max_blocks: None }
+        Self {
+            input,
+            cpu: None,
+            stage: None,
+            amdgpu_max_blocks: None,
+            flags: None,
+            remarks: None,
+            is_linked: false,
+        }
     }
 }
 

@@ -26,7 +26,7 @@ define void @caller() {
     kind: Kind::Inherent,
     check,
     explain,
-    says: &["its definition is unavailable"],
+    says: &[crate::log::NO_DEFINITION],
     ..Rule::USUAL
 };
 

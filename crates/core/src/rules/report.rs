@@ -35,7 +35,7 @@ pub(crate) static UNMATCHED_REQUIREMENT: Rule = Rule::without_check(
     "unmatched-must-inline",
     "A name under `[[must-inline]]` matches no function",
     "The run covered the whole project, and no function has this name, so the entry guards nothing.",
-    "Correct the name, or remove the entry. A name has its whole path, such as `my_crate::module::function`, \
+    "Correct the name, or remove the entry. A name has its whole path, such as `parser::tokens::next`, \
      and `*` stands for any text.",
 );
 

@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 use super::explanation::Hazard;
 use super::{Kind, Rule};
-use crate::program::FunctionId;
 use crate::program::attributes::FunctionAttributes;
-use crate::program::call_site::{CallSite, Function, TrialEdit};
+use crate::program::call_site::{CallSite, Function, Model, TrialEdit};
+use crate::program::{FunctionId, Program};
 use crate::rules;
 
 /// What `opt -passes=inline` says of a call as it stands, cost aside.
@@ -157,8 +157,7 @@ pub(crate) struct Judgement {
 impl Judgement {
     pub(crate) fn of(call: &CallSite<'_>) -> Self {
         let direct: bool = call.callee.node.body.is_some() && call.program.is_direct(call.id, call.callee.id);
-        let mut judgement: Self =
-            Self { verdict: Verdict::Eligible, blockers: SmallVec::new(), overridden: Vec::new() };
+        let mut judgement: Self = Self::unopposed(call);
         for &rule in if direct { rules::FOR_BODIES } else { rules::WITHOUT_BODY } {
             let Some(objection) = (rule.check)(call) else { continue };
             if call.model.edits.contains(&TrialEdit::Remove(rule.id)) {
@@ -171,13 +170,17 @@ impl Judgement {
             }
         }
         judgement.blockers.sort_by_key(|blocker| (!blocker.objection.certain, blocker.objection.step));
-        judgement.verdict = match judgement.blockers.first() {
-            Some(first) if first.objection.certain => Verdict::Refused,
-            Some(_) => Verdict::Unknown,
-            None if call.forced() || call.flattened() => Verdict::Forced,
-            None => Verdict::Eligible,
-        };
+        if let Some(first) = judgement.blockers.first() {
+            judgement.verdict = if first.objection.certain { Verdict::Refused } else { Verdict::Unknown };
+        }
         judgement
+    }
+
+    /// For a call that no rule objects to.
+    pub(crate) fn unopposed(call: &CallSite<'_>) -> Self {
+        let verdict: Verdict =
+            if call.forced() || call.flattened() { Verdict::Forced } else { Verdict::Eligible };
+        Self { verdict, blockers: SmallVec::new(), overridden: Vec::new() }
     }
 
     /// LLVM's words for the refusal.
@@ -210,6 +213,23 @@ impl Judgement {
     /// Whether another caller could get another verdict.
     pub(crate) fn depends_on_caller(&self) -> bool {
         !self.is_clear() && self.blockers.iter().all(|blocker| blocker.rule.kind.depends_on_caller())
+    }
+}
+
+impl Program<'_> {
+    /// For each edge, whether it has a body to inline and no rule objects. Most do, and this spares
+    /// judging them more than once.
+    pub(crate) fn unopposed(&self) -> &[bool] {
+        self.unopposed.get_or_init(|| {
+            let model: Model<'_> = Model::new(self);
+            let is_unopposed = |it: Judgement| it.is_clear() && it.overridden.is_empty();
+            self.map_edges(|edge| {
+                Some(
+                    self.graph[self.callee(edge)].body.is_some()
+                        && is_unopposed(Judgement::of(&model.edge(edge))),
+                )
+            })
+        })
     }
 }
 

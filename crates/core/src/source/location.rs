@@ -98,7 +98,11 @@ fn at(file: &SourceFile, line: u32, column: u32) -> Location {
 
 /// The function that a frame is in.
 pub(crate) fn name_of(frame: &Frame) -> Name {
-    Name::new(frame.function.linkage_name.as_ref().unwrap_or(&frame.function.name))
+    Name::new(symbol_of(frame))
+}
+
+pub(crate) fn symbol_of(frame: &Frame) -> &str {
+    frame.function.linkage_name.as_ref().unwrap_or(&frame.function.name)
 }
 
 /// Where a call stands in the user's code.

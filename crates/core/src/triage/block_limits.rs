@@ -4,11 +4,11 @@ use rustc_hash::FxHashSet;
 
 use super::choose;
 use super::history::History;
-use super::log::Log;
 use super::match_ir::IrIndex;
 use crate::build::Build;
 use crate::finding::diagnosis::Diagnosis;
 use crate::finding::render;
+use crate::log::Log;
 use crate::program::Program;
 use crate::program::stage::Stage;
 use crate::rules::Kind;

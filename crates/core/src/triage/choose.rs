@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::from_remark::MissedCall;
 use super::history::LogOutcome;
-use super::log::{Miss, MissId, Word};
 use super::match_ir::{IrIndex, IrMatch};
 use super::reasons::{NO_DEFINITION, Reason};
 use super::{elimination, pages, reasons, too_costly};
@@ -19,6 +18,7 @@ use crate::finding::rank::Precedence;
 use crate::finding::{fix, labels, must_inline};
 use crate::forecast::bottom_up::Forecast;
 use crate::forecast::call_copy::{CallCopy, End};
+use crate::log::{Miss, MissId, Word};
 use crate::options::Options;
 use crate::program::call_site::{CallSite, Model};
 use crate::program::stage::Stage;

@@ -5,12 +5,12 @@ use inlinewhy_targets::{Arch, NEWEST_LLVM, OLDEST_LLVM};
 use rustc_hash::FxHashSet;
 
 use super::from_remark::MissedCall;
-use super::log::Word;
 use super::{pages, reasons, shell_word};
 use crate::finding::diagnosis::Diagnosis;
 use crate::finding::labels;
 use crate::finding::rank::Precedence;
 use crate::finding::render::Title;
+use crate::log::Word;
 use crate::program::attributes::Flags;
 use crate::program::call_site::{CallSite, Function, TrialEdit};
 use crate::program::control_flow::Frequency;

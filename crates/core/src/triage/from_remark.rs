@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use inlinewhy_targets::{NEWEST_LLVM, Target};
 
-use super::log::{Miss, Word};
 use super::match_ir::{IrIndex, IrMatch};
 use super::pages;
 use super::reasons::Reason;
@@ -12,6 +11,7 @@ use crate::finding::diagnosis::{Diagnosis, Status};
 use crate::finding::identity::Digest;
 use crate::finding::render::{MAX_LOCATIONS, Title, Words};
 use crate::finding::{identity, labels};
+use crate::log::{Miss, Word};
 use crate::program::call_site::Model;
 use crate::program::front_end::Language;
 use crate::rules::explanation::Remedy;

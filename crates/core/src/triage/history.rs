@@ -4,9 +4,9 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::log::{Call, CallRecord, Inlining, Log, Miss, MissId, Word};
 use super::reasons::NO_DEFINITION;
 use super::too_costly;
+use crate::log::{Call, CallRecord, Inlining, Log, Miss, MissId, Word};
 use crate::symbol;
 use crate::words::list;
 

@@ -8,11 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::checked::CheckedCalls;
 use super::history::History;
-use super::log::{Log, Miss, Word};
 use super::reasons::{NO_DEFINITION, Reason};
 use super::symbols::{Hit, Symbols, has_body};
 use super::{reasons, symbols};
 use crate::finding::diagnosis::Diagnosis;
+use crate::log::{Log, Miss, Word};
 use crate::program::stage::Stage;
 use crate::program::{CallId, EdgeId, FunctionId, Program};
 use crate::source::{language, location};

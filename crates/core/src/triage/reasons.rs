@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use super::too_costly;
 use crate::rules;
 use crate::rules::verdict::CONFLICTS;
-use crate::rules::{Kind, Rule, no_definition, recursive_callee};
+use crate::rules::{Kind, Rule, no_definition, recursive_callee, too_costly};
 
 pub(super) static NO_DEFINITION: &str = no_definition::RULE.says[0];
 

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::log::{Log, Word};
+use crate::log::{Log, Word};
 use crate::program::{FunctionId, Program};
 use crate::symbol;
 

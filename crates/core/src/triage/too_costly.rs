@@ -3,38 +3,16 @@
 use rustc_hash::FxHashMap;
 
 use super::from_remark::MissedCall;
-use super::log::{Inlining, Log, Word};
 use crate::cost::thresholds::{HINTED, INSTRUCTION, ORDINARY, Threshold};
 use crate::finding::diagnosis::Diagnosis;
+use crate::log::{Inlining, Log, Word};
 use crate::program::attributes::Flags;
 use crate::program::call_site::{CallSite, Model, TrialEdit};
 use crate::program::control_flow::Frequency;
 use crate::rules::explanation::Remedy;
+use crate::rules::too_costly::RULE;
 use crate::rules::verdict::Judgement;
-use crate::rules::{Kind, Rule};
 use crate::symbol;
-
-pub(crate) static RULE: Rule = Rule {
-    kind: Kind::Eligible,
-    says: &[
-        "too costly to inline",
-        "deferred",
-        "cost over benefit",
-        "high cost",
-        "Cost over threshold.",
-        "Call site analysis is not favorable to inlining.",
-    ],
-    ..Rule::without_check(
-        "too-costly",
-        "LLVM found the callee too big for the call",
-        "No rule stands in the way, but the remark's cost is not below its threshold. An instruction costs 5. \
-     The threshold is 225 at `-O2`, 250 at `-O3` and 325 for a callee with an inline hint; it is half as \
-     much again for a callee without branches, and far lower for a cold call or when optimising for size. \
-     With a profile, LLVM may also weigh the cost against the cycles saved.",
-        "Make the callee smaller by moving its rare paths into a function that is not inlined, give it an \
-     inline hint, or force it. `-inline-threshold` changes every call in the build.",
-    )
-};
 
 pub(super) const PARTIAL: &str = "The costs are lower bounds: LLVM stops counting at the threshold unless it also \
     prints the remarks. Add -Rpass-missed=inline to the build to learn how near each call is.";

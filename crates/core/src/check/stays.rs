@@ -1,0 +1,51 @@
+//! The cause of each call that stays, and their totals.
+
+use std::collections::BTreeMap;
+
+use crate::log::TOO_COSTLY;
+use crate::program::call_site::{CallSite, Model};
+use crate::program::stage::Stage;
+use crate::program::version::Source;
+use crate::program::{EdgeId, Program};
+use crate::rules::verdict::{Judgement, Verdict};
+use crate::rules::{Kind, Rule, no_definition, report, too_costly, x86_call_abi_erased};
+
+/// The rule that a call is reported under. In optimised IR, the compiler's word settles what ours leave open.
+pub(super) fn rule_of(call: &CallSite<'_>, judgement: &Judgement) -> &'static Rule {
+    let reason = || call.remark().filter(|_| call.is_final()).map(|said| said.reason);
+    match judgement.obstacle(call) {
+        // A body that is there only for inlining is dropped afterwards.
+        Some(rule) if rule.id == no_definition::RULE.id || judgement.verdict == Verdict::Unknown => {
+            if reason() == Some(TOO_COSTLY) { &too_costly::RULE } else { rule }
+        }
+        Some(rule) => rule,
+        None if reason() == Some(TOO_COSTLY) => &too_costly::RULE,
+        None if x86_call_abi_erased::applies(call) => &x86_call_abi_erased::RULE,
+        None if !call.is_final() || call.program.version.source == Source::Forecast => &report::ELIGIBLE,
+        None if call.crosses_modules() => &no_definition::RULE,
+        None if judgement.verdict == Verdict::Forced => &report::ELIGIBLE,
+        None => &too_costly::RULE,
+    }
+}
+
+impl Program<'_> {
+    /// The calls that stay, by rule. Before inlining, only those that no other caller would take.
+    pub(super) fn stays(&self) -> BTreeMap<&'static str, u64> {
+        let (model, unopposed): (Model<'_>, &[bool]) = (Model::new(self), self.unopposed());
+        let rule = |edge: EdgeId| {
+            let stage: Stage = self.unit(self.caller(edge)).stage;
+            if stage == Stage::Unoptimized || stage != Stage::Optimized && unopposed[edge.index()] {
+                return None;
+            }
+            let call: CallSite<'_> = model.edge(edge);
+            let judgement: Judgement =
+                if unopposed[edge.index()] { Judgement::unopposed(&call) } else { Judgement::of(&call) };
+            let rule: &'static Rule = rule_of(&call, &judgement);
+            (call.is_final() || judgement.verdict == Verdict::Refused && rule.kind == Kind::Inherent)
+                .then_some(rule.id)
+        };
+        let mut stays: BTreeMap<&'static str, u64> = BTreeMap::new();
+        self.map_edges(rule).into_iter().for_each(|rule| *stays.entry(rule).or_default() += 1);
+        stays
+    }
+}
