@@ -17,8 +17,10 @@ pub(super) fn resolve<'a>(builder: &mut Builder<'a>, request: &Request<'a>) {
 
 /// C and Zce are each the sum of smaller extensions, and which ones depends on F and D.
 fn tie_compressed(builder: &mut Builder<'_>) {
-    let single: bool = builder.has("f") && !builder.has("64bit");
-    let double: bool = builder.has("d");
+    // Y takes the encodings of Zcf on RV32, and those of Zcd on RV64.
+    let (wide, y): (bool, bool) = (builder.has("64bit"), builder.has("experimental-y"));
+    let single: bool = builder.has("f") && !wide && !y;
+    let double: bool = builder.has("d") && !(wide && y);
     if double && builder.has("c") {
         builder.set("zcd", true);
     }

@@ -78,7 +78,7 @@ const NOTABLE: &str = "sse sse2 sse4.2 avx avx2 avx512f avx512vl avx512bw avx512
     avx10.1 prefer-256-bit prefer-128-bit soft-float x87 mmx egpr wavefrontsize32 wavefrontsize64 xnack sramecc cumode \
     flat-for-global flat-address-space gfx9 gfx10 gfx12 dpp sve sve2 sme sme2 neon fp-armv8 execute-only thumb-mode mve \
     c zca zcf zcd zce zcb zcmp zcmt f d v m a altivec vsx mma paired-vector-memops hard-float bulk-memory gc \
-    reference-types simd128 hvx hvxv68 hvxv66 hvx-length128b hvx-qfloat vector lsx lasx";
+    reference-types simd128 experimental-y hvx hvxv68 hvxv66 hvx-length128b hvx-qfloat vector lsx lasx";
 
 pub fn pick<T: Clone>(rng: &mut Rng, items: &[T]) -> T {
     items[rng.usize(..items.len())].clone()
