@@ -9,6 +9,7 @@ pub mod database;
 mod family;
 mod modules;
 mod redirect;
+mod remarks;
 mod rerun;
 pub mod rustc;
 mod sandbox;
@@ -64,15 +65,10 @@ impl Runner {
     }
 
     /// The files that it gives last as long as `scratch`.
-    pub fn compile(
-        &self,
-        compilation: &Compilation,
-        scratch: &Scratch,
-        with_remarks: bool,
-    ) -> Result<Compiled> {
+    pub fn compile(&self, compilation: &Compilation, scratch: &Scratch) -> Result<Compiled> {
         match self.rerun(compilation, scratch)? {
-            (rerun, Family::Clang(driver)) => clang::build(&rerun, driver, with_remarks),
-            (rerun, Family::Rustc) => rustc::build(&rerun, with_remarks),
+            (rerun, Family::Clang(driver)) => clang::build(&rerun, driver),
+            (rerun, Family::Rustc) => rustc::build(&rerun),
         }
     }
 

@@ -116,7 +116,9 @@ impl<'m> Build<'m> {
     /// What [`Program::check`] finds, with what only the build as a whole shows.
     #[must_use]
     pub fn check(&self) -> Vec<Finding> {
-        render::ranked(self.diagnoses())
+        let mut diagnoses: Vec<Diagnosis> = self.diagnoses();
+        crate::triage::add_block_limits(self, &mut diagnoses);
+        render::ranked(diagnoses)
     }
 
     pub(crate) fn diagnoses(&self) -> Vec<Diagnosis> {

@@ -51,7 +51,8 @@ pub struct Program<'m> {
     pub(crate) attribute_sets: Vec<FunctionAttributes>,
     /// An edge's weight is its index among the calls of its source.
     pub(crate) graph: DiGraph<Node<'m>, u32>,
-    /// Every input of a link, for any target; empty for a module on its own.
+    /// Every input of a link, for any target, and what lies [`Unit::beside`] code for a host. Empty for a
+    /// module on its own.
     pub(crate) linked_with: Vec<Input<'m>>,
     by_name: OnceLock<FxHashMap<String, FunctionId>>,
     /// For each edge, whether no rule objects to it, once the rules have been run.
@@ -109,7 +110,10 @@ impl<'m> Program<'m> {
     }
 
     pub(crate) fn of_unit(unit: Unit<'m>, options: &Options) -> Self {
-        Self::build(&[unit], &options.completed_by(&[unit]), Version::of(&[unit.input], options))
+        Self {
+            linked_with: link::beside(&[unit]).collect(),
+            ..Self::build(&[unit], &options.completed_by(&[unit]), Version::of(&[unit.input], options))
+        }
     }
 
     /// Resolves calls across modules as LTO would. Gives one program for each target among the
@@ -124,7 +128,7 @@ impl<'m> Program<'m> {
             let inputs: Vec<Input<'m>> = group.iter().map(|unit| unit.input).collect();
             let beside = units.iter().filter(|unit| link::gpu(unit).is_none_or(|own| Some(own) == gpu));
             Self {
-                linked_with: beside.map(|unit| unit.input).collect(),
+                linked_with: beside.map(|unit| unit.input).chain(link::beside(&group)).collect(),
                 ..Self::build(&group, &options.completed_by(&group), Version::of(&inputs, options))
             }
         };

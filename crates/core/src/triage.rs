@@ -29,6 +29,7 @@ mod summary;
 mod symbols;
 mod too_costly;
 
+pub(crate) use self::block_limits::add_block_limits;
 pub use self::block_limits::check_with_remarks;
 use self::history::History;
 use self::match_ir::IrIndex;

@@ -44,7 +44,7 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     };
 
     let mut reproducer: Option<Vec<u8>> = None;
-    let task: Task<'_> = Task { work: Some(&explain), ..Task::default() };
+    let task: Task<'_> = Task { work: Some(&explain), is_question: true, ..Task::default() };
     let (report, roots) = pipeline.run(&args.source, &task, &mut |text| {
         reproducer.get_or_insert(text);
         true

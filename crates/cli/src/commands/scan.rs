@@ -25,7 +25,7 @@ pub fn run(Args { check: args, ranking, cache }: Args, loader: Loader) -> Result
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, args.upgrade.upgrade_to);
     let cache: Option<Cache> = cache.open(&pipeline);
     let task: Task<'_> =
-        Task { work: None, cache: cache.as_ref(), shard: args.shard.shard, shows_progress: true };
+        Task { cache: cache.as_ref(), shard: args.shard.shard, shows_progress: true, ..Task::default() };
     let (report, roots) = pipeline.run(&args.source, &task, &mut |_| true)?;
     cache.inspect(Cache::finish);
     reporter.emit(report, &roots)

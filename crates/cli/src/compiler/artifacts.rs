@@ -1,13 +1,15 @@
 //! The files that a compiler wrote for us, and `--keep`.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use inlinewhy_core::CompileFlags;
 
-use crate::input::origin::{Link, Origin, STAGE_FOLDERS};
+use crate::input::origin::{Link, Origin, REMARKS_FOLDER, STAGE_FOLDERS};
 use crate::input::walk::InputFile;
-use crate::util::fs::has_extension;
+use crate::util::fs::{file_name, has_extension};
 
 /// What one command gave. A failed one may still have IR, which often explains the failure.
 #[derive(Debug, Default)]
@@ -26,10 +28,6 @@ pub struct Artifacts {
     pub before: Vec<Artifact>,
     /// The IR after it, where a call is a fact. Empty when the compiler did not get that far.
     pub after: Vec<Artifact>,
-    /// The inliner's remarks, when they were asked for or are needed.
-    pub remarks: Vec<Artifact>,
-    /// Whether the IR alone would hide a refusal, as it does those of AMDGPU's block limit.
-    pub needs_remarks: bool,
     pub link: Link,
     /// See [`Origin::is_superseded`].
     pub is_superseded: bool,
@@ -45,6 +43,9 @@ pub struct Artifact {
     /// What the driver gave to LLVM.
     pub cpu: Option<String>,
     pub amdgpu_max_blocks: Option<u32>,
+    pub flags: Option<CompileFlags>,
+    /// See [`Origin::remarks`].
+    pub remarks: Vec<PathBuf>,
 }
 
 impl Artifacts {
@@ -52,10 +53,10 @@ impl Artifacts {
     pub fn linked(units: Vec<Artifacts>) -> Artifacts {
         let mut whole: Artifacts = Artifacts { link: Link::Program, ..Artifacts::default() };
         for unit in units {
-            whole.after.extend(if unit.after.is_empty() { unit.before.clone() } else { unit.after });
+            // Flags would vouch that the inliner has run.
+            let stand_ins = unit.before.iter().map(|it| Artifact { flags: None, ..it.clone() });
+            whole.after.extend(if unit.after.is_empty() { stand_ins.collect() } else { unit.after });
             whole.before.extend(unit.before);
-            whole.remarks.extend(unit.remarks);
-            whole.needs_remarks |= unit.needs_remarks;
         }
         whole
     }
@@ -79,6 +80,8 @@ impl Artifacts {
                     files_in_stage: stage.len(),
                     cpu: artifact.cpu.clone(),
                     amdgpu_max_blocks: artifact.amdgpu_max_blocks,
+                    flags: artifact.flags.clone(),
+                    remarks: artifact.remarks.clone(),
                     entries: self.entries.clone(),
                 }),
             })
@@ -88,30 +91,42 @@ impl Artifacts {
 
     /// Copies the files into `folder`, with names that start with that of the `build`.
     pub fn keep(&self, folder: &Path, build: &str) -> Result<()> {
-        let mut origins = self.files(build).into_iter().filter_map(|file| file.origin);
-        let [before, after]: [&str; 2] = STAGE_FOLDERS;
-        for (stage, artifacts) in [(before, &self.before), (after, &self.after), ("remarks", &self.remarks)] {
-            for (index, artifact) in artifacts.iter().enumerate() {
-                let words: Vec<&str> = (artifact.name.rsplit(['/', '\\']).next().unwrap_or_default())
-                    .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-                    .filter(|word| !word.is_empty())
-                    .collect();
-                let copy: PathBuf = (folder.join(stage).join(format!("{build}-{index}-{}", words.join("-"))))
-                    .with_extension(artifact.path.extension().unwrap_or_default());
-                (fs::create_dir_all(folder.join(stage)).and_then(|()| fs::copy(&artifact.path, &copy)))
-                    .and_then(|_| origins.next().map_or(Ok(()), |origin| origin.keep(&copy)))
-                    .with_context(|| format!("cannot write {}", copy.display()))?;
+        let copy = |path: &Path, name: &str, part: &str, index: usize| -> Result<PathBuf> {
+            let words: Vec<&str> = (name.rsplit(['/', '\\']).next().unwrap_or_default())
+                .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                .filter(|word| !word.is_empty())
+                .collect();
+            let copy: PathBuf = (folder.join(part).join(format!("{build}-{index}-{}", words.join("-"))))
+                .with_extension(path.extension().unwrap_or_default());
+            (fs::create_dir_all(folder.join(part)).and_then(|()| fs::copy(path, &copy)))
+                .with_context(|| format!("cannot write {}", copy.display()))?;
+            Ok(copy)
+        };
+        let mut logs: HashMap<PathBuf, PathBuf> = HashMap::new();
+        let indexes = (0..self.before.len()).chain(0..self.after.len());
+        for (index, InputFile { path, name, origin, .. }) in indexes.zip(self.files(build)) {
+            let mut origin: Origin = origin.unwrap_or_default();
+            for log in &mut origin.remarks {
+                if !logs.contains_key(log) {
+                    let kept: PathBuf = copy(log, &name, REMARKS_FOLDER, logs.len())?;
+                    logs.insert(log.clone(), file_name(&kept).into());
+                }
+                *log = logs[log].clone();
             }
+            let kept: PathBuf = copy(&path, &name, STAGE_FOLDERS[usize::from(origin.is_optimized)], index)?;
+            origin.keep(&kept).with_context(|| format!("cannot write {}", kept.display()))?;
         }
         Ok(())
     }
 
-    /// Saves what the compiler `said` in `folder`, as the remarks.
-    pub(super) fn add_remarks(&mut self, folder: &Path, said: &str) -> Result<()> {
-        let path: PathBuf = folder.join("remarks.txt");
-        fs::write(&path, said).with_context(|| format!("cannot write {}", path.display()))?;
-        self.remarks.extend(self.before.first().map(|first| Artifact { path, ..first.clone() }));
-        Ok(())
+    /// The files of both stages.
+    pub fn each_mut(&mut self) -> impl Iterator<Item = &mut Artifact> {
+        self.before.iter_mut().chain(&mut self.after)
+    }
+
+    /// Says that a log has the next remarks on all of this code.
+    pub fn add_remarks(&mut self, log: &Path) {
+        self.each_mut().for_each(|artifact| artifact.remarks.push(log.to_owned()));
     }
 }
 

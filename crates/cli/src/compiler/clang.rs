@@ -5,6 +5,7 @@
 
 mod device_link;
 mod dry_run;
+mod flags;
 mod host_link;
 mod imports;
 mod jobs;
@@ -19,7 +20,7 @@ use self::host_link::Inputs;
 use self::jobs::{ACTIONS, Job, MODULE_ACTION};
 use super::artifacts::{Artifact, Artifacts, Compiled};
 use super::rerun::Rerun;
-use super::{arguments, redirect};
+use super::{arguments, redirect, remarks};
 use crate::util::fs::{resolved, shown};
 
 pub const LINKED_LATER: &str = "With -flto, LLVM inlines again when it links. To judge the calls between files, \
@@ -43,13 +44,13 @@ struct Plan<'a> {
     has_run: Vec<bool>,
 }
 
-pub(super) fn build(rerun: &Rerun<'_>, driver: Driver, with_remarks: bool) -> Result<Compiled> {
+pub(super) fn build(rerun: &Rerun<'_>, driver: Driver) -> Result<Compiled> {
     let mut plan: Plan<'_> = Plan::new(rerun, driver)?;
     let mut compiled: Compiled = Compiled::default();
     let mut units: Vec<(usize, Artifacts)> = Vec::new();
     for index in plan.sources() {
         let mut unit: Artifacts = Artifacts::default();
-        let result: Result<()> = plan.compile(index, &mut unit, with_remarks);
+        let result: Result<()> = plan.compile(index, &mut unit);
         units.push((index, unit));
         compiled.failure = compiled.failure.or(result.err());
     }
@@ -165,16 +166,18 @@ impl<'a> Plan<'a> {
     }
 
     /// Fills `unit` for as long as the compiler succeeds.
-    fn compile(&mut self, index: usize, unit: &mut Artifacts, with_remarks: bool) -> Result<()> {
+    fn compile(&mut self, index: usize, unit: &mut Artifacts) -> Result<()> {
         let job: Job = self.front_end(index);
-        let [before, after, remarks]: [String; 3] =
-            ["before.bc", "after.bc", "yaml"].map(|suffix| self.file(index, suffix));
+        let [before, after, log]: [String; 3] =
+            ["before.bc", "after.bc", remarks::FILE_NAME].map(|suffix| self.file(index, suffix));
         let name: String = self.name(&job);
         let artifact = |path: &str| Artifact {
             name: name.clone(),
             path: path.into(),
             cpu: arguments::value(&job.arguments, "-target-cpu").map(str::to_owned),
             amdgpu_max_blocks: job.amdgpu_max_blocks(),
+            flags: Some(flags::of_compiler(&job)),
+            remarks: Vec::new(),
         };
 
         self.prepare(&job, index)?;
@@ -190,15 +193,15 @@ impl<'a> Plan<'a> {
         self.reuse(index, &before)?;
 
         let options: &[String] = &job.arguments[..job.arguments.len() - 1];
-        let arguments: Vec<String> = arguments::without(options, &[&FRONT_END_ONLY[..], &["-x "]].concat());
-        let mut more: Vec<&str> = vec!["-emit-llvm-bc", "-o", &after, "-x", "ir", &before];
-        if with_remarks || job.is_for_amdgpu() {
-            more.extend(["-opt-record-passes", "inline", "-opt-record-file", &remarks]);
-        }
-        self.run(&Job { program: job.program.clone(), arguments }, &more)?;
+        let dropped: Vec<&str> =
+            [&FRONT_END_ONLY[..], &["-x ", "-fdiagnostics-hotness-threshold=*"]].concat();
+        let passes: Job =
+            Job { program: job.program.clone(), arguments: arguments::without(options, &dropped) };
+        let more: Vec<&str> =
+            [&remarks::OF_CLANG[..], &["-emit-llvm-bc", "-o", &after, "-x", "ir", &before]].concat();
+        let decisions: String = self.run(&passes, &more).map_err(remarks::drop_from)?;
         unit.after.push(artifact(&after));
-        unit.remarks.extend(Path::new(&remarks).exists().then(|| artifact(&remarks)));
-        unit.needs_remarks = job.is_for_amdgpu();
+        unit.add_remarks(&remarks::save(Path::new(&log), &decisions)?);
         imports::refuse_stale_modules(&job, &said, self.rerun)
     }
 

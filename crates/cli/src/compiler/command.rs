@@ -80,6 +80,16 @@ impl Rejected {
         let summary: String = said.lines().find(is_error).unwrap_or(status).trim().to_owned();
         Rejected { summary, said }
     }
+
+    /// Also drops the blank line that follows each.
+    pub(super) fn drop_lines(&mut self, is_dropped: impl Fn(&str) -> bool) {
+        let mut was_dropped: bool = false;
+        let is_kept = |line: &&str| {
+            was_dropped = is_dropped(line) || was_dropped && line.trim().is_empty();
+            !was_dropped
+        };
+        self.said = self.said.split_inclusive('\n').filter(is_kept).collect();
+    }
 }
 
 impl std::fmt::Display for Rejected {

@@ -7,12 +7,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use inlinewhy_core::{CompileFlags, Driver, Lto};
 
-use super::arguments;
 use super::artifacts::{Artifact, Artifacts, Compiled};
 use super::command::{Compilation, Rejected};
-use super::redirect;
 use super::rerun::Rerun;
+use super::{arguments, redirect, remarks};
 use crate::input::origin::Link;
 use crate::input::save_temps::{RUSTC, RUSTC_THIN_LTO};
 use crate::util::fs::{file_name, files_in, shown};
@@ -96,6 +96,32 @@ impl Arguments {
         self.codegen("target-cpu").filter(|cpu| *cpu != "native").map(str::to_owned)
     }
 
+    /// `is_split` says that LLVM has inlined between the crate's codegen units.
+    pub fn flags(&self, driver: Driver, is_split: bool) -> CompileFlags {
+        let level = |word: &String| match word.as_str() {
+            "-O" => Some("3".to_owned()),
+            word => word.strip_prefix("-Copt-level=").map(str::to_owned),
+        };
+        let turns_off = |word: &&String| {
+            ["-Zinline-llvm=no", "-Zinline-llvm=false", "-Cno-prepopulate-passes"].contains(&word.as_str())
+        };
+        let for_llvm = self.0.iter().filter_map(|word| word.strip_prefix("-Cllvm-args="));
+
+        let mut flags: CompileFlags = CompileFlags::default();
+        flags.driver = driver;
+        flags.opt_level = self.0.iter().rev().find_map(level).or(Some("0".to_owned()));
+        (flags.lto, flags.is_linked) = match self.codegen("lto") {
+            Some("thin") => (Lto::Thin, is_split),
+            _ if self.is_on("lto") => (Lto::Full, true),
+            _ if self.is_on("linker-plugin-lto") => (Lto::Thin, false),
+            _ if is_split => (Lto::WithinCrate, true),
+            _ => (Lto::Off, false),
+        };
+        flags.no_inline = self.0.iter().rfind(turns_off).cloned();
+        flags.llvm_options = for_llvm.flat_map(str::split_whitespace).map(str::to_owned).collect();
+        flags
+    }
+
     /// The same build, with locations in it, and from nothing that an earlier one left.
     pub fn with_locations(&self) -> Vec<String> {
         let mut arguments: Vec<String> = arguments::without(&self.0, &["-Cincremental=*"]);
@@ -107,7 +133,7 @@ impl Arguments {
     }
 }
 
-pub(super) fn build(rerun: &Rerun<'_>, with_remarks: bool) -> Result<Compiled> {
+pub(super) fn build(rerun: &Rerun<'_>) -> Result<Compiled> {
     let (compilation, scratch): (&Compilation, _) = (rerun.compilation, rerun.scratch);
     let arguments: Arguments = Arguments::new(&compilation.arguments, &compilation.folder)?;
     let folder: PathBuf = scratch.path().join("out");
@@ -119,14 +145,15 @@ pub(super) fn build(rerun: &Rerun<'_>, with_remarks: bool) -> Result<Compiled> {
     if let Some(dash) = words.iter_mut().find(|word| *word == "-") {
         *dash = process::save_standard_input(scratch)?.display().to_string();
     }
-    words.extend(with_remarks.then(|| "-Cremark=inline".to_owned()));
-    let result: Result<String> = run_up_to_the_link(rerun, words);
+    words.push(remarks::OF_RUSTC.to_owned());
+    let result: Result<String> = run_up_to_the_link(rerun, words).map_err(remarks::drop_from);
 
     let files: Vec<PathBuf> = files_in(&folder);
-    let mut build: Artifacts =
-        saved(&files, &name, arguments.cpu(), inlines_between_units(&files), result.is_ok());
-    if let (Ok(said), true) = (&result, with_remarks) {
-        build.add_remarks(&folder, said)?;
+    let is_split: bool = inlines_between_units(&files);
+    let flags: CompileFlags = arguments.flags(Driver::Rustc, is_split);
+    let mut build: Artifacts = saved(&files, &name, arguments.cpu(), &flags, is_split, result.is_ok());
+    if let Ok(said) = &result {
+        build.add_remarks(&remarks::save(&folder.join(remarks::FILE_NAME), said)?);
     }
     let notices = [("incremental", NOT_INCREMENTAL), ("linker-plugin-lto", LINKED_LATER)]
         .into_iter()
@@ -187,20 +214,23 @@ pub fn saved(
     files: &[PathBuf],
     name: &str,
     cpu: Option<String>,
+    flags: &CompileFlags,
     is_linked: bool,
     has_succeeded: bool,
 ) -> Artifacts {
-    let [before, after]: [Vec<Artifact>; 2] = RUSTC.map(|suffix| {
+    let [mut before, after]: [Vec<Artifact>; 2] = RUSTC.map(|suffix| {
         let paths: Vec<&PathBuf> = files.iter().filter(|path| file_name(path).ends_with(suffix)).collect();
         let units: usize = paths.iter().filter(|path| file_name(path).contains("-cgu.")).count();
         let artifact = |(index, path): (usize, &PathBuf)| Artifact {
             name: if units > 1 { format!("{name} (codegen unit {index})") } else { name.to_owned() },
             path: path.clone(),
             cpu: cpu.clone(),
-            amdgpu_max_blocks: None,
+            flags: Some(flags.clone()),
+            ..Artifact::default()
         };
         paths.into_iter().enumerate().map(artifact).collect()
     });
+    before.iter_mut().flat_map(|it| &mut it.flags).for_each(|flags| flags.is_linked = false);
     let link: Link = if is_linked { Link::Crate } else { Link::None };
     Artifacts { before, after: if has_succeeded { after } else { Vec::new() }, link, ..Artifacts::default() }
 }
@@ -226,6 +256,17 @@ mod tests {
             arguments.is_on("lto") && !arguments.is_on("linker-plugin-lto") && !arguments.is_on("linker")
         );
         assert_eq!(arguments.values("--cfg"), ["a", "b"]);
+    }
+
+    #[test]
+    fn the_flags_say_how_far_llvm_has_looked() {
+        let lto = |text, is_split| {
+            let flags = arguments(text).flags(Driver::Rustc, is_split);
+            (flags.opt_level.unwrap(), flags.lto, flags.is_linked)
+        };
+        assert_eq!(lto("-C opt-level=s", true), ("s".into(), Lto::WithinCrate, true));
+        assert_eq!(lto("-O -Clto", false), ("3".into(), Lto::Full, true));
+        assert_eq!(lto("-Clto=off -Clinker-plugin-lto", false), ("0".into(), Lto::Thin, false));
     }
 
     #[test]

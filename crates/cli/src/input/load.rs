@@ -1,12 +1,15 @@
 //! From pieces of files to modules. Nothing else makes a [`LoadedModule`].
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use inlinewhy_core::triage::Log;
 use inlinewhy_ir::{Contents, Member, Module};
 use inlinewhy_report::InputError;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
+use super::logs::Logs;
 use super::origin::Origin;
 use super::pass_dump::Print;
 use super::split::{Names, Piece, Split};
@@ -29,6 +32,8 @@ pub struct LoadedModule {
     pub gpu: Option<String>,
     /// Its stage and its processor, when we ran its compiler.
     pub origin: Option<Origin>,
+    /// What that compiler said. The modules of one crate or link share it.
+    pub remarks: Option<Arc<Log>>,
     pub module: Module,
 }
 
@@ -96,6 +101,7 @@ impl FoundModule<'_> {
             name: self.name.clone(),
             gpu: self.member.gpu().map(str::to_owned),
             origin: file.origin.clone(),
+            remarks: None,
             module,
         })
     }
@@ -113,6 +119,21 @@ pub fn drop_copies(found: &mut Vec<FoundModule<'_>>) -> u64 {
 /// Reads modules, and adds to `errors` for those that cannot be.
 pub fn all(found: &[FoundModule<'_>], errors: &mut Vec<InputError>) -> Vec<LoadedModule> {
     successes(parallel::map(found, FoundModule::load), errors).collect()
+}
+
+/// Reads the remarks that came with some modules, each log once.
+pub fn add_remarks(modules: &mut [LoadedModule], errors: &mut Vec<InputError>) {
+    let mut known: HashMap<&[PathBuf], Option<Arc<Log>>> = HashMap::new();
+    for LoadedModule { origin, remarks, .. } in modules {
+        let Some(origin) = origin.as_ref().filter(|origin| !origin.remarks.is_empty()) else { continue };
+        let read = || {
+            let logs: Logs = Logs::read(&origin.remarks);
+            let is_whole: bool = logs.errors.is_empty();
+            errors.extend(logs.errors);
+            is_whole.then(|| Arc::new(logs.log))
+        };
+        remarks.clone_from(known.entry(&origin.remarks).or_insert_with(read));
+    }
 }
 
 /// Every module in some files, or only the `distinct` ones.
@@ -139,7 +160,13 @@ pub fn printed(dump: &InputFile, print: &Print) -> Result<Vec<LoadedModule>, Inp
     };
     let modules: Vec<Module> =
         guarded(&dump.name, || inlinewhy_ir::read(print.text.clone().into_bytes()).map_err(damaged))?;
-    let loaded = |module: Module| LoadedModule { name: dump.name.clone(), gpu: None, origin: None, module };
+    let loaded = |module: Module| LoadedModule {
+        name: dump.name.clone(),
+        gpu: None,
+        origin: None,
+        remarks: None,
+        module,
+    };
     Ok(modules.into_iter().map(loaded).collect())
 }
 

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use inlinewhy_core::CompileFlags;
 use inlinewhy_ir::Module;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +13,7 @@ use crate::util::fs::{self, file_name};
 
 /// The folders that `--keep` makes for the IR before inlining, and after it.
 pub const STAGE_FOLDERS: [&str; 2] = ["before", "after"];
+pub const REMARKS_FOLDER: &str = "remarks";
 const MAX_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -32,6 +34,9 @@ pub struct Origin {
     /// The processor that the driver gave to LLVM.
     pub cpu: Option<String>,
     pub amdgpu_max_blocks: Option<u32>,
+    pub flags: Option<CompileFlags>,
+    /// The logs of all that the compiler said about inlining this code, in order. `--keep` saves only their names.
+    pub remarks: Vec<PathBuf>,
     /// When there are any, only these symbols are visible, and only what they lead to is judged.
     pub entries: Vec<String>,
 }
@@ -64,8 +69,15 @@ impl Origin {
     /// The origin of a file that `--keep` saved; `None` for any other.
     pub fn of_kept(file: &Path) -> io::Result<Option<Origin>> {
         let Some(record) = record_of(file).filter(|record| record.exists()) else { return Ok(None) };
-        let origin: Origin = serde_json::from_str(&fs::decode(&fs::read(&record, MAX_BYTES)?))?;
-        Ok(Some(Origin { kept_in: record.with_file_name(""), ..origin }))
+        let mut origin: Origin = serde_json::from_str(&fs::decode(&fs::read(&record, MAX_BYTES)?))?;
+        origin.kept_in = record.with_file_name("");
+        let folder: PathBuf = origin.kept_in.with_file_name(REMARKS_FOLDER);
+        origin.remarks.iter_mut().for_each(|log| *log = folder.join(file_name(log)));
+        // A part of them would tell only a part of what became of a call.
+        if !origin.remarks.iter().all(|log| log.is_file()) {
+            origin.remarks.clear();
+        }
+        Ok(Some(origin))
     }
 
     pub fn keep(&self, file: &Path) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! From the paths on the command line to files.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,8 +9,8 @@ use inlinewhy_ir::limits::MAX_FILE_SIZE;
 use inlinewhy_report::InputError;
 use walkdir::{DirEntry, WalkDir};
 
-use super::origin::Origin;
-use crate::util::fs::{describe, has_extension, is_pipe, read_limited, resolved};
+use super::origin::{Origin, STAGE_FOLDERS};
+use crate::util::fs::{describe, has_extension, is_pipe, read_limited, resolved, shown};
 
 /// The cache's own folder, which a walk passes over.
 pub const CACHE_FOLDER: &str = "inlinewhy-scans";
@@ -72,6 +72,21 @@ impl Inputs {
             inputs.files.retain(|file| seen.insert(identity(&file.path, &mut folders)));
         }
         inputs
+    }
+
+    /// Adds the IR before inlining that `--keep` saved, for each build of which only the later IR is here.
+    pub fn add_earlier_stages(&mut self) {
+        let id = |origin: &Origin| (origin.kept_in.clone(), origin.build.clone());
+        let origins = || self.files.iter().filter_map(|file| file.origin.as_ref());
+        let mut lacking: HashSet<(PathBuf, String)> = origins().map(id).collect();
+        origins().filter(|origin| !origin.is_optimized).for_each(|origin| _ = lacking.remove(&id(origin)));
+        let folders: BTreeSet<PathBuf> =
+            lacking.iter().map(|(records, _)| records.with_file_name(STAGE_FOLDERS[0])).collect();
+        let folders = folders.iter().filter(|folder| folder.is_dir()).map(|folder| shown(folder).into());
+        let Inputs { files, errors, .. } = Inputs::find(&Vec::from_iter(folders));
+        let is_lacking = |file: &InputFile| file.origin.as_ref().is_some_and(|it| lacking.contains(&id(it)));
+        self.files.splice(0..0, files.into_iter().filter(is_lacking));
+        self.errors.extend(errors);
     }
 
     pub fn bytes(&self) -> u64 {

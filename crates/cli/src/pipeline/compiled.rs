@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use inlinewhy_core::Build;
-use inlinewhy_core::triage::check_with_remarks;
 use inlinewhy_report::{InputError, Report};
 
 use super::run::{Judged, Task};
@@ -14,7 +12,6 @@ use crate::compiler::artifacts::{self, Artifacts, Compiled};
 use crate::compiler::command::{self, Compilation};
 use crate::compiler::database::Database;
 use crate::compiler::{Runner, clang};
-use crate::input::logs::Logs;
 use crate::util::process::Scratch;
 
 impl Pipeline {
@@ -84,7 +81,7 @@ impl Pipeline {
         };
         let results: Vec<Result<(Judged, Compiled, Option<Scratch>)>> =
             runner.each(compilations, "Checking", |index, compilation, scratch| {
-                let mut compiled: Compiled = runner.compile(compilation, &scratch, keep.is_some())?;
+                let mut compiled: Compiled = runner.compile(compilation, &scratch)?;
                 let now: Vec<Artifacts> =
                     if link { Vec::new() } else { std::mem::take(&mut compiled.builds) };
                 Ok((judge(now, &index.to_string())?, compiled, link.then_some(scratch)))
@@ -125,15 +122,6 @@ impl Pipeline {
         task: &Task<'_>,
     ) -> Result<Judged> {
         keep.map(|folder| build.keep(folder, name)).transpose()?;
-        if !build.needs_remarks || task.work.is_some() {
-            return Ok(self.run_build(&build.files(name), task));
-        }
-        let logs: Logs = Logs::read(&Vec::from_iter(build.remarks.iter().map(|file| file.path.clone())));
-        let check = |build: &Build<'_>| {
-            Judged::of(programs::report_of(build.summary(), check_with_remarks(&logs.log, build)), Vec::new())
-        };
-        let mut judged: Judged = self.run_build(&build.files(name), &Task { work: Some(&check), ..*task });
-        judged.report.errors.extend(logs.errors);
-        Ok(judged)
+        Ok(self.run_build(&build.files(name), task))
     }
 }

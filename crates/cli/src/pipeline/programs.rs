@@ -35,12 +35,13 @@ pub(super) fn build<'m>(modules: &'m [LoadedModule], link: bool, options: &Optio
         Some(Link::Crate) if origins.iter().all(is_whole) => Linking::Crate,
         _ => Linking::Separate,
     };
-    let unit = |LoadedModule { name, gpu, origin, module }: &'m LoadedModule| {
+    let unit = |LoadedModule { name, gpu, origin, remarks, module }: &'m LoadedModule| {
         let mut unit: Unit<'m> = Input { name, module }.into();
         unit.cpu = gpu.as_deref();
         let Some(origin) = origin else { return Some(unit) };
         unit.cpu = unit.cpu.or(origin.cpu.as_deref());
         unit.amdgpu_max_blocks = origin.amdgpu_max_blocks;
+        (unit.flags, unit.remarks) = (origin.flags.as_ref(), remarks.as_deref());
         unit.stage =
             shared.map(|_| if origin.is_optimized { Stage::Optimized } else { Stage::BeforeInlining });
         (!is_allocator_shim(module)).then_some(unit)

@@ -36,6 +36,8 @@ pub struct Task<'a> {
     pub cache: Option<&'a Cache>,
     pub shard: Option<Shard>,
     pub shows_progress: bool,
+    /// Whether it explains calls, for which it needs all that is known of a build.
+    pub is_question: bool,
 }
 
 /// What a task gave.
@@ -84,7 +86,10 @@ struct Visits {
 }
 
 impl Pipeline {
-    pub(super) fn run_files(&self, inputs: Inputs, task: &Task<'_>, deliver: Deliver<'_>) -> Report {
+    pub(super) fn run_files(&self, mut inputs: Inputs, task: &Task<'_>, deliver: Deliver<'_>) -> Report {
+        if task.is_question {
+            inputs.add_earlier_stages();
+        }
         self.context.start_threads(inputs.bytes());
         let mut split: Split = Split::of(&inputs.files);
         let mut report: Report = Report::default();
@@ -311,7 +316,8 @@ impl<'a> Run<'a> {
 
     fn judge(&self, found: &[FoundModule<'_>], is_last: bool) -> Judged {
         let mut errors: Vec<InputError> = Vec::new();
-        let modules: Vec<LoadedModule> = load::all(found, &mut errors);
+        let mut modules: Vec<LoadedModule> = load::all(found, &mut errors);
+        load::add_remarks(&mut modules, &mut errors);
         let Some(first) = modules.first() else { return Judged::failed(errors) };
         let result: Result<Judged, InputError> = parallel::guarded(&first.name, || {
             let build: Build<'_> = self.pipeline.build(&modules);

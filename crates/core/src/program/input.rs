@@ -32,6 +32,9 @@ pub struct Unit<'m> {
     pub flags: Option<&'m CompileFlags>,
     /// All that its compiler said about inlining, with costs counted in full.
     pub remarks: Option<&'m Log>,
+    /// Other modules of the project, from which nothing is inlined into this one, and which are not judged.
+    /// They may define what it only declares: another source file, or another crate.
+    pub beside: &'m [Input<'m>],
     /// Set for the codegen units of a crate, which need no flags to say so.
     pub(crate) is_linked: bool,
 }
@@ -52,6 +55,7 @@ impl<'m> From<Input<'m>> for Unit<'m> {
             amdgpu_max_blocks: None,
             flags: None,
             remarks: None,
+            beside: &[],
             is_linked: false,
         }
     }

@@ -1,7 +1,7 @@
 //! Resolves symbols across modules, by linkage and for each target.
 
 use indexmap::IndexSet;
-use inlinewhy_ir::{Linkage, Symbol, SymbolKind};
+use inlinewhy_ir::{Linkage, Module, Symbol, SymbolKind};
 use inlinewhy_targets::Arch;
 use rustc_hash::FxHashMap;
 
@@ -28,6 +28,17 @@ pub(super) fn by_target<'m>(units: &[Unit<'m>]) -> Vec<(Option<&'m str>, Vec<Uni
 /// Code for two GPUs is never linked, while code for two other processors can be.
 pub(super) fn gpu<'m>(unit: &Unit<'m>) -> Option<&'m str> {
     unit.cpu.filter(|_| matches!(Arch::of_triple(&unit.input.module.triple), Arch::Amdgpu | Arch::Nvptx))
+}
+
+/// The modules beside some units of one target, each once. Device code has none: only a link shows what it lacks.
+pub(super) fn beside<'m>(units: &[Unit<'m>]) -> impl Iterator<Item = Input<'m>> {
+    let mut seen: IndexSet<*const Module> = IndexSet::new();
+    let of_unit = |unit: &Unit<'m>| {
+        let own: (Arch, &str) = target_key(&unit.input.module.triple);
+        let is_host: bool = !matches!(own.0, Arch::Amdgpu | Arch::Nvptx) && !own.1.starts_with("spir");
+        unit.beside.iter().copied().filter(move |other| is_host && target_key(&other.module.triple) == own)
+    };
+    units.iter().flat_map(of_unit).filter(move |other| seen.insert(other.module))
 }
 
 /// Vendors and versions differ between the compilers of one program; the instruction set does not.

@@ -1,5 +1,6 @@
 //! Adds to a check the refusals that only the remarks show.
 
+use inlinewhy_targets::Arch;
 use rustc_hash::FxHashSet;
 
 use super::choose;
@@ -19,6 +20,19 @@ use crate::types::{Finding, Severity};
 #[must_use]
 pub fn check_with_remarks(log: &Log, build: &Build<'_>) -> Vec<Finding> {
     let mut diagnoses: Vec<Diagnosis> = build.diagnoses();
+    add_limited(log, build, &mut diagnoses);
+    render::ranked(diagnoses)
+}
+
+/// The same, by the remarks that came with the build's own units.
+pub(crate) fn add_block_limits(build: &Build<'_>, diagnoses: &mut Vec<Diagnosis>) {
+    let units = build.latest.iter().filter(|it| Arch::of_triple(&it.input.module.triple) == Arch::Amdgpu);
+    let mut logs: Vec<&Log> = units.filter_map(|unit| unit.remarks).collect();
+    logs.dedup_by(|one, other| std::ptr::eq(*one, *other));
+    logs.into_iter().for_each(|log| add_limited(log, build, diagnoses));
+}
+
+fn add_limited(log: &Log, build: &Build<'_>, diagnoses: &mut Vec<Diagnosis>) {
     let programs: Vec<&Program<'_>> = build.programs().iter().collect();
     let mut staying: FxHashSet<(&str, &str)> = FxHashSet::default();
     for program in &programs {
@@ -42,7 +56,6 @@ pub fn check_with_remarks(log: &Log, build: &Build<'_>) -> Vec<Finding> {
             && !explained.contains(&call(it))
     });
     diagnoses.append(&mut limited);
-    render::ranked(diagnoses)
 }
 
 fn call(diagnosis: &Diagnosis) -> (&str, &str) {

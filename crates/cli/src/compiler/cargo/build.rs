@@ -14,7 +14,7 @@ use super::workspace::{self, Workspace};
 use super::wrapper::{self, Orders, Record, Stamp};
 use crate::compiler::artifacts::{self, Artifacts};
 use crate::compiler::command::Rejected;
-use crate::compiler::rustc;
+use crate::compiler::{remarks, rustc};
 use crate::util::fs::{file_name, files_in, shown};
 use crate::util::process;
 
@@ -40,12 +40,15 @@ pub struct Build {
 impl Unit {
     /// When the build `has_lto`, a link optimises its libraries again.
     pub fn artifacts(&self, has_lto: bool) -> Artifacts {
-        let Record { folder, source, cpu, inlines_between_units, has_succeeded, .. } = &self.record;
+        let Record { folder, source, cpu, flags, inlines_between_units, has_succeeded, .. } = &self.record;
         let (files, name): (Vec<PathBuf>, String) = (files_in(&self.folder), shown(&folder.join(source)));
-        Artifacts {
-            is_superseded: has_lto && self.record.awaits_lto && !self.is_root,
-            ..rustc::saved(&files, &name, cpu.clone(), *inlines_between_units, *has_succeeded)
+        let mut ir: Artifacts =
+            rustc::saved(&files, &name, cpu.clone(), flags, *inlines_between_units, *has_succeeded);
+        ir.is_superseded = has_lto && self.record.awaits_lto && !self.is_root;
+        if *has_succeeded {
+            ir.add_remarks(&self.folder.join(remarks::FILE_NAME));
         }
+        ir
     }
 
     /// The part of a library's extra IR that a user of `entries` would compile.

@@ -4,18 +4,20 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
 use std::time::SystemTime;
 use std::{env, fs, io};
 
 use anyhow::{Context, Result};
+use inlinewhy_core::{CompileFlags, Driver};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::library;
+use crate::compiler::remarks;
 use crate::compiler::rustc::{self, Arguments};
 use crate::input::save_temps::RUSTC;
-use crate::util::fs::{absolute, file_name, files_in, write_atomically};
+use crate::util::fs::{absolute, buffered, file_name, files_in, write_atomically};
 use crate::util::{process, stderr};
 
 /// What this program is called as the wrapper. With its orders beside it, it needs no variable that the
@@ -107,6 +109,7 @@ pub struct Record {
     /// The libraries that it was given.
     pub externs: Vec<PathBuf>,
     pub cpu: Option<String>,
+    pub flags: CompileFlags,
     pub inlines_between_units: bool,
     pub is_incremental: bool,
     /// Whether it optimised other crates' code with its own, or left its own for that.
@@ -189,7 +192,8 @@ fn wrap(orders: &Path, words: &[OsString]) -> Result<ExitStatus> {
     };
     let status: ExitStatus = if has_ir {
         take_temporaries(out_dir, &stem, None)?;
-        status(rustc(&unit, arguments.with_locations())?.arg("-Csave-temps"))?
+        let mut command: Command = rustc(&unit, arguments.with_locations())?;
+        run_with_remarks(command.arg("-Csave-temps"), &unit.join(remarks::FILE_NAME))?
     } else {
         unchanged()?
     };
@@ -202,6 +206,8 @@ fn wrap(orders: &Path, words: &[OsString]) -> Result<ExitStatus> {
     }
 
     let files: Vec<PathBuf> = files_in(out_dir);
+    let inlines_between_units: bool =
+        has_ir && rustc::inlines_between_units(&take_temporaries(out_dir, &stem, Some(&unit))?);
     let record: Record = Record {
         run: orders.run,
         has_succeeded: status.success(),
@@ -222,14 +228,24 @@ fn wrap(orders: &Path, words: &[OsString]) -> Result<ExitStatus> {
             .filter_map(|it| Some(it.split_once('=')?.1.into()))
             .collect(),
         cpu: arguments.cpu(),
-        inlines_between_units: has_ir
-            && rustc::inlines_between_units(&take_temporaries(out_dir, &stem, Some(&unit))?),
+        flags: arguments.flags(Driver::Cargo, inlines_between_units),
+        inlines_between_units,
         is_incremental: arguments.codegen("incremental").is_some(),
         does_lto: arguments.is_on("lto"),
         awaits_lto: arguments.is_on("linker-plugin-lto"),
     };
     write_atomically(&unit.join(RECORD), |out| Ok(serde_json::to_writer(out, &record)?))?;
     Ok(status)
+}
+
+fn run_with_remarks(rustc: &mut Command, log: &Path) -> Result<ExitStatus> {
+    let file: fs::File = fs::File::create(log).with_context(|| format!("cannot write {}", log.display()))?;
+    let mut child: Child = (rustc.arg(remarks::OF_RUSTC).stderr(Stdio::piped()).spawn())
+        .with_context(|| format!("cannot run {}", rustc.get_program().display()))?;
+    let said = io::BufReader::new(child.stderr.take().context("cannot read what rustc says")?);
+    let written: io::Result<()> = buffered(file, |out| remarks::sift(said, out, &mut io::stderr()));
+    let status: ExitStatus = child.wait()?;
+    written.with_context(|| format!("cannot write {}", log.display())).map(|()| status)
 }
 
 /// The name, output folder and root of a crate that cargo builds for the program. `None` for a query, a

@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use inlinewhy_core::Lto;
 
-use super::Plan;
 use super::jobs::{self, Job};
+use super::{Plan, flags};
 use crate::compiler::artifacts::{Artifact, Artifacts};
-use crate::compiler::command::Rejected;
-use crate::compiler::{arguments, redirect};
+use crate::compiler::{arguments, redirect, remarks};
 use crate::input::save_temps::{LLD, OFFLOAD_LINKER};
 use crate::util::fs::{file_name, files_in};
 
@@ -55,29 +55,21 @@ pub fn run(plan: &mut Plan<'_>, index: usize, builds: &mut Vec<Artifacts>) -> Re
         ours.push(format!("--linker-path={nothing}"));
     }
     let option: &str = if is_offload_linker(&job) { "--offload-opt" } else { "-plugin-opt" };
-    ours.extend(["", "-missed"].map(|kind| format!("{option}=-pass-remarks{kind}=inline")));
+    ours.extend(remarks::OF_LLVM.map(|asking| format!("{option}={asking}")));
     let mut words: Vec<String> = redirect::link(&job.arguments, plan.rerun)?;
     // lld wants its flavour first, and older offload linkers hand all that follows `--` to the host.
     let at: usize = if words.first().is_some_and(|first| first == "-flavor") { 2 } else { 0 };
     words.splice(at..at, ours);
-    let result: Result<String> = plan.rerun.run_job(&job.program, words, &folder).map_err(without_remarks);
+    let result: Result<String> = plan.rerun.run_job(&job.program, words, &folder).map_err(remarks::drop_from);
 
     let mut saved: Vec<Artifacts> = saved_modules(&folder, &job);
     if let Ok(said) = &result {
         // The remarks do not say which device they are of.
-        saved.iter_mut().try_for_each(|module| module.add_remarks(&folder, said))?;
+        let log: PathBuf = remarks::save(&folder.join(remarks::FILE_NAME), said)?;
+        saved.iter_mut().for_each(|module| module.add_remarks(&log));
     }
     builds.extend(saved);
     result.map(drop)
-}
-
-/// The remarks that we asked for would bury the linker's complaint.
-fn without_remarks(mut error: anyhow::Error) -> anyhow::Error {
-    if let Some(Rejected { said, .. }) = error.downcast_mut() {
-        let is_remark = |line: &str| line.contains(" inlined into '") || line.starts_with("remark: ");
-        *said = said.split_inclusive('\n').filter(|line| !is_remark(line)).collect();
-    }
-    error
 }
 
 fn saved_modules(folder: &Path, link: &Job) -> Vec<Artifacts> {
@@ -97,11 +89,12 @@ fn saved_modules(folder: &Path, link: &Job) -> Vec<Artifacts> {
             path,
             cpu: cpu.map(str::to_owned),
             amdgpu_max_blocks: link.amdgpu_max_blocks(),
+            flags: Some(flags::of_link(&link.arguments, Lto::Full)),
+            remarks: Vec::new(),
         };
         let after: Option<PathBuf> = Some(folder.join(format!("{stem}{after}"))).filter(|path| path.exists());
         let (before, after) = (vec![artifact(path.clone())], Vec::from_iter(after.map(artifact)));
-        let needs_remarks: bool = cpu.is_none_or(|cpu| cpu.starts_with("gfx"));
-        builds.push(Artifacts { before, after, needs_remarks, ..Artifacts::default() });
+        builds.push(Artifacts { before, after, ..Artifacts::default() });
     }
     builds
 }

@@ -51,7 +51,7 @@ impl Inputs {
         let takes_fat_objects: bool = arguments::has(&words, "--fat-lto-objects");
         let input = |path: PathBuf| {
             let cpu: Option<String> = cpu.map(str::to_owned);
-            let object: Artifact = Artifact { name: shown(&path), path, cpu, amdgpu_max_blocks: None };
+            let object: Artifact = Artifact { name: shown(&path), path, cpu, ..Artifact::default() };
             Artifacts { before: vec![object], ..Artifacts::default() }
         };
         let is_optimized = |path: &PathBuf| has_bitcode(path) || takes_fat_objects && is_fat(path);

@@ -144,10 +144,6 @@ impl Job {
         self.arguments.iter().any(|word| word == "-flto" || word.starts_with("-flto="))
     }
 
-    pub fn is_for_amdgpu(&self) -> bool {
-        arguments::value(&self.arguments, "-triple").is_some_and(|triple| triple.starts_with("amdg"))
-    }
-
     /// Whether it compiles for a device, on behalf of a host.
     pub fn is_for_device(&self) -> bool {
         ["-fopenmp-is-target-device", "-fopenmp-is-device", "-fcuda-is-device", "-fsycl-is-device"]
