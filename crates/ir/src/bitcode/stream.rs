@@ -332,9 +332,9 @@ impl<'a> Reader<'a> {
                     let abbreviation: &Abbreviation =
                         found.ok_or_else(|| self.error("an abbreviation is not defined"))?;
                     let code: u32 = abbreviation.code.read(&mut cursor) as u32;
-                    record
-                        .operands
-                        .extend(abbreviation.operands.iter().map(|scalar| scalar.read(&mut cursor)));
+                    for scalar in &abbreviation.operands {
+                        record.operands.push(scalar.read(&mut cursor));
+                    }
                     match abbreviation.tail {
                         Tail::None => {}
                         Tail::Array(element) => self.array(&mut cursor, element, wanted(code), record)?,
@@ -372,8 +372,17 @@ impl<'a> Reader<'a> {
             return Err(self.error("a record is longer than its block"));
         }
         match element {
-            Scalar::Variable(6) if wanted => record.operands.extend((0..count).map(|_| cursor.variable(6))),
-            _ if wanted => record.operands.extend((0..count).map(|_| element.read(cursor))),
+            // Not `extend`, which is not inlined and so keeps the cursor out of registers.
+            Scalar::Variable(6) if wanted => {
+                for _ in 0..count {
+                    record.operands.push(cursor.variable(6));
+                }
+            }
+            _ if wanted => {
+                for _ in 0..count {
+                    record.operands.push(element.read(cursor));
+                }
+            }
             Scalar::Variable(6) => skip_six_bit_chunks(cursor, count),
             Scalar::Variable(width) => (0..count).for_each(|_| _ = cursor.variable(width)),
             _ => cursor.bit += count * u64::from(width),
