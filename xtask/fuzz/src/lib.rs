@@ -4,6 +4,7 @@ use std::sync::Once;
 
 use inlinewhy_core::{Input, Options, Program};
 use inlinewhy_ir::{Error, Member, Module};
+use libfuzzer_sys::fuzzer_mutate;
 
 /// Gives each module in `bytes` to `each`. An error must be one line of plain text.
 pub fn modules(bytes: &[u8], each: impl Fn(Module)) {
@@ -35,4 +36,15 @@ pub fn judge(module: Module) {
     for linked in Program::link(&[input, input], &options) {
         _ = (linked.check(), linked.explain(None, None));
     }
+}
+
+/// Blocks state their lengths, so a change of size seldom gets past the first check. Most changes keep it.
+pub fn mutate_bitcode(bytes: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
+    const WINDOW: usize = 8;
+    if seed % 8 == 0 || size <= WINDOW {
+        return fuzzer_mutate(bytes, size, max_size);
+    }
+    let start: usize = seed as usize / 8 % (size - WINDOW);
+    fuzzer_mutate(&mut bytes[start..start + WINDOW], WINDOW, WINDOW);
+    size
 }

@@ -1,16 +1,20 @@
 //! Checks the reader against real LLVM.
 
 mod calls;
+mod code;
 pub mod containers;
 mod fixtures;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use inlinewhy_ir::Module;
 
 use super::all;
 use crate::sandbox::Sandbox;
 use crate::{samples, toolchain};
+
+const CLANG_23: &str = "clang-23 --target=x86_64-linux-gnu -emit-llvm -w -x ir";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,14 +41,17 @@ pub fn run(args: &Args) -> Result<()> {
             bitcode.display()
         );
     }
-    Ok(())
+    code::check(&scratch)
 }
 
 /// Turns text into bitcode or back, as the name `to` says. LLVM 23 has no tools but clang here.
 fn convert(scratch: &Sandbox, llvm: u32, from: &Path, to: &str) -> Result<PathBuf> {
-    const CLANG: &str = "clang-23 --target=x86_64-linux-gnu -emit-llvm -w -Xclang -disable-llvm-passes -x ir";
     let (tool, flag): (&str, &str) = if to.ends_with(".bc") { ("llvm-as", "-c") } else { ("llvm-dis", "-S") };
-    let program: String = if llvm == 23 { format!("{CLANG} {flag}") } else { format!("{tool}-{llvm}") };
+    let program: String = if llvm == 23 {
+        format!("{CLANG_23} -Xclang -disable-llvm-passes {flag}")
+    } else {
+        format!("{tool}-{llvm}")
+    };
     // From standard input, so that no path ends up in the output.
     scratch.script(&format!("{program} - -o {to} < '{}'", from.display()))?;
     Ok(scratch.path(to))
@@ -55,9 +62,16 @@ fn dumps(path: &Path) -> Result<Vec<String>> {
     Ok(samples::read(path)?.iter().map(|module| module.dump().to_string()).collect())
 }
 
-/// Fails, with the first difference, unless two files have the same summary.
+/// Fails, with the first difference, unless two files have the same summary and the same code. An error in
+/// decoding is a difference, since it names a bit or a line.
 fn agree(left: &Path, right: &Path) -> Result<()> {
-    let (ours, theirs): (String, String) = (dumps(left)?.concat() + "end", dumps(right)?.concat() + "end");
+    agree_on(left, right, |module| format!("{}{}", module.dump(), module.dump_code()))
+}
+
+fn agree_on(left: &Path, right: &Path, dump: fn(&Module) -> String) -> Result<()> {
+    let whole =
+        |path: &Path| samples::read(path).map(|modules| modules.iter().map(dump).collect::<String>() + "end");
+    let (ours, theirs): (String, String) = (whole(left)?, whole(right)?);
     match ours.lines().zip(theirs.lines()).find(|(ours, theirs)| ours != theirs) {
         Some((ours, theirs)) => bail!("{} and {} differ:\n{ours}\n{theirs}", left.display(), right.display()),
         None => Ok(()),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{agree, convert};
+use super::{agree, agree_on, convert};
 use crate::sandbox::Sandbox;
 use crate::toolchain;
 
@@ -21,7 +21,9 @@ const PROGRAMS: [(&str, u32, &str); 8] = [
 ];
 
 /// The ones that `cargo test` reads.
-const COMMITTED: [&str; 8] = [
+const COMMITTED: [&str; 10] = [
+    "code-15",
+    "code-23",
     "program-15",
     "program-19",
     "program-23",
@@ -45,8 +47,9 @@ pub fn check(scratch: &Sandbox, bless: bool) -> Result<()> {
         made.push((format!("{name}-{llvm}"), llvm));
     }
     for llvm in toolchain::VERSIONS {
-        for name in
-            ["instructions", "attributes"].into_iter().filter(|&name| (name, llvm) != ("attributes", 15))
+        for name in ["instructions", "attributes", "code"]
+            .into_iter()
+            .filter(|&name| (name, llvm) != ("attributes", 15))
         {
             let source: String = scratch.read_file(folder.join(format!("{name}.ll")))?;
             let too_new = |line: &str| {
@@ -82,7 +85,11 @@ pub fn check(scratch: &Sandbox, bless: bool) -> Result<()> {
         if bless && llvm == 22 {
             scratch.copy_file_to_dir(&bitcode, folder)?;
         }
-        results.push(agree(&bitcode, &source));
+        // Until LLVM 17, the assembler adds `inbounds` to a constant address where it can.
+        results.push(match llvm {
+            ..17 => agree_on(&bitcode, &source, |module| module.dump().to_string()),
+            _ => agree(&bitcode, &source),
+        });
     }
     super::all(results)?;
     println!("{} small modules: bitcode and text agree", made.len());
