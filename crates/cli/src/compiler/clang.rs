@@ -1,7 +1,7 @@
 //! IR from a command of clang, or of a driver built on it.
 //!
 //! The driver only lists its jobs. We run the front end of each compile job once, without LLVM's
-//! passes, and then the passes on what it wrote. Code is generated only where a device link needs it.
+//! passes, and then the passes on what it wrote. Code is generated only where a link with LTO needs it.
 
 mod device_link;
 mod dry_run;
@@ -9,15 +9,17 @@ mod flags;
 mod host_link;
 mod imports;
 mod jobs;
+mod lto_link;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 pub(super) use self::dry_run::{Driver, probe};
 use self::host_link::Inputs;
 use self::jobs::{ACTIONS, Job, MODULE_ACTION};
+use self::lto_link::Object;
 use super::artifacts::{Artifact, Artifacts, Compiled};
 use super::rerun::Rerun;
 use super::{arguments, redirect, remarks};
@@ -25,8 +27,7 @@ use crate::util::fs::{resolved, shown};
 
 pub const LINKED_LATER: &str = "With -flto, LLVM inlines again when it links. To judge the calls between files, \
                                 check the link command, or pass --link.";
-const LINK_PREDICTED: &str = "The link with LTO was not run. The calls between its files are judged from each \
-                              file's optimised IR.";
+const LINK_PREDICTED: &str = "The calls between its files are judged from each file's optimised IR.";
 const DEVICE_LINKED_LATER: &str = "Device code is optimised again when it is linked with its runtime. To see the \
                                    calls into the runtime, check the link command.";
 
@@ -69,13 +70,25 @@ pub(super) fn build(rerun: &Rerun<'_>, driver: Driver) -> Result<Compiled> {
         let is_linked = |(unit, _): &mut (usize, Artifacts)| {
             makers.contains(unit) && plan.jobs[*unit].has_lto() && !plan.jobs[*unit].is_for_device()
         };
-        let mut linked: Vec<Artifacts> = units.extract_if(.., is_linked).map(|(_, unit)| unit).collect();
+        let sources: Vec<(usize, Artifacts)> = units.extract_if(.., is_linked).collect();
         let Inputs { bitcode, notice } = Inputs::of(&plan.jobs[index], rerun)?;
-        linked.extend(bitcode);
-        if !linked.is_empty() {
-            programs.push(Artifacts::linked(linked));
-            compiled.notices.extend([LINK_PREDICTED.to_owned()].into_iter().chain(notice));
+        let mut objects: Vec<Object> = sources.iter().filter_map(|(unit, _)| plan.object(*unit)).collect();
+        let earlier = bitcode.iter().flat_map(|input| &input.before);
+        objects.extend(earlier.map(|it| Object { name: it.name.clone(), path: it.path.clone() }));
+        let linked: Vec<Artifacts> = sources.into_iter().map(|(_, unit)| unit).chain(bitcode).collect();
+        if linked.is_empty() {
+            continue;
         }
+        let program: Result<Artifacts> = match compiled.failure {
+            Some(_) => Err(anyhow!("a source did not compile")),
+            None => lto_link::run(&mut plan, index, &objects, &linked),
+        };
+        programs.push(program.unwrap_or_else(|why| {
+            let why: String = format!("{why:#}").replace(&*plan.scratch.to_string_lossy(), "...");
+            compiled.notices.push(format!("The link with LTO was not run: {why}. {LINK_PREDICTED}"));
+            compiled.notices.extend(notice);
+            Artifacts::linked(linked)
+        }));
     }
 
     for (index, mut unit) in units {
@@ -139,6 +152,12 @@ impl<'a> Plan<'a> {
     /// A file of ours that belongs to a job.
     fn file(&self, index: usize, suffix: &str) -> String {
         self.scratch.join(format!("{index}.{suffix}")).display().to_string()
+    }
+
+    /// What a compile job writes for a link.
+    fn object(&self, index: usize) -> Option<Object> {
+        let job: &Job = &self.jobs[index];
+        Some(Object { name: self.name(job), path: arguments::value(&job.arguments, "-o")?.into() })
     }
 
     /// A compile job without its action and its output.

@@ -47,6 +47,13 @@ impl Rerun<'_> {
         said(self.start(self.job(program, words, folder)?, true)?)
     }
 
+    /// Like [`Rerun::run_job`], and adds standard output, where lld prints its remarks.
+    pub fn run_linker(&self, program: &str, words: Vec<String>, folder: &Path) -> Result<String> {
+        let (mut output, was_sandboxed) = self.start(self.job(program, words, folder)?, true)?;
+        output.stderr.append(&mut output.stdout);
+        said((output, was_sandboxed))
+    }
+
     /// Runs one of LLVM's programs for what it prints on standard output.
     pub fn ask_job(&self, program: &str, words: Vec<String>) -> Result<String> {
         let (output, _) = self.start(self.job(program, words, &self.compilation.folder)?, true)?;

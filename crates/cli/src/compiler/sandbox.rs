@@ -5,11 +5,20 @@ use std::path::Path;
 /// Turns the sandbox off, for a compiler plugin or a procedural macro that must write elsewhere.
 pub const OFF: &str = "INLINEWHY_NO_SANDBOX";
 
+fn is_turned_off() -> bool {
+    std::env::var_os(OFF).is_some_and(|value| !value.is_empty())
+}
+
+/// Whether the kernel confines programs, or the user has chosen to do without that.
+pub fn is_settled() -> bool {
+    is_turned_off() || within(&[], |is_in_force| is_in_force)
+}
+
 /// Does `work` on a thread that may write only in `folders`, as may the programs that it starts. Also tells
 /// it whether the kernel agreed to that.
 #[cfg(target_os = "linux")]
 pub fn within<R: Send>(folders: &[&Path], work: impl FnOnce(bool) -> R + Send) -> R {
-    if std::env::var_os(OFF).is_some_and(|value| !value.is_empty()) {
+    if is_turned_off() {
         return work(false);
     }
     std::thread::scope(|scope| scope.spawn(|| work(restrict_this_thread(folders).is_ok())).join())

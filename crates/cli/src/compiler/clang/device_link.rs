@@ -60,7 +60,8 @@ pub fn run(plan: &mut Plan<'_>, index: usize, builds: &mut Vec<Artifacts>) -> Re
     // lld wants its flavour first, and older offload linkers hand all that follows `--` to the host.
     let at: usize = if words.first().is_some_and(|first| first == "-flavor") { 2 } else { 0 };
     words.splice(at..at, ours);
-    let result: Result<String> = plan.rerun.run_job(&job.program, words, &folder).map_err(remarks::drop_from);
+    let result: Result<String> =
+        plan.rerun.run_linker(&job.program, words, &folder).map_err(remarks::drop_from);
 
     let mut saved: Vec<Artifacts> = saved_modules(&folder, &job);
     if let Ok(said) = &result {

@@ -1,4 +1,4 @@
-//! Finds the bitcode that a host's link would optimise. The link is not run.
+//! Finds the bitcode that a host's link would optimise.
 //!
 //! Linkers do LTO on any bitcode that they are given, with or without an option. So only the inputs tell.
 
