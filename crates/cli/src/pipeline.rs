@@ -6,6 +6,7 @@ pub mod compare;
 mod compiled;
 pub mod coverage;
 pub mod explain;
+mod neighbours;
 pub mod programs;
 pub mod run;
 pub mod shard;

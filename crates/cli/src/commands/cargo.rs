@@ -1,18 +1,25 @@
-//! `cargo inlinewhy`, which is also `inlinewhy cargo`: builds a crate's IR and checks it.
+//! `cargo inlinewhy`, which is also `inlinewhy cargo`: builds a crate's IR, and checks it or explains its calls.
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use inlinewhy_core::Build;
 
-use crate::args::{Extent, Format, JudgeArgs, LlvmArgs, Loader, ReportArgs, UpgradeArgs};
+use crate::args::{Extent, Format, JudgeArgs, LlvmArgs, Loader, QuestionArgs, ReportArgs, UpgradeArgs};
 use crate::compiler::cargo::{self, Plan, Request};
 use crate::output::Status;
 use crate::output::report::Reporter;
 use crate::pipeline::cargo::Checked;
+use crate::pipeline::explain::Inquiry;
+use crate::pipeline::run::Task;
 use crate::pipeline::{self, Pipeline};
 use crate::settings::Settings;
 use crate::util::fs::describe;
 use crate::util::stderr;
+
+const HOW_TO_EXPLAIN: &str = "`cargo inlinewhy --callee NAME` says why";
+const HOW_TO_SEE_ALL: &str =
+    "`cargo inlinewhy --callee NAME` says why. Dependencies were left out; `--deps` checks them too";
 
 #[derive(Debug, clap::Args)]
 #[command(version, override_usage = "cargo inlinewhy [OPTIONS] [FILE]... [-- <CARGO_ARGS>...]")]
@@ -29,6 +36,8 @@ pub struct Args {
     /// Copy the IR before and after inlining into this empty folder
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
+    #[command(flatten)]
+    question: QuestionArgs,
     #[command(flatten)]
     build: BuildArgs,
     #[command(flatten)]
@@ -169,7 +178,14 @@ impl BuildArgs {
     }
 }
 
-pub fn run(args: Args, loader: Loader) -> Result<Status> {
+pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
+    let inquiry: Inquiry = Inquiry::new(args.question.question());
+    let is_question: bool = inquiry.question.is_narrow();
+    ensure!(
+        !is_question || args.upgrade.upgrade_to.is_none(),
+        "--upgrade-to cannot be used with --callee, --caller or --at"
+    );
+    args.report.all |= is_question;
     let extent: Extent =
         if args.files.is_empty() { args.build.extent(&args.cargo_args) } else { Extent::Part };
     let mut reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(extent);
@@ -194,7 +210,11 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
     }
     let judge: JudgeArgs = JudgeArgs { llvm: args.llvm, link: false };
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &judge, args.upgrade.upgrade_to);
-    let Checked { mut report, roots, skipped } = pipeline::cargo::check(&pipeline, &request, plan)?;
+    let ask = |build: &Build<'_>| inquiry.ask(build);
+    let task: Task<'_> = Task { work: is_question.then_some(&ask), is_question, ..Task::default() };
+    let Checked { mut report, roots, skipped, omits_dependencies } =
+        pipeline::cargo::check(&pipeline, &request, plan, &task)?;
+    reporter.how_to_explain = if omits_dependencies { HOW_TO_SEE_ALL } else { HOW_TO_EXPLAIN };
     // A quiet report has no notices unless it has findings, so these go beside it.
     if args.report.quiet {
         skipped.iter().for_each(|notice| stderr::print_status(&format!("note: {notice}")));
@@ -202,5 +222,11 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
     if !args.report.quiet || !matches!(args.report.format, Format::Human) {
         report.notices.extend(skipped);
     }
-    reporter.emit(report, &roots)
+    if !is_question {
+        return reporter.emit(report, &roots);
+    }
+    if report.errors.is_empty() {
+        inquiry.ensure_answered()?;
+    }
+    reporter.emit_each(report, &roots)
 }

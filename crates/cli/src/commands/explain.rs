@@ -40,7 +40,9 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
             build.programs().iter().filter_map(|program| program.reproducer(caller, callee));
         let reproducer: Option<String> = args.reproducer.as_ref().and_then(|_| reproducers.next());
         let texts: Vec<Vec<u8>> = Vec::from_iter(reproducer.map(String::into_bytes));
-        Judged { texts, ..inquiry.ask(build) }
+        let mut judged: Judged = inquiry.ask(build);
+        judged.texts = texts;
+        judged
     };
 
     let mut reproducer: Option<Vec<u8>> = None;

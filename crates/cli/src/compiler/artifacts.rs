@@ -76,6 +76,7 @@ impl Artifacts {
                     kept_in: PathBuf::new(),
                     link: self.link,
                     is_superseded: self.is_superseded,
+                    is_beside: false,
                     is_optimized,
                     files_in_stage: stage.len(),
                     cpu: artifact.cpu.clone(),

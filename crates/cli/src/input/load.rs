@@ -37,6 +37,13 @@ pub struct LoadedModule {
     pub module: Module,
 }
 
+impl LoadedModule {
+    /// See [`Origin::is_beside`].
+    pub fn is_beside(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.is_beside)
+    }
+}
+
 /// A module that is found but not yet read. Its digest can spare the reading.
 #[derive(Debug)]
 pub struct FoundModule<'p> {

@@ -27,6 +27,9 @@ pub struct Origin {
     pub link: Link,
     /// Whether a link optimises this code again, and is checked too.
     pub is_superseded: bool,
+    /// Whether it is from another build, and is here only for the functions that it defines.
+    #[serde(skip)]
+    pub is_beside: bool,
     /// Whether the inliner has run.
     pub is_optimized: bool,
     /// How many files the build has at this stage.

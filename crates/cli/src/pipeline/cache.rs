@@ -72,6 +72,8 @@ pub(super) enum Key<'a> {
     Files(&'a [Stamp<'a>]),
     /// Checking these modules together, under these names or any.
     Modules { digests: &'a [Digest], origins: &'a [Option<&'a Origin>], names: Option<&'a [&'a str]> },
+    /// Listing the symbols of a library.
+    Symbols(Stamp<'a>),
     /// Looking for the functions of a library that have no IR in these runs of rustc.
     Coverage { library: &'a Path, runs: &'a [(&'a Path, SystemTime)] },
 }
@@ -191,6 +193,7 @@ impl Cache {
                 stamps.iter().map(|it| (&it.place, it.origin.map(|origin| &origin.build))),
             )),
             Key::Modules { .. } => hash(key),
+            Key::Symbols(stamp) => hash(("symbols", &stamp.place)),
             Key::Coverage { library, .. } => hash(library),
         };
         self.folder.join(format!("{:032x}", self.salt ^ slot))

@@ -9,18 +9,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cargo_metadata::Package;
+use inlinewhy_core::Lto;
 use inlinewhy_report::{Finding, InputError, Location, Report, Severity};
 
 use super::cache::Cache;
-use super::run::Task;
+use super::run::{Judged, Task};
 use super::{Pipeline, programs};
 use crate::compiler::artifacts::{self, Artifacts};
 use crate::compiler::cargo::build::{self, Build, Unit};
 use crate::compiler::cargo::workspace::{self, Workspace};
 use crate::compiler::cargo::{Plan, Request};
 use crate::compiler::{command, rustc};
+use crate::input::walk::InputFile;
 use crate::util::fs::{file_name, has_extension, resolved, shown};
-use crate::util::parallel;
 
 /// Folders that hold what cargo downloaded.
 const DOWNLOADS: [&str; 2] = ["/registry/src/", "/git/checkouts/"];
@@ -32,9 +33,11 @@ pub struct Checked {
     pub roots: Vec<PathBuf>,
     /// What was not checked in the files that the request names.
     pub skipped: Vec<String>,
+    /// Whether the build has crates that were not judged.
+    pub omits_dependencies: bool,
 }
 
-pub fn check(pipeline: &Pipeline, request: &Request<'_>, plan: Plan) -> Result<Checked> {
+pub fn check(pipeline: &Pipeline, request: &Request<'_>, plan: Plan, task: &Task<'_>) -> Result<Checked> {
     request.keep.map(artifacts::prepare_to_keep).transpose()?;
     let mut checked: Checked = Checked::default();
     checked.report.errors = plan.errors;
@@ -51,14 +54,24 @@ pub fn check(pipeline: &Pipeline, request: &Request<'_>, plan: Plan) -> Result<C
         let mut flags: Vec<String> = [&request.flags[..], &selection].concat();
         let chosen = packages.iter().filter(|_| !files.is_empty());
         flags.extend(chosen.map(|package| format!("--package={}", workspace::specification(package))));
-        let build: Build =
-            build::run(&workspace, &flags, request.with_dependencies, pipeline.context.is_quiet)?;
+        // The function that a question is about may be in any crate.
+        let wants_all_ir: bool = request.with_dependencies || task.is_question;
+        let build: Build = build::run(&workspace, &flags, wants_all_ir, pipeline.context.is_quiet)?;
         let cache: Cache = Cache::open(&workspace.target_folder, pipeline);
         let files: BTreeSet<PathBuf> = files.iter().map(|file| resolved(file)).collect();
-        let scope: Scope<'_> =
-            Scope { pipeline, workspace: &workspace, packages, files, build: &build, request, cache };
-        scope.check(&mut checked)?;
-        scope.cache.finish();
+        let task: Task<'_> = Task { cache: Some(&cache), ..*task };
+        Scope {
+            pipeline,
+            workspace: &workspace,
+            packages,
+            files,
+            build: &build,
+            request,
+            cache: &cache,
+            task,
+        }
+        .check(&mut checked)?;
+        cache.finish();
 
         let manifest: String = shown(request.manifest.unwrap_or(&workspace.root.join("Cargo.toml")));
         match &build.failure {
@@ -99,25 +112,32 @@ struct Scope<'a> {
     files: BTreeSet<PathBuf>,
     build: &'a Build,
     request: &'a Request<'a>,
-    cache: Cache,
+    cache: &'a Cache,
+    task: Task<'a>,
 }
 
 impl Scope<'_> {
     fn check(&self, checked: &mut Checked) -> Result<()> {
-        let mut units: Vec<&Unit> = self.build.units.iter().filter(|unit| unit.record.has_ir).collect();
-        units.retain(|unit| self.request.with_dependencies || self.is_chosen(&unit.record.package));
+        let is_wanted = |unit: &&Unit| self.request.with_dependencies || self.is_chosen(&unit.record.package);
+        let is_foreign = |unit: &Unit| self.workspace.member(&unit.record.package).is_none();
+        checked.omits_dependencies |= self.build.units.iter().any(|it| !is_wanted(&it) && is_foreign(it));
+        let (mut units, others): (Vec<&Unit>, Vec<&Unit>) =
+            self.build.units.iter().filter(|unit| unit.record.has_ir).partition(is_wanted);
         // An LTO link has its libraries' code too, and so comes after them.
         units.sort_by_key(|unit| unit.record.does_lto);
         let has_lto: bool = units.iter().any(|unit| unit.record.does_lto && unit.record.has_succeeded);
         self.pipeline.context.start_threads(u64::MAX);
-        let parts: Vec<Result<Report>> = parallel::map(&units, |unit| {
-            self.judge(unit, &unit.artifacts(has_lto), file_name(&unit.folder), self.request.keep)
-        });
+        let others: &[&Unit] = if self.task.is_question { &others } else { &[] };
+        let mut parts: Vec<Report> = self.judge_all(&units, others, has_lto)?;
+        // What the user's own crates do not answer, their dependencies may.
+        if parts.iter().all(|part| part.findings.is_empty()) && !others.is_empty() {
+            parts.extend(self.judge_all(others, others, has_lto)?);
+            units.extend(others);
+        }
 
         let report: &mut Report = &mut checked.report;
         let has_built: bool = self.build.failure.is_none();
-        for (unit, part) in units.iter().zip(parts) {
-            let mut part: Report = part?;
+        for (unit, mut part) in units.iter().zip(parts) {
             if unit.record.does_lto {
                 drop_known_calls(&mut part.findings, &report.findings);
             }
@@ -130,12 +150,39 @@ impl Scope<'_> {
         if has_built { self.check_libraries(&units, checked) } else { Ok(()) }
     }
 
-    /// The report on the user's own code in some IR of a crate.
-    fn judge(&self, unit: &Unit, ir: &Artifacts, name: &str, keep: Option<&Path>) -> Result<Report> {
-        let task: Task<'_> = Task { cache: Some(&self.cache), ..Task::default() };
-        let mut report: Report = self.pipeline.run_artifacts(ir, name, keep, &task)?.report;
-        report.findings.retain(|finding| self.request.with_dependencies || self.is_own(finding, unit));
-        Ok(report)
+    /// A report on each of `units`. The `libraries` may define what they call.
+    fn judge_all(&self, units: &[&Unit], libraries: &[&Unit], has_lto: bool) -> Result<Vec<Report>> {
+        let named = |unit: &&Unit| (file_name(&unit.folder).to_owned(), self.artifacts(unit, units, has_lto));
+        let is_final = |file: &InputFile| file.origin.as_ref().is_some_and(|origin| origin.is_optimized);
+        let libraries: Vec<InputFile> =
+            libraries.iter().flat_map(|unit| unit.artifacts(false).files("")).filter(is_final).collect();
+        let builds: Vec<(String, Artifacts)> = units.iter().map(named).collect();
+        let judged: Vec<Judged> =
+            self.pipeline.run_artifacts(&builds, &libraries, self.request.keep, &self.task)?;
+        Ok(units.iter().zip(judged).map(|(unit, judged)| self.own_part(judged, unit)).collect())
+    }
+
+    /// The IR of a crate, with what only its place among the `units` tells.
+    fn artifacts(&self, unit: &Unit, units: &[&Unit], has_lto: bool) -> Artifacts {
+        let mut ir: Artifacts = unit.artifacts(has_lto);
+        let link: Option<Lto> = units.iter().find(|it| it.record.does_lto).map(|it| it.record.flags.lto);
+        // Cargo gives a library the same flag for either kind.
+        if let Some(lto) = link.filter(|_| unit.record.awaits_lto) {
+            ir.each_mut().flat_map(|it| &mut it.flags).for_each(|flags| flags.lto = lto);
+        }
+        if unit.record.does_lto {
+            let libraries = units.iter().filter(|it| it.record.awaits_lto && !it.record.does_lto);
+            let earlier: Vec<PathBuf> = libraries.filter_map(|library| library.remarks()).collect();
+            ir.each_mut().for_each(|it| _ = it.remarks.splice(0..0, earlier.iter().cloned()));
+        }
+        ir
+    }
+
+    /// What a check found in the user's own code, or the whole answer to a question.
+    fn own_part(&self, Judged { mut report, .. }: Judged, unit: &Unit) -> Report {
+        let wants_all: bool = self.request.with_dependencies || self.task.is_question;
+        report.findings.retain(|finding| wants_all || self.is_own(finding, unit));
+        report
     }
 
     fn is_chosen(&self, folder: &Path) -> bool {

@@ -12,6 +12,7 @@ use crate::compiler::artifacts::{self, Artifacts, Compiled};
 use crate::compiler::command::{self, Compilation};
 use crate::compiler::database::Database;
 use crate::compiler::{Runner, clang};
+use crate::input::walk::InputFile;
 use crate::util::process::Scratch;
 
 impl Pipeline {
@@ -72,56 +73,54 @@ impl Pipeline {
     ) -> Result<Judged> {
         keep.map(artifacts::prepare_to_keep).transpose()?;
         let link: bool = self.criteria.link;
-        let judge = |builds: Vec<Artifacts>, prefix: &str| -> Result<Judged> {
-            let mut judged: Judged = Judged::default();
-            for (number, build) in builds.iter().enumerate() {
-                judged.append(self.run_artifacts(build, &format!("{prefix}-{number}"), keep, task)?);
-            }
-            Ok(judged)
-        };
-        let results: Vec<Result<(Judged, Compiled, Option<Scratch>)>> =
-            runner.each(compilations, "Checking", |index, compilation, scratch| {
-                let mut compiled: Compiled = runner.compile(compilation, &scratch)?;
-                let now: Vec<Artifacts> =
-                    if link { Vec::new() } else { std::mem::take(&mut compiled.builds) };
-                Ok((judge(now, &index.to_string())?, compiled, link.then_some(scratch)))
+        let results: Vec<Result<(Compiled, Scratch)>> =
+            runner.each(compilations, "Checking", |_, it, scratch| {
+                Ok((runner.compile(it, &scratch)?, scratch))
             });
 
         let mut judged: Judged = Judged::default();
-        let (mut waiting, mut scratches): (Vec<Artifacts>, Vec<Scratch>) = Default::default();
-        for (compilation, result) in compilations.iter().zip(results) {
-            let failure: Option<anyhow::Error> = result.map_or_else(Some, |(part, compiled, scratch)| {
-                judged.append(part);
+        let (mut builds, mut scratches): (Vec<(String, Artifacts)>, Vec<Scratch>) = Default::default();
+        for (index, (compilation, result)) in compilations.iter().zip(results).enumerate() {
+            let failure: Option<anyhow::Error> = result.map_or_else(Some, |(compiled, scratch)| {
                 let linked_later: Option<&str> =
                     (compiled.awaits_lto && !link).then_some(clang::LINKED_LATER);
                 judged
                     .report
                     .notices
                     .extend(compiled.notices.into_iter().chain(linked_later.map(String::from)));
-                waiting.extend(compiled.builds);
-                scratches.extend(scratch);
+                builds.extend(named(compiled.builds, &index.to_string()));
+                scratches.push(scratch);
                 compiled.failure
             });
             judged.report.errors.extend(failure.map(|error| command::failed(&compilation.name, &error)));
         }
         if link {
-            let program: Artifacts =
-                Artifacts::linked(waiting.extract_if(.., |it| !it.is_superseded).collect());
-            waiting.push(program);
-            judged.append(judge(waiting, "link")?);
+            let (mut apart, linked): (Vec<Artifacts>, Vec<Artifacts>) =
+                builds.into_iter().map(|(_, build)| build).partition(|build| build.is_superseded);
+            apart.push(Artifacts::linked(linked));
+            builds = named(apart, "link").collect();
         }
+        self.run_artifacts(&builds, &[], keep, task)?.into_iter().for_each(|part| judged.append(part));
         programs::drop_repeats(&mut judged.report);
         Ok(judged)
     }
 
+    /// Does the task on the builds of a project, each of which has a name for its files in `keep`.
     pub(super) fn run_artifacts(
         &self,
-        build: &Artifacts,
-        name: &str,
+        builds: &[(String, Artifacts)],
+        libraries: &[InputFile],
         keep: Option<&Path>,
         task: &Task<'_>,
-    ) -> Result<Judged> {
-        keep.map(|folder| build.keep(folder, name)).transpose()?;
-        Ok(self.run_build(&build.files(name), task))
+    ) -> Result<Vec<Judged>> {
+        if let Some(folder) = keep {
+            builds.iter().try_for_each(|(name, build)| build.keep(folder, name))?;
+        }
+        let files: Vec<Vec<InputFile>> = builds.iter().map(|(name, build)| build.files(name)).collect();
+        Ok(self.run_builds(&files, libraries, task))
     }
+}
+
+fn named(builds: Vec<Artifacts>, prefix: &str) -> impl Iterator<Item = (String, Artifacts)> {
+    builds.into_iter().enumerate().map(move |(number, build)| (format!("{prefix}-{number}"), build))
 }

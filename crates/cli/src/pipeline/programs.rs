@@ -14,13 +14,30 @@ use crate::util::fs::resolved;
 
 impl Pipeline {
     pub fn build<'m>(&self, modules: &'m [LoadedModule]) -> Build<'m> {
-        build(modules, self.criteria.link, &self.options)
+        self.build_beside(modules, &[])
     }
+
+    pub(super) fn build_beside<'m>(&self, modules: &'m [LoadedModule], beside: &'m [Input<'m>]) -> Build<'m> {
+        build(modules, beside, self.criteria.link, &self.options)
+    }
+}
+
+/// What may define the callees of a build, which LLVM cannot see: the `others`, and any of its `own` codegen
+/// units that nothing links.
+pub(super) fn beside<'m>(own: &'m [LoadedModule], others: &'m [LoadedModule]) -> Vec<Input<'m>> {
+    let is_apart = |it: &Origin| it.is_optimized && it.link == Link::None && it.files_in_stage > 1;
+    let units = own.iter().filter(|loaded| loaded.origin.as_ref().is_some_and(is_apart));
+    units.chain(others).map(|loaded| Input { name: &loaded.name, module: &loaded.module }).collect()
 }
 
 /// The modules of one compiler's build are linked and staged as it said. Any others are one program if
 /// the user asked to `link` them, and else stand alone.
-pub(super) fn build<'m>(modules: &'m [LoadedModule], link: bool, options: &Options) -> Build<'m> {
+pub(super) fn build<'m>(
+    modules: &'m [LoadedModule],
+    beside: &'m [Input<'m>],
+    link: bool,
+    options: &Options,
+) -> Build<'m> {
     let origins: Vec<&Origin> = modules.iter().filter_map(|loaded| loaded.origin.as_ref()).collect();
     let shared: Option<&Origin> = origins.first().copied().filter(|first| {
         origins.len() == modules.len() && origins.iter().all(|origin| origin.build_id() == first.build_id())
@@ -37,7 +54,7 @@ pub(super) fn build<'m>(modules: &'m [LoadedModule], link: bool, options: &Optio
     };
     let unit = |LoadedModule { name, gpu, origin, remarks, module }: &'m LoadedModule| {
         let mut unit: Unit<'m> = Input { name, module }.into();
-        unit.cpu = gpu.as_deref();
+        (unit.cpu, unit.beside) = (gpu.as_deref(), beside);
         let Some(origin) = origin else { return Some(unit) };
         unit.cpu = unit.cpu.or(origin.cpu.as_deref());
         unit.amdgpu_max_blocks = origin.amdgpu_max_blocks;

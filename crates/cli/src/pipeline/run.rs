@@ -2,15 +2,17 @@
 //! count once.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::slice;
 use std::sync::{Mutex, PoisonError};
 
 use indicatif::ProgressBar;
-use inlinewhy_core::Build;
+use inlinewhy_core::{Build, Input};
 use inlinewhy_report::{Coverage, InputError, Report, ShardModule};
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Key, Stamp};
+use super::neighbours::Symbols;
 use super::shard::Shard;
 use super::{Pipeline, coverage, programs};
 use crate::input::load::{self, Digest, FoundModule, LoadedModule};
@@ -40,12 +42,23 @@ pub struct Task<'a> {
     pub is_question: bool,
 }
 
+impl Task<'_> {
+    /// Whether its findings may depend on the other builds of a project.
+    pub(super) fn wants_neighbours(&self) -> bool {
+        self.is_question || self.work.is_none()
+    }
+}
+
 /// What a task gave.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Judged {
     pub report: Report,
     /// The source file of each module that was read, by its place among those found.
     pub sources: Vec<Option<String>>,
+    /// The symbols of each of them, until they are moved to `symbols`.
+    own_symbols: Vec<Option<Symbols>>,
+    /// The same by file, for the modules that have any.
+    pub(super) symbols: Vec<(PathBuf, Symbols)>,
     /// What the command writes that is no part of a report.
     #[serde(skip)]
     pub texts: Vec<Vec<u8>>,
@@ -55,10 +68,11 @@ impl Judged {
     pub(super) fn append(&mut self, other: Judged) {
         self.report.append(other.report);
         self.texts.extend(other.texts);
+        self.symbols.extend(other.symbols);
     }
 
     pub fn of(report: Report, texts: Vec<Vec<u8>>) -> Judged {
-        Judged { report, texts, sources: Vec::new() }
+        Judged { report, texts, ..Judged::default() }
     }
 
     fn failed(errors: Vec<InputError>) -> Judged {
@@ -100,10 +114,11 @@ impl Pipeline {
         let bytes = |pieces: &[Piece]| pieces.iter().map(Piece::bytes).sum::<u64>();
         let progress: ProgressBar =
             self.context.progress(if task.shows_progress { bytes(&split.pieces) } else { 0 }, template);
-        let groups: Vec<Vec<Piece>> = match self.criteria.link {
+        let mut groups: Vec<Vec<Piece>> = match self.criteria.link {
             true => vec![split.pieces],
             false => group_by_build(split.pieces, |piece| piece.file.origin.as_ref()),
         };
+        self.add_kept_neighbours(&mut groups, task);
 
         let run: Run<'_> = Run::new(self, task, groups.len() == 1 && task.shard.is_none());
         let mut tally: Tally<'_> = Tally { report, ..Tally::default() };
@@ -286,6 +301,8 @@ impl<'a> Run<'a> {
         let read =
             found.iter().zip(&sources).filter_map(|(it, source)| Some((&*it.name, source.as_deref()?)));
         coverage::add_modules(&mut judged.report, read);
+        let symbols = found.iter().zip(std::mem::take(&mut judged.own_symbols));
+        judged.symbols = symbols.filter_map(|(it, own)| Some((it.piece.file.path.clone(), own?))).collect();
         judged
     }
 
@@ -317,14 +334,18 @@ impl<'a> Run<'a> {
     fn judge(&self, found: &[FoundModule<'_>], is_last: bool) -> Judged {
         let mut errors: Vec<InputError> = Vec::new();
         let mut modules: Vec<LoadedModule> = load::all(found, &mut errors);
+        let others: Vec<LoadedModule> = modules.extract_if(.., |loaded| loaded.is_beside()).collect();
         load::add_remarks(&mut modules, &mut errors);
         let Some(first) = modules.first() else { return Judged::failed(errors) };
         let result: Result<Judged, InputError> = parallel::guarded(&first.name, || {
-            let build: Build<'_> = self.pipeline.build(&modules);
+            let beside: Vec<Input<'_>> = programs::beside(&modules, &others);
+            let build: Build<'_> = self.pipeline.build_beside(&modules, &beside);
             let mut judged: Judged = (self.work)(&build);
-            let sources: HashMap<&str, &String> =
-                modules.iter().map(|it| (&*it.name, &it.module.source_filename)).collect();
-            judged.sources = found.iter().map(|it| sources.get(&*it.name).copied().cloned()).collect();
+            let by_file: HashMap<(&str, Option<&Origin>), &LoadedModule> =
+                modules.iter().map(|it| ((&*it.name, it.origin.as_ref()), it)).collect();
+            let read = found.iter().map(|it| by_file.get(&(&*it.name, it.piece.file.origin.as_ref())));
+            judged.sources = read.clone().map(|it| Some(it?.module.source_filename.clone())).collect();
+            judged.own_symbols = read.map(|it| Symbols::of(it?)).collect();
             judged.report.coverage.required = self.pipeline.search_required(&modules);
             if is_last {
                 std::mem::forget(build);

@@ -45,10 +45,12 @@ impl Unit {
         let mut ir: Artifacts =
             rustc::saved(&files, &name, cpu.clone(), flags, *inlines_between_units, *has_succeeded);
         ir.is_superseded = has_lto && self.record.awaits_lto && !self.is_root;
-        if *has_succeeded {
-            ir.add_remarks(&self.folder.join(remarks::FILE_NAME));
-        }
+        self.remarks().inspect(|log| ir.add_remarks(log));
         ir
+    }
+
+    pub fn remarks(&self) -> Option<PathBuf> {
+        (self.record.has_ir && self.record.has_succeeded).then(|| self.folder.join(remarks::FILE_NAME))
     }
 
     /// The part of a library's extra IR that a user of `entries` would compile.

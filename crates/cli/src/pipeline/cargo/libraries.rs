@@ -62,7 +62,8 @@ impl Scope<'_> {
             }
             let artifacts: Artifacts = unit.unused_artifacts(ir, entries);
             let name: String = format!("{}-{kind}", file_name(&unit.folder));
-            let mut part: Report = self.judge(unit, &artifacts, &name, keep)?;
+            let judged = self.pipeline.run_artifacts(&[(name, artifacts)], &[], keep, &self.task)?.pop();
+            let mut part: Report = self.own_part(judged.unwrap_or_default(), unit);
             for finding in &mut part.findings {
                 add_note(finding, PREDICTED);
                 if finding.caller.as_ref().is_some_and(|caller| coverage.forced.contains(&caller.symbol)) {

@@ -130,5 +130,5 @@ pub(super) fn both<'m>(pipeline: &Pipeline, sides: [&'m [LoadedModule]; 2], link
     let [old, new] = sides.map(|side| side.iter().filter_map(|loaded| loaded.module.producer.llvm).max());
     let mut options: Options = pipeline.options.clone();
     options.llvm = options.llvm.or(old.xor(new).map(|llvm| llvm.min(inlinewhy_targets::NEWEST_LLVM)));
-    sides.map(|side| programs::build(side, link, &options))
+    sides.map(|side| programs::build(side, &[], link, &options))
 }
