@@ -2,6 +2,7 @@
 
 pub mod corpus;
 pub mod docs;
+mod figures;
 pub mod record;
 pub mod tables;
 

@@ -225,6 +225,16 @@ impl<'a> Remark<'a> {
     }
 }
 
+/// The inliner alone, but with the profile summary at hand as in a real pipeline. Without that, LLVM
+/// overlooks a `cold` callee.
+pub const COSTING: &str = "require<profile-summary>,cgscc(inline)";
+
+/// The cost and the threshold in a remark.
+pub fn figures(remark: &str) -> Option<(i32, i32)> {
+    let (cost, rest): (&str, &str) = remark.split_once("(cost=")?.1.split_once(", threshold=")?;
+    Some((cost.parse().ok()?, rest.split_once(')')?.0.parse().ok()?))
+}
+
 /// Arguments of `cargo xtask opt`.
 #[derive(clap::Args)]
 pub struct Args {

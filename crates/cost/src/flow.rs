@@ -1,5 +1,6 @@
 //! How often LLVM expects each block of a function to run.
 
+pub(crate) mod arms;
 pub(crate) mod causes;
 mod graph;
 mod loops;

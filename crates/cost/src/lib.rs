@@ -2,6 +2,7 @@
 //!
 //! Make an [`Analyzer`] of a module, name a call with [`Analyzer::site`], and ask for its figures with
 //! [`Site::analyze`] or for their reasons too with [`Site::explain`]. Both take a [`WhatIf`].
+//! [`Site::breakdown`] sorts a cost by source line, and [`remedies()`] finds what would be enough.
 //!
 //! ```
 //! use inlinewhy_cost::{Analyzer, OptLevel, Settings, WhatIf};
@@ -32,11 +33,13 @@
 mod analyzer;
 mod arguments;
 mod attributes;
+mod breakdown;
 mod callees;
 mod constant;
 mod flow;
 mod prepare;
 mod profile;
+mod remedies;
 mod settings;
 mod simplify;
 mod site;
@@ -47,7 +50,9 @@ mod view;
 mod walk;
 
 pub use analyzer::Analyzer;
+pub use breakdown::{Line, Origin, Row};
 pub use flow::MAX_LOOP_DEPTH;
+pub use remedies::{Change, Outline, Remedy, remedies};
 pub use settings::{Flag, Flags, OptLevel, Settings, UnknownLevel};
 pub use site::Site;
 pub use types::{

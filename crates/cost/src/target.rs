@@ -77,7 +77,8 @@ impl Machine {
         let avoids_512_bits: bool =
             has("avx512vl") && prefers_narrow && width("min-legal-vector-width").is_some_and(|it| it <= 256);
         let is_soft: bool = request.soft_float || has("soft-float");
-        let is_wide: bool = module.layout().legal_integers().contains(&64) || module.data_layout.is_empty();
+        let is_wide: bool = module.layout().legal_integers().contains(&64)
+            || module.data_layout.is_empty() && (family == Family::Amdgpu || module.triple.contains("64"));
         Self {
             family,
             llvm,
@@ -96,7 +97,8 @@ impl Machine {
                 && match family {
                     Family::X86 => !has("retpoline-indirect-branches") && !has("lvi-cfi"),
                     Family::Amdgpu => false,
-                    Family::Nvptx => llvm >= 20,
+                    // In LLVM 22 the default processor is too old for them.
+                    Family::Nvptx => llvm >= 20 && (llvm != 22 || settings.cpu.is_some()),
                     _ => true,
                 },
             is_position_independent: settings.is_position_independent
@@ -109,7 +111,7 @@ impl Machine {
 
     pub(crate) fn threshold_multiplier(self) -> u32 {
         match self.family {
-            Family::Nvptx if self.llvm == 15 => 5,
+            Family::Nvptx if self.llvm <= 16 => 5,
             Family::Amdgpu | Family::Nvptx => 11,
             _ => 1,
         }

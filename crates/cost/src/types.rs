@@ -84,6 +84,14 @@ pub struct Explanation {
     pub cold_branches: Vec<Branch>,
 }
 
+impl Explanation {
+    /// Whether LLVM's analysis reaches a block of the callee, so that an obstacle in it counts.
+    #[must_use]
+    pub fn is_live(&self, block: BlockId) -> bool {
+        self.dead_blocks.binary_search(&block).is_err()
+    }
+}
+
 /// Why there is no figure.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

@@ -41,6 +41,7 @@ pub fn run(args: Args) -> Result<()> {
         redraw(&folder, seed)?;
     }
     args.mode.update(&format!("{FOLDER}/verdicts.tsv"), &table(&folder)?)?;
+    super::figures::record(&args.mode)?;
     manual_examples()
 }
 

@@ -74,7 +74,9 @@ impl Resolved<'_> {
 
     /// How often the call ran, if LLVM weighs its savings against its size.
     pub(super) fn hot_count(&self, callee: View<'_>) -> Option<u64> {
-        let profile: Profile = self.site.analyzer.profile().filter(|profile| profile.is_instrumented)?;
+        let is_trusted =
+            |profile: &Profile| profile.is_instrumented || profile.is_sampled && self.view.llvm == 18;
+        let profile: Profile = self.site.analyzer.profile().filter(is_trusted)?;
         entry_count(callee).filter(|&count| count > 0)?;
         self.site.frequency().ok()?.count.filter(|&count| count >= profile.hot)
     }

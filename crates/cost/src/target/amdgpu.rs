@@ -20,7 +20,7 @@ const MAX_STEPS: usize = 6;
 const MAX_MEMBERS: u32 = 4096;
 
 pub(super) fn is_free_intrinsic(llvm: u32, name: &str) -> bool {
-    llvm >= 20 && name.starts_with("fabs.") || llvm >= 21 && name.starts_with("amdgcn.work")
+    name.starts_with("fabs.") || llvm >= 21 && name.starts_with("amdgcn.work")
 }
 
 /// The caller's stack slots that a call passes.
@@ -90,7 +90,8 @@ pub(crate) fn spill_instructions(view: View<'_>, call: &CallSite) -> i64 {
     }
     let (mut scalar, mut vector): (i64, i64) = (0, 0);
     for (position, &argument) in view.code.arguments(call).iter().enumerate() {
-        let is_scalar: bool = view.parameter_has(call, position).contains(Has::IN_REGISTER);
+        let is_scalar: bool =
+            view.llvm >= 18 && view.parameter_has(call, position).contains(Has::IN_REGISTER);
         *(if is_scalar { &mut scalar } else { &mut vector }) += registers(view, view.type_of(argument));
     }
     ((scalar - SCALAR_REGISTERS).max(0) + (vector - VECTOR_REGISTERS).max(0)) * SPILL_INSTRUCTIONS

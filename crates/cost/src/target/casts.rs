@@ -22,6 +22,8 @@ pub(crate) fn is_free(
     let is_native = |bits: u32| view.module.layout().legal_integers().contains(&bits);
     let whole: Option<u32> = view.module.layout().bits(it.ty).and_then(|bits| bits.try_into().ok());
     let lanes: Option<(Lanes, Lanes)> = Lanes::of(view, from_type).zip(Lanes::of(view, it.ty));
+    let is_loaded: bool =
+        view.definition(source).is_some_and(|it| matches!(it.operation, Operation::Load(_)));
     match (cast, lanes) {
         (Cast::BitCast, _) => true,
         (Cast::IntToPtr, _) => is_native(from) && from <= to,
@@ -32,14 +34,17 @@ pub(crate) fn is_free(
         }
         (Cast::Trunc, Some((from, to))) => is_free_narrowing(machine, from, to, whole.is_some_and(is_native)),
         (Cast::Trunc, None) => is_native(to) || is_free_truncation(machine, from, to),
-        (Cast::ZExt | Cast::SExt, Some((from, to))) => {
-            machine.family == Family::AArch64 && is_part_of_widening(view, users, id, from, to)
-        }
+        (Cast::ZExt | Cast::SExt, Some((from, to))) => match machine.family {
+            Family::AArch64 => is_part_of_widening(view, users, id, from, to),
+            Family::Amdgpu => {
+                is_loaded || cast == Cast::ZExt && clears_upper_bits(machine, from.bits, to.bits)
+            }
+            Family::Nvptx => is_loaded && (machine.llvm <= 17 || from.bits == 32),
+            Family::X86 | Family::Other => false,
+        },
         (Cast::ZExt | Cast::SExt, None) => {
-            let is_loaded: bool =
-                view.definition(source).is_some_and(|it| matches!(it.operation, Operation::Load(_)));
             cast == Cast::ZExt && clears_upper_bits(machine, from, to)
-                || is_loaded && has_extending_load(machine, from, to)
+                || is_loaded && has_extending_load(machine, cast, from, to)
                 || machine.family == Family::AArch64 && is_folded_into_users(view, users, id, from_type)
         }
         _ => false,
@@ -59,6 +64,7 @@ fn is_same_memory(machine: Machine, from: u32, to: u32) -> bool {
 fn is_free_truncation(machine: Machine, from: u32, to: u32) -> bool {
     let (from, to): (Held, Held) = (machine.hold_integer(from), machine.hold_integer(to));
     from == to
+        || machine.family == Family::X86 && from.bits == to.bits
         || from.bits > to.bits
             && match machine.family {
                 Family::Amdgpu => to.bits.is_multiple_of(32),
@@ -70,7 +76,18 @@ fn is_free_truncation(machine: Machine, from: u32, to: u32) -> bool {
 /// `fits_a_word` is whether the whole result is as wide as one of the target's integers.
 fn is_free_narrowing(machine: Machine, from: Lanes, to: Lanes, fits_a_word: bool) -> bool {
     match machine.family {
-        Family::X86 | Family::AArch64 => false,
+        // Without mask registers, a vector of `i1` is held in lanes that fill a register.
+        Family::X86 => {
+            to.bits == 1
+                && !machine.has_masks
+                && (from.total_bits() == 128 || from.bits == 8 && from.count > 16)
+        }
+        // Narrow lanes are widened until they fill 64 bits.
+        Family::AArch64 => {
+            from.total_bits() <= 64
+                || from.bits == 8
+                || machine.llvm == 15 && (from.bits, to.bits) == (64, 32)
+        }
         Family::Amdgpu => fits_a_word || from.bits == 64 && to.bits == 32,
         _ => fits_a_word,
     }
@@ -86,8 +103,16 @@ fn clears_upper_bits(machine: Machine, from: u32, to: u32) -> bool {
     }
 }
 
-fn has_extending_load(machine: Machine, from: u32, to: u32) -> bool {
-    matches!(from, 8 | 16 | 32) && machine.has_integer(to) && (machine.family != Family::Amdgpu || to < 64)
+fn has_extending_load(machine: Machine, cast: Cast, from: u32, to: u32) -> bool {
+    match machine.family {
+        Family::Amdgpu => matches!((from, to), (8 | 16, 16 | 32)),
+        Family::Nvptx => matches!((from, to), (8 | 16 | 32, 16 | 32 | 64)),
+        _ => {
+            (matches!(from, 8 | 16 | 32) || from == 1 && cast == Cast::ZExt)
+                && matches!(to, 8 | 16 | 32 | 64)
+                && to <= machine.word_bits
+        }
+    }
 }
 
 /// AArch64 extends an index or a shifted operand as part of the instruction that uses it.
@@ -118,7 +143,9 @@ fn is_part_of_widening(view: View<'_>, users: &Users, id: InstructionId, from: L
     let (Operation::Binary(operation), &[left, right]) = (user.operation, view.operands(user)) else {
         return false;
     };
-    if is_scalable || to.bits != 2 * from.bits || from.bits < 8 || to.bits > 64 || from.total_bits() < 64 {
+    let doubles: bool = to.bits == 2 * from.bits;
+    if is_scalable || !(doubles || view.llvm >= 22) || from.bits < 8 || to.bits > 64 || from.total_bits() < 64
+    {
         return false;
     }
     let extension = |value: Value| {
@@ -128,7 +155,7 @@ fn is_part_of_widening(view: View<'_>, users: &Users, id: InstructionId, from: L
     };
     let are_alike: bool = extension(left) == extension(right);
     match operation {
-        Binary::Add | Binary::Sub => are_alike || right == Value::Instruction(id),
+        Binary::Add | Binary::Sub => are_alike || doubles && right == Value::Instruction(id),
         Binary::Mul => are_alike,
         _ => false,
     }

@@ -81,7 +81,11 @@ impl Machine {
     pub(crate) fn needs_library(self, view: View<'_>, ty: TypeId) -> bool {
         match (view.ty(ty), Lanes::of(view, ty)) {
             (Type::Vector { scalable: true, .. }, _) => false,
-            (_, Some(lanes)) if self.family == Family::Amdgpu && lanes.bits > 16 => true,
+            (_, Some(lanes)) if self.family == Family::Amdgpu => match (lanes.is_float, lanes.bits) {
+                (true, 16 | 32) => !self.has_vector(lanes),
+                (false, 32) => !matches!(lanes.count, 2 | 4),
+                _ => true,
+            },
             (_, Some(lanes)) => !self.has_vector(lanes),
             (&Type::Integer { bits }, _) => !self.has_integer(bits),
             _ if self.has_soft_float => true,

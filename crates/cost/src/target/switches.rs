@@ -54,7 +54,7 @@ fn least_table(view: View<'_>, machine: Machine) -> i64 {
     match machine.llvm {
         _ if machine.family != Family::AArch64 || is_min_size => 4,
         ..=17 => 4,
-        18..=22 => 13,
+        18..=20 => 13,
         _ => 10,
     }
 }

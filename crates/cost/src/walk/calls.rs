@@ -115,7 +115,7 @@ impl<'a> Walk<'a> {
         let bits = || self.view.scalar_bits(self.view.code.instruction(self.at).ty);
         match (kind, arguments) {
             (CalleeKind::IsConstant, &[value]) => return self.fold(Some(self.is_known(value).into())),
-            (CalleeKind::ObjectSize, &[_, is_least, _, is_dynamic]) if self.view.llvm >= 17 => {
+            (CalleeKind::ObjectSize, &[_, is_least, _, is_dynamic]) if self.view.llvm >= 16 => {
                 let is_set = |flag: Value| self.integer(flag).is_some_and(|flag| flag.value != 0);
                 let unknown: Integer = Integer::new(bits(), if is_set(is_least) { 0 } else { u128::MAX });
                 return !is_set(is_dynamic) && self.fold(Some(unknown.into()));
