@@ -120,6 +120,9 @@ pub struct LlvmArgs {
     /// The value of LLVM's -amdgpu-inline-max-bb in your build; 0 is no limit
     #[arg(long, value_name = "BLOCKS")]
     pub amdgpu_inline_max_bb: Option<u32>,
+    /// The level that the IR is compiled at [default: 2, or 3 for rustc's IR]
+    #[arg(long, value_name = "LEVEL", value_parser = ["1", "2", "3", "s", "z"])]
+    pub opt_level: Option<String>,
     /// The number of threads [default: one for each processor]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,

@@ -31,6 +31,7 @@ pub struct Criteria {
     pub llvm: Option<u32>,
     pub cpu: Option<String>,
     pub amdgpu_max_blocks: Option<u32>,
+    pub opt_level: Option<String>,
     pub link: bool,
     pub upgrade_to: Option<u32>,
     pub notes: bool,
@@ -40,7 +41,8 @@ pub struct Criteria {
 impl From<&JudgeArgs> for Criteria {
     fn from(JudgeArgs { llvm: args, link }: &JudgeArgs) -> Criteria {
         let (llvm, cpu, amdgpu_max_blocks) = (args.llvm, args.cpu.clone(), args.amdgpu_inline_max_bb);
-        Criteria { llvm, cpu, amdgpu_max_blocks, link: *link, ..Criteria::default() }
+        let opt_level: Option<String> = args.opt_level.clone();
+        Criteria { llvm, cpu, amdgpu_max_blocks, opt_level, link: *link, ..Criteria::default() }
     }
 }
 
@@ -50,6 +52,7 @@ impl Criteria {
         options.llvm = self.llvm;
         options.cpu.clone_from(&self.cpu);
         options.amdgpu_max_blocks = self.amdgpu_max_blocks;
+        options.opt_level = self.opt_level.as_deref().and_then(|level| level.parse().ok());
         options.upgrade_to = self.upgrade_to;
         options.notes = self.notes;
         if !self.must_inline.is_empty() {

@@ -207,6 +207,30 @@ fn edges_are_json_lines() {
 }
 
 #[test]
+fn edges_have_a_cost_where_it_decides() {
+    let project = project();
+    project.write(
+        "a.ll",
+        "target triple = \"x86_64-unknown-linux-gnu\"
+         declare i32 @square(i32)
+         define void @kept() noinline { ret void }
+         define void @root() { call i32 @square(i32 3) call void @kept() ret void }",
+    );
+    project.write(
+        "b.ll",
+        "target triple = \"x86_64-unknown-linux-gnu\"
+         define i32 @square(i32 %n) { %product = mul i32 %n, %n ret i32 %product }",
+    );
+    let linked = project.run("edges a.ll b.ll --link --llvm 22 --cost --opt-level 3 --format json");
+    let lines: Vec<&str> = linked.stdout.lines().collect();
+    assert!(lines[0].ends_with(r#""cost":-35,"threshold":375}"#), "{linked:?}");
+    assert!(lines[1].ends_with(r#""cost":null,"threshold":null}"#), "{linked:?}");
+    let assumed = project.run("edges a.ll b.ll --link --llvm 22 --cost");
+    assert!(assumed.stdout.contains("root -> square: costs -35, threshold 337"), "{assumed:?}");
+    assert!(assumed.stderr.contains("those of -O2") && !linked.stderr.contains("those of"), "{assumed:?}");
+}
+
+#[test]
 fn explain_shows_eligible_calls_and_writes_a_reproducer() {
     let project = project();
     project.write("clean.ll", CLEAN);

@@ -1,4 +1,5 @@
 //! What a call costs, and what LLVM will pay.
 
 pub(crate) mod estimate;
+pub(crate) mod model;
 pub(crate) mod thresholds;

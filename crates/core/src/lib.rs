@@ -71,6 +71,7 @@ pub use answer::Answer;
 pub use build::{Build, Linking};
 pub use compile_flags::{CompileFlags, Driver, Lto};
 pub use diff::diff;
+pub use inlinewhy_cost::{Analysis, NoFigure, OptLevel};
 pub use options::{CallFilter, Options};
 pub use program::Program;
 pub use program::input::{Input, Unit};

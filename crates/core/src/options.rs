@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use inlinewhy_cost::OptLevel;
+
 use crate::types::Name;
 
 /// Picks calls by their caller and their callee, in that order.
@@ -18,6 +20,8 @@ pub struct Options {
     pub cpu: Option<String>,
     /// LLVM's `-amdgpu-inline-max-bb`; 0 turns the limit off. The default is LLVM's, 1100.
     pub amdgpu_max_blocks: Option<u32>,
+    /// The level that thresholds are worked out for. The default is 2, or 3 for rustc's IR.
+    pub opt_level: Option<OptLevel>,
     /// Makes a check report only the calls whose verdict is different under this LLVM.
     pub upgrade_to: Option<u32>,
     /// Whether a check reports notes too.
@@ -33,6 +37,7 @@ impl fmt::Debug for Options {
             .field("llvm", &self.llvm)
             .field("cpu", &self.cpu)
             .field("amdgpu_max_blocks", &self.amdgpu_max_blocks)
+            .field("opt_level", &self.opt_level)
             .field("upgrade_to", &self.upgrade_to)
             .field("notes", &self.notes)
             .finish_non_exhaustive()

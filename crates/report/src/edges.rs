@@ -29,6 +29,50 @@ pub struct Edge<'a> {
     /// Why the verdict is unknown, or what it assumes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remark: Option<&'a str>,
+    /// What `--cost` adds.
+    #[serde(flatten)]
+    pub figures: Option<Figures>,
+}
+
+/// The cost model's figures for a call.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Figures {
+    /// As LLVM's remark has it; `None` where cost decides nothing.
+    pub cost: Option<i32>,
+    /// Likewise.
+    pub threshold: Option<i32>,
+    /// Whether the target's own costs are not modelled.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cost_is_approximate: bool,
+    /// Why the model has no figure, although cost may decide the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_cost: Option<String>,
+}
+
+impl From<&inlinewhy_core::Edge<'_>> for Figures {
+    fn from(edge: &inlinewhy_core::Edge<'_>) -> Figures {
+        match &edge.cost {
+            Some(Ok(analysis)) if analysis.is_decided_by_cost() => Figures {
+                cost: Some(analysis.cost),
+                threshold: Some(analysis.threshold),
+                cost_is_approximate: analysis.is_approximate,
+                no_cost: None,
+            },
+            Some(Err(reason)) => Figures { no_cost: Some(reason.to_string()), ..Figures::default() },
+            _ => Figures::default(),
+        }
+    }
+}
+
+impl Figures {
+    fn describe(&self) -> Option<String> {
+        let about: &str = if self.cost_is_approximate { "about " } else { "" };
+        match (self.cost.zip(self.threshold), &self.no_cost) {
+            (Some((cost, threshold)), _) => Some(format!("costs {about}{cost}, threshold {threshold}")),
+            (_, reason) => reason.as_ref().map(|reason| format!("no cost, since {reason}")),
+        }
+    }
 }
 
 impl<'a> From<&'a inlinewhy_core::Edge<'_>> for Edge<'a> {
@@ -43,6 +87,7 @@ impl<'a> From<&'a inlinewhy_core::Edge<'_>> for Edge<'a> {
             rules: &edge.rules,
             location: None,
             remark: edge.remark.as_deref(),
+            figures: None,
         }
     }
 }
@@ -68,6 +113,9 @@ pub fn write_human<'a>(edges: impl Iterator<Item = Edge<'a>>, out: &mut impl Wri
             format!("{:8} {place}: {} -> {}", edge.verdict, names[edge.caller], names[edge.callee]);
         if let Some(reason) = edge.llvm_reason {
             line += &format!(": {reason}");
+        }
+        if let Some(figures) = edge.figures.as_ref().and_then(Figures::describe) {
+            line += &format!(": {figures}");
         }
         if !edge.rules.is_empty() {
             line += &format!(" [{}]", edge.rules.join(", "));

@@ -5,7 +5,7 @@ use std::io;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use inlinewhy_core::{Build, Program};
-use inlinewhy_report::edges::{self, Edge};
+use inlinewhy_report::edges::{self, Edge, Figures};
 use inlinewhy_report::{Finding, Location, Report};
 
 use crate::args::{JudgeArgs, Loader, OutputArgs, SourceArgs};
@@ -22,6 +22,9 @@ pub struct Args {
     /// One line a call, one JSON object a line, or a Graphviz graph
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     format: Format,
+    /// Add LLVM's cost and threshold to each call that they decide
+    #[arg(long, help_heading = "Output")]
+    cost: bool,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -39,10 +42,15 @@ enum Format {
 pub fn run(args: Args, loader: Loader) -> Result<Status> {
     let context: Context = Context { loader, jobs: args.judge.llvm.jobs, is_quiet: false };
     let pipeline: Pipeline = Pipeline::new(context, Criteria::from(&args.judge));
+    let has_cost: bool = args.cost && args.format != Format::Dot;
     let list = |build: &Build<'_>| {
+        let mut report: Report = programs::report_of(build.summary(), None::<Finding>);
+        if has_cost && let Some(level) = build.programs().iter().find_map(Program::assumed_opt_level) {
+            report.notices.push(format!("thresholds are those of -O{level}; --opt-level sets another"));
+        }
         // Writing to memory does not fail.
-        let texts = build.programs().iter().flat_map(|program| render(program, args.format));
-        Judged::of(programs::report_of(build.summary(), None::<Finding>), texts.collect())
+        let texts = build.programs().iter().flat_map(|program| render(program, args.format, has_cost));
+        Judged::of(report, texts.collect())
     };
     let task: Task<'_> = Task { work: Some(&list), ..Task::default() };
     let (start, end): (&str, &str) =
@@ -68,10 +76,12 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
     Ok(if report.errors.is_empty() { Status::Clean } else { Status::Failed })
 }
 
-fn render(program: &Program<'_>, format: Format) -> io::Result<Vec<u8>> {
-    let calls: Vec<inlinewhy_core::Edge<'_>> = program.edges();
+fn render(program: &Program<'_>, format: Format, has_cost: bool) -> io::Result<Vec<u8>> {
+    let calls: Vec<inlinewhy_core::Edge<'_>> =
+        if has_cost { program.edges_with_cost() } else { program.edges() };
     let edges = calls.iter().map(|call| {
         let mut edge: Edge<'_> = Edge::from(call);
+        edge.figures = has_cost.then(|| Figures::from(call));
         if format != Format::Dot {
             edge.location = program.location(call).map(Location::from);
         }

@@ -1,6 +1,9 @@
 //! The bare verdict of every call.
 
+use inlinewhy_cost::{Analysis, NoFigure};
+
 use super::verdict::{Judgement, Verdict, assumed_cpu};
+use crate::cost::model::CostModel;
 use crate::program::call_site::{CallSite, Model};
 use crate::program::{CallId, Program};
 use crate::source::location;
@@ -24,6 +27,9 @@ pub struct Edge<'m> {
     pub rules: Vec<&'static str>,
     /// Why the verdict is unknown, or what it assumes.
     pub remark: Option<String>,
+    /// From [`Program::edges_with_cost`], for a call that is neither forced nor refused: what the cost
+    /// model makes of it.
+    pub cost: Option<Result<Analysis, NoFigure>>,
     site: CallId,
 }
 
@@ -31,10 +37,21 @@ impl<'m> Program<'m> {
     /// Every call with its verdict, in the order of the modules.
     #[must_use]
     pub fn edges(&self) -> Vec<Edge<'m>> {
+        self.edges_by(None)
+    }
+
+    /// [`Program::edges`], each with its [`Edge::cost`]. This decodes the functions in full.
+    #[must_use]
+    pub fn edges_with_cost(&self) -> Vec<Edge<'m>> {
+        self.edges_by(Some(&CostModel::new(self)))
+    }
+
+    fn edges_by(&self, costs: Option<&CostModel<'_>>) -> Vec<Edge<'m>> {
         let model: Model<'_> = Model::new(self);
         self.map_edges(|edge| {
             let call: CallSite<'_> = model.edge(edge);
             let judgement: Judgement = Judgement::of(&call);
+            let is_open: bool = matches!(judgement.verdict, Verdict::Eligible | Verdict::Unknown);
             Some(Edge {
                 module: self.unit(call.caller.id).name,
                 caller: self.symbol(call.caller.id),
@@ -43,6 +60,7 @@ impl<'m> Program<'m> {
                 llvm_reason: judgement.reason(),
                 rules: judgement.blockers.iter().map(|blocker| blocker.rule.id).collect(),
                 remark: remark(&call, &judgement),
+                cost: costs.filter(|_| is_open).map(|costs| costs.analyze(call.id)),
                 site: call.id,
             })
         })
