@@ -21,11 +21,13 @@ type Suite = fn(&Sandbox) -> Result<Vec<Row>>;
 
 const SUITES: &[(&str, Suite)] = &[
     ("check", checking),
+    ("cost", costing),
     ("threads", threads),
     ("start-up", start_up),
     ("cargo", cargo),
     ("triage", triage),
     ("growth", growth::rows),
+    ("cost-growth", growth::cost_rows),
 ];
 
 /// Quick commands are repeated for at least this long, since their times vary most.
@@ -101,6 +103,27 @@ fn checking(shell: &Sandbox) -> Result<Vec<Row>> {
         row("SQLite bitcode", &sqlite, "`opt-22`, inlining with remarks", inline, 25.0, None),
         row("SQLite text", &text, "`opt-22`, only parsing", ONLY_LOAD, 8.0, None),
     ])
+}
+
+fn costing(shell: &Sandbox) -> Result<Vec<Row>> {
+    samples::sqlite_source()?;
+    let row = |debug: &str| {
+        let script: String =
+            format!(r#"cp ../sqlite3.c .; clang-22 -O2 {debug} -emit-llvm -c sqlite3.c -o "$SAMPLE""#);
+        let module: PathBuf = samples::scripted(&format!("sqlite-optimised{debug}.bc"), &script)?;
+        Ok(Row {
+            work: format!("`edges --cost`, SQLite after `-O2 {debug}`"),
+            ours: inlinewhy(shell, "edges --cost --format=json").arg(&module),
+            peer_name: "`opt-22`, inlining with remarks",
+            peer: cmd!(
+                shell,
+                "opt-22 -disable-output -passes=inline -pass-remarks=inline -pass-remarks-missed=inline {module}"
+            ),
+            speedup: 10.0,
+            memory_share: Some(0.25),
+        })
+    };
+    ["-g", "-g0"].into_iter().map(row).collect()
 }
 
 fn threads(shell: &Sandbox) -> Result<Vec<Row>> {

@@ -1,25 +1,24 @@
-//! `cargo xtask costs`: how well the cost model agrees with the real inliner on real projects.
+//! `cargo xtask costs`: how well the cost model agrees with the real inliner.
 
 mod projects;
 mod score;
+mod sweep;
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::{env, fs};
 
 use anyhow::{Result, anyhow, ensure};
 use inlinewhy_cost::{OptLevel, Settings};
+use inlinewhy_ir::Module;
 use rayon::prelude::*;
 
 use self::projects::{Build, Project};
 use self::score::{Score, TARGETS};
-use crate::oracle::{Job, Oracle, Source};
-use crate::samples;
+use crate::oracle::{self, Job, Oracle, Source};
+use crate::{samples, toolchain};
 
-/// Real pipelines have the profile summary at hand, without which LLVM overlooks a `cold` callee.
-const INLINER: &str = "require<profile-summary>,cgscc(inline)";
-
-/// Arguments of `cargo xtask costs`.
+/// Arguments of `cargo xtask costs`. With `CI` set, it takes only a small set of builds.
 #[derive(clap::Args)]
 pub struct Args {
     /// Only the builds whose names contain one of these
@@ -27,19 +26,38 @@ pub struct Args {
     /// Print each call whose figures differ
     #[arg(long)]
     misses: bool,
+    /// Compare on generated callees of about one instruction each, in place of real projects
+    #[arg(long, conflicts_with = "builds")]
+    sweep: bool,
 }
+
+/// The rows of the table, by their group and their name. The first two groups must meet the targets.
+type Table = BTreeMap<(u8, String), Score>;
 
 /// Prints a table of the agreement, and fails if it is below its targets.
 pub fn run(args: &Args) -> Result<()> {
+    let table: Table = if args.sweep { on_generated_callees(args)? } else { on_projects(args)? };
+    println!("| Code | calls | {} |\n|---|--:|--:|--:|--:|--:|", TARGETS.map(|target| target.0).join(" | "));
+    table.iter().for_each(|((_, name), score)| println!("| {name} | {score} |"));
+    let mut totals = table.iter().filter(|((group, _), _)| *group <= 1);
+    ensure!(!table.is_empty() && totals.all(|(_, score)| score.passes()), "the model is below its targets");
+    Ok(())
+}
+
+fn on_projects(args: &Args) -> Result<Table> {
     let projects: Vec<Project> = projects::all()?;
+    let is_small: bool = env::var_os("CI").is_some();
     let mut builds: Vec<Build<'_>> = projects.iter().flat_map(Project::builds).collect::<Result<_>>()?;
+    builds.retain(|build| !is_small || build.is_in_ci());
     builds
         .retain(|build| args.builds.is_empty() || args.builds.iter().any(|part| build.name().contains(part)));
+    // Several builds would otherwise unpack one crate at the same time.
+    builds.iter().try_for_each(|build| build.project.source().map(drop))?;
     let scores: Vec<Score> =
-        builds.par_iter().map(|build| measure(build, args.misses)).collect::<Result<_>>()?;
+        builds.par_iter().with_max_len(1).map(|build| of_build(args, build)).collect::<Result<_>>()?;
 
-    let mut rows: BTreeMap<(u8, String), Score> = BTreeMap::new();
-    for (build, &score) in builds.iter().zip(&scores) {
+    let mut table: Table = Table::new();
+    for (build, score) in builds.iter().zip(scores) {
         let half: &str = if build.project.held_out { "held out" } else { "tuned on" };
         let mut names: Vec<(u8, String)> = vec![(0, "all".into()), (1, half.into())];
         if build.project.held_out {
@@ -47,41 +65,51 @@ pub fn run(args: &Args) -> Result<()> {
                 [build.project.language().into(), build.target.into(), format!("LLVM {}", build.llvm)];
             names.extend((2..).zip(parts.map(|part: String| format!("held out, {part}"))));
         }
-        names.into_iter().for_each(|name| *rows.entry(name).or_default() += score);
+        names.into_iter().for_each(|name| *table.entry(name).or_default() += score);
     }
-    println!(
-        "| Projects | calls | {} |\n|---|--:|--:|--:|--:|--:|",
-        TARGETS.map(|target| target.0).join(" | ")
-    );
-    rows.iter().for_each(|((_, name), score)| println!("| {name} | {score} |"));
-    let totals = || rows.iter().filter(|((order, _), _)| *order <= 1);
-    ensure!(!rows.is_empty() && totals().all(|(_, score)| score.passes()), "the model is below its targets");
-    Ok(())
+    Ok(table)
 }
 
-fn measure(build: &Build<'_>, prints_misses: bool) -> Result<Score> {
+fn of_build(args: &Args, build: &Build<'_>) -> Result<Score> {
     let mut oracle: Oracle = Oracle::new(build.llvm, &[])?;
     let mut total: Score = Score::default();
     for path in build.modules()? {
-        let settings: Settings = Settings::new(build.llvm, OptLevel::O2);
-        let (score, misses) =
-            score::compare(&samples::module(&path)?, settings, &remarks(&mut oracle, &path)?);
-        total += score;
-        for miss in misses.iter().filter(|_| prints_misses) {
-            println!("{}/{}: {miss}", build.name(), path.file_name().unwrap_or_default().display());
+        let kept: PathBuf = path.with_extension("remarks");
+        if !kept.exists() {
+            fs::write(&kept, remarks(&mut oracle, Source::File(path.clone()))?)?;
         }
+        let name: String = format!("{}/{}", build.name(), path.file_name().unwrap_or_default().display());
+        total += compare(args, &name, build.llvm, &samples::module(&path)?, &fs::read_to_string(kept)?);
     }
     eprintln!("{}: {total}", build.name());
     Ok(total)
 }
 
-/// The inliner's remarks on a module, kept beside it.
-fn remarks(oracle: &mut Oracle, module: &Path) -> Result<String> {
-    let path: PathBuf = module.with_extension("remarks");
-    if !path.exists() {
-        let job: Job = Job { passes: INLINER.into(), ..Job::inline(Source::File(module.into())) };
-        let outcome = oracle.run(job)?.map_err(|error| anyhow!("{}: {error}", module.display()))?;
-        fs::write(&path, outcome.remarks.join("\n"))?;
-    }
-    Ok(fs::read_to_string(path)?)
+fn on_generated_callees(args: &Args) -> Result<Table> {
+    let of_release = |llvm: u32| {
+        let mut oracle: Oracle = Oracle::new(llvm, &[])?;
+        let mut total: Score = Score::default();
+        for machine in &sweep::MACHINES {
+            let text: String = sweep::module(machine);
+            let remarks: String = remarks(&mut oracle, Source::Text(text.clone()))?;
+            for module in inlinewhy_ir::read(text.into_bytes())? {
+                total += compare(args, &format!("{}/{llvm}", machine.name), llvm, &module, &remarks);
+            }
+        }
+        Ok(((0, format!("generated, LLVM {llvm}")), total))
+    };
+    toolchain::VERSIONS.into_par_iter().map(of_release).collect()
+}
+
+fn remarks(oracle: &mut Oracle, source: Source) -> Result<String> {
+    let job: Job = Job { passes: oracle::COSTING.into(), ..Job::inline(source) };
+    Ok(oracle.run(job)?.map_err(|error| anyhow!(error))?.remarks.join("\n"))
+}
+
+/// The inliner alone has the thresholds of `-O2`, whatever level built the module.
+fn compare(args: &Args, name: &str, llvm: u32, module: &Module, remarks: &str) -> Score {
+    let (score, misses): (Score, Vec<String>) =
+        score::compare(module, Settings::new(llvm, OptLevel::O2), remarks);
+    misses.iter().filter(|_| args.misses).for_each(|miss| println!("{name}: {miss}"));
+    score
 }

@@ -35,24 +35,49 @@ const SHAPES: [Shape; 6] = [
     ("findings", 1_000, |size| each(size, |n| function("", &format!("f{n}"), "#0", &["tiny"]))),
 ];
 
+/// Every call passes another constant, so that no two are costed as one.
+const COST_SHAPES: [Shape; 2] = [
+    ("instructions in a callee", 5_000, |size| distinct_calls(size, 200)),
+    ("distinct calls of a callee", 200, |size| distinct_calls(5_000, size)),
+];
+
 pub fn rows(shell: &Sandbox) -> Result<Vec<Row>> {
+    rows_of(shell, &SHAPES, "growth", "check", CHECK)
+}
+
+pub fn cost_rows(shell: &Sandbox) -> Result<Vec<Row>> {
+    rows_of(shell, &COST_SHAPES, "cost-growth", "edges --cost", "edges --cost")
+}
+
+fn rows_of(shell: &Sandbox, shapes: &[Shape], sample: &str, work: &str, arguments: &str) -> Result<Vec<Row>> {
     let row = |(index, &(what, size, make)): (usize, &Shape)| {
-        let check = |size: usize| -> Result<Cmd> {
-            let module: PathBuf = samples::cached(&format!("growth-{index}-{size}.bc"), |scratch, made| {
-                Ok(cmd!(scratch, "llvm-as-22 -o {made}").stdin(format!("{PRELUDE}{}", make(size))).run()?)
-            })?;
-            Ok(inlinewhy(shell, CHECK).arg(module))
+        let run = |size: usize| -> Result<Cmd> {
+            let module: PathBuf =
+                samples::cached(&format!("{sample}-{index}-{size}.bc"), |scratch, made| {
+                    Ok(cmd!(scratch, "llvm-as-22 -o {made}")
+                        .stdin(format!("{PRELUDE}{}", make(size)))
+                        .run()?)
+                })?;
+            Ok(inlinewhy(shell, arguments).arg(module))
         };
         Ok(Row {
-            work: format!("`check`, {} {what}", size * 10),
-            ours: check(size * 10)?,
+            work: format!("`{work}`, {} {what}", size * 10),
+            ours: run(size * 10)?,
             peer_name: "a tenth of them",
-            peer: check(size)?,
+            peer: run(size)?,
             speedup: 0.1,
             memory_share: Some(10.0),
         })
     };
-    SHAPES.iter().enumerate().map(row).collect()
+    shapes.iter().enumerate().map(row).collect()
+}
+
+fn distinct_calls(instructions: usize, calls: usize) -> String {
+    let body: String = each(instructions, |n| format!("  %v{} = add i32 %v{n}, %k\n", n + 1));
+    let calls: String = each(calls, |n| format!("  call void @long(i32 %x, i32 {n})\n"));
+    format!(
+        "define void @long(i32 %v0, i32 %k) {{\n{body}  ret void\n}}\ndefine void @f(i32 %x) {{\n{calls}  ret void\n}}\n"
+    )
 }
 
 fn each(size: usize, make: impl Fn(usize) -> String) -> String {

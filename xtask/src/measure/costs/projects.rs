@@ -29,6 +29,8 @@ pub struct Project {
     #[serde(default)]
     flags: String,
     builds: Vec<String>,
+    #[serde(default)]
+    ci: Vec<u32>,
 }
 
 /// One way to compile a project.
@@ -62,7 +64,7 @@ impl Project {
     }
 
     /// The unpacked crate.
-    fn source(&self) -> Result<PathBuf> {
+    pub fn source(&self) -> Result<PathBuf> {
         let (name, version): (&str, &str) =
             self.package.split_once('@').context("a crate lacks its version")?;
         samples::cached(&format!("{name}-{version}"), |scratch, made| {
@@ -73,6 +75,10 @@ impl Project {
 }
 
 impl Build<'_> {
+    pub fn is_in_ci(&self) -> bool {
+        self.project.ci.contains(&self.llvm)
+    }
+
     pub fn name(&self) -> String {
         format!("{}-{}-{}{}", self.project.name, self.llvm, self.target, self.flags.replace([' ', '='], ""))
     }

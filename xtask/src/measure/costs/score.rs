@@ -7,7 +7,7 @@ use std::ops::AddAssign;
 use inlinewhy_cost::{Analyzer, Settings, WhatIf};
 use inlinewhy_ir::{Callee, Module};
 
-use crate::oracle::{INLINED, Remark};
+use crate::oracle::{INLINED, Remark, figures};
 
 /// A cost and a threshold.
 pub type Figures = (i32, i32);
@@ -48,12 +48,6 @@ impl fmt::Display for Score {
         write!(formatter, "{}", self.calls)?;
         (0..TARGETS.len()).try_for_each(|measure| write!(formatter, " | {:.1}%", 100.0 * self.share(measure)))
     }
-}
-
-/// The figures in a remark.
-pub fn figures(remark: &str) -> Option<Figures> {
-    let (cost, rest): (&str, &str) = remark.split_once("(cost=")?.1.split_once(", threshold=")?;
-    Some((cost.parse().ok()?, rest.split_once(')')?.0.parse().ok()?))
 }
 
 /// What the inliner said while nothing had been inlined into either function.
