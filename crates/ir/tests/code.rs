@@ -181,6 +181,15 @@ fn a_value_and_a_type_may_come_after_their_use() {
 }
 
 #[test]
+fn an_address_space_may_be_named_by_its_letter() {
+    let module =
+        module(r#"target datalayout = "A5-P1" define void @f() { alloca i8, addrspace("A") ret void }"#);
+    let (function, code) = (symbol(&module, "f"), module.code(symbol(&module, "f")).unwrap());
+    assert_eq!(module.types.display(code.instructions().next().unwrap().1.ty), "ptr addrspace(5)");
+    assert_eq!(module.global(function).unwrap().address_space, 1);
+}
+
+#[test]
 fn what_is_not_defined_has_no_code() {
     let mut module = module(fixture("code.ll"));
     let (leaf, words, flags) = (symbol(&module, "leaf"), symbol(&module, "words"), symbol(&module, "flags"));
@@ -208,6 +217,8 @@ fn a_damaged_function_hides_no_other() {
         assert_eq!(error.to_string(), format!("invalid IR on line 2: {message}"));
         assert_eq!(module.code(symbol(&module, "g")).unwrap().instructions().len(), 1);
     }
+    let far = format!("define void @f() {{{}freeze i8 %missing ret void }}", "\n".repeat(200_000));
+    assert!(matches!(first_code(far), Err(Error::Text { line: 200_001, .. })));
     // `ret` of a value that would come later.
     let error = first_code(bitcode(|body| body.record(10, &[0, 0]))).unwrap_err();
     assert!(error.to_string().ends_with("a value is not defined"), "{error}");

@@ -124,6 +124,9 @@ impl<'m> Constants<'m> {
     /// `Zero`, and so on. The value must be of a kind that the type can have.
     #[must_use]
     pub fn intern(self, ty: TypeId, kind: ConstantKind) -> ConstantId {
+        if let Some(same) = self.unchanged(ty, &kind) {
+            return same;
+        }
         let constant: Constant = Constant { ty, kind: self.normal_form(ty, kind) };
         ConstantId(self.set.insert(constant, |constant| {
             constant.kind.parts().iter().map(|&part| self.depth(part).saturating_add(1)).max().unwrap_or(0)

@@ -15,7 +15,8 @@ use rustc_hash::FxHashMap;
 use self::function::FunctionDecoder;
 use super::lexer::{self, Kind, Lexer, Name, Token};
 use super::metadata::TextMetadata;
-use super::parser::{Fault, Parsed, Parser};
+use super::parser::{Fault, Parsed, Parser, newlines};
+use super::types::lettered_address_space;
 use crate::code::builder::Builder;
 use crate::code::nodes::{Item, Tuples};
 use crate::code::source::CodeSource;
@@ -36,6 +37,8 @@ pub(super) struct Remainder {
     /// The operands of `!llvm.module.flags`.
     pub(super) flags: Vec<NodeId>,
     pub(super) tables: OnceLock<Tables>,
+    /// How many each stretch of the text has.
+    pub(super) newlines: OnceLock<Box<[usize]>>,
 }
 
 /// What every function of a module needs.
@@ -43,6 +46,8 @@ pub(super) struct Remainder {
 pub(super) struct Tables {
     symbols: Names<SymbolId>,
     types: Names<TypeId>,
+    /// The entries of the data layout that an address space may name. Each parser gets a copy.
+    address_spaces: Box<str>,
 }
 
 /// What names stand for, however they are escaped.
@@ -69,7 +74,7 @@ impl<T: Copy> Names<T> {
 }
 
 impl Tables {
-    fn read(file: &TextMetadata) -> Self {
+    fn read(file: &TextMetadata, data_layout: &str) -> Self {
         let first = |offset: u32, kind: Kind| {
             let mut lexer: Lexer<'_> = Lexer::new(&file.text, offset as usize);
             loop {
@@ -79,7 +84,10 @@ impl Tables {
                 }
             }
         };
-        let mut tables: Self = Self::default();
+        let entry =
+            |letter: char| format!("{letter}{}", lettered_address_space(data_layout, &letter.to_string()));
+        let mut tables: Self =
+            Self { address_spaces: ['A', 'G', 'P'].map(entry).join("-").into(), ..Self::default() };
         for (&offset, id) in file.remainder.symbols.iter().zip(0..) {
             tables.symbols.insert(first(offset, Kind::Global), SymbolId(id));
         }
@@ -105,8 +113,8 @@ struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     fn new(file: &'a TextMetadata, module: &'a Module, offset: usize) -> Self {
         let mut parser: Parser<'a> = Parser::new(&file.text, offset);
-        parser.part.data_layout = Some(module.data_layout.as_str().into());
-        let tables: &Tables = file.remainder.tables.get_or_init(|| Tables::read(file));
+        let tables: &Tables = file.remainder.tables.get_or_init(|| Tables::read(file, &module.data_layout));
+        parser.part.data_layout = Some(tables.address_spaces.clone());
         Self { parser, module, file, tables, types: Vec::new(), work: 0 }
     }
 
@@ -199,20 +207,31 @@ impl Tuples for Decoder<'_> {
     }
 }
 
+impl TextMetadata {
+    /// Each of many functions may fail, so the lines before it are not counted from the start each time.
+    fn error(&self, fault: Fault) -> Error {
+        const STRETCH: usize = 1 << 16;
+        let counts: &[usize] =
+            self.remainder.newlines.get_or_init(|| self.text.chunks(STRETCH).map(newlines).collect());
+        fault.into_error_with(&self.text, |before| {
+            let whole: usize = before.len() / STRETCH;
+            counts[..whole].iter().sum::<usize>() + newlines(&before[whole * STRETCH..])
+        })
+    }
+}
+
 impl CodeSource for TextMetadata {
     fn code(&self, builder: Builder<'_>) -> Result<Code, Error> {
         let decoder: Decoder<'_> = Decoder::at_symbol(self, builder.module, builder.function());
-        FunctionDecoder::decode(decoder, builder).map_err(|fault| fault.into_error(&self.text))
+        FunctionDecoder::decode(decoder, builder).map_err(|fault| self.error(fault))
     }
 
     fn global(&self, module: &Module, symbol: SymbolId) -> Result<Global, Error> {
-        Decoder::at_symbol(self, module, symbol).global(symbol).map_err(|fault| fault.into_error(&self.text))
+        Decoder::at_symbol(self, module, symbol).global(symbol).map_err(|fault| self.error(fault))
     }
 
     fn initializer(&self, module: &Module, symbol: SymbolId) -> Result<ConstantId, Error> {
-        Decoder::at_symbol(self, module, symbol)
-            .initializer(symbol)
-            .map_err(|fault| fault.into_error(&self.text))
+        Decoder::at_symbol(self, module, symbol).initializer(symbol).map_err(|fault| self.error(fault))
     }
 
     fn flags(&self) -> Vec<NodeId> {

@@ -57,7 +57,7 @@ pub(super) fn link(text: &Bytes, mut parts: Vec<Part<'_>>) -> Parsed<Module> {
         types: named_types,
         taken_blocks,
         flags: named("llvm.module.flags").collect(),
-        tables: Default::default(),
+        ..Remainder::default()
     };
     let debug: DebugInfo = DebugInfo { source: Box::new(metadata), units: named("llvm.dbg.cu").collect() };
     let setting = |get: for<'p> fn(&'p Part<'_>) -> Option<&'p str>| -> String {

@@ -43,18 +43,27 @@ impl Fault {
     }
 
     pub(super) fn into_error(self, text: &[u8]) -> Error {
+        self.into_error_with(text, newlines)
+    }
+
+    /// `newlines` counts those in a prefix of the text.
+    pub(super) fn into_error_with(self, text: &[u8], newlines: impl FnOnce(&[u8]) -> usize) -> Error {
         let (offset, message): (usize, String) = match *self.0 {
             Cause::At(offset, message) => (offset, message),
             Cause::Limit(what, limit) => return Error::Limit { what, limit },
         };
         let before: &[u8] = if offset < text.len() { &text[..offset] } else { text.trim_ascii_end() };
-        let line: usize = memchr::memchr_iter(b'\n', before).count() + 1;
+        let line: usize = newlines(before) + 1;
         if offset < text.len() {
             Error::Text { line, message }
         } else {
             Error::Truncated(format!("{message} on line {line}"))
         }
     }
+}
+
+pub(super) fn newlines(text: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', text).count()
 }
 
 /// What one part of a file says, in ids of its own. Named types and attribute groups are stand-ins

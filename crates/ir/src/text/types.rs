@@ -133,10 +133,8 @@ impl<'a> Parser<'a> {
         }
         self.expect(b'(')?;
         let space: u32 = if self.token.kind == Kind::String {
-            // `"A"`, `"G"` and `"P"` stand for the data layout's entry of that letter.
             let letter: Box<str> = self.string()?;
-            let layout: &str = self.part.data_layout.as_deref().unwrap_or_default();
-            layout.split('-').find_map(|entry| entry.strip_prefix(&*letter)?.parse().ok()).unwrap_or(0)
+            lettered_address_space(self.part.data_layout.as_deref().unwrap_or_default(), &letter)
         } else {
             self.number()?
         };
@@ -151,6 +149,11 @@ impl<'a> Part<'a> {
         let Type::Other(text) = self.types.get(id) else { return None };
         Some(*self.type_uses.get_index(text.strip_prefix('?')?.parse().ok()?)?.0)
     }
+}
+
+/// `"A"`, `"G"` and `"P"` stand for the data layout's entry of that letter.
+pub(super) fn lettered_address_space(data_layout: &str, letter: &str) -> u32 {
+    data_layout.split('-').find_map(|entry| entry.strip_prefix(letter)?.parse().ok()).unwrap_or(0)
 }
 
 fn primitive(word: &[u8]) -> Option<Type> {

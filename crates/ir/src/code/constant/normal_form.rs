@@ -1,6 +1,6 @@
 //! Gives each constant one form, however a file spells it, and refuses one that does not fit its type.
 
-use super::{Constant, ConstantId, ConstantKind, Constants, Expression};
+use super::{ConstantId, ConstantKind, Constants, Expression};
 use crate::code::{Cast, Invalid, Operation};
 use crate::limits::{MAX_CONSTANT_DEPTH, MAX_INTEGER_BITS};
 use crate::{Float, Function, Type, TypeId};
@@ -166,27 +166,26 @@ impl Constants<'_> {
         packed().unwrap_or(ConstantKind::Aggregate(parts))
     }
 
+    /// The operand of an expression that does nothing.
+    pub(super) fn unchanged(self, ty: TypeId, kind: &ConstantKind) -> Option<ConstantId> {
+        let ConstantKind::Expression(expression) = kind else { return None };
+        let (&first, rest): (&ConstantId, &[ConstantId]) = expression.operands.split_first()?;
+        let may_be_idle: bool =
+            matches!(expression.operation, Operation::Cast(Cast::BitCast) | Operation::GetElementPtr { .. });
+        (may_be_idle && self.get(first).ty == ty && rest.iter().all(|&index| self.is_zero(index)))
+            .then_some(first)
+    }
+
+    /// The splat of a scalable vector is an expression, which text may spell as `splat`.
     fn expression(self, ty: TypeId, expression: Box<Expression>) -> ConstantKind {
-        match (expression.operation, &*expression.operands) {
-            (Operation::Cast(Cast::BitCast), &[value]) if self.get(value).ty == ty => {
-                return self.get(value).kind.clone();
-            }
-            (Operation::GetElementPtr { .. }, &[base, ref indices @ ..])
-                if self.get(base).ty == ty && indices.iter().all(|&index| self.is_zero(index)) =>
-            {
-                return self.get(base).kind.clone();
-            }
-            // The splat of a scalable vector, which text may spell as `splat`.
-            (Operation::Shuffle, &[vector, _, mask]) if self.is_zero(mask) => {
-                if let Constant { kind: ConstantKind::Expression(inner), .. } = self.get(vector)
-                    && let (Operation::InsertElement, &[_, lane, index]) = (inner.operation, &*inner.operands)
-                    && self.is_zero(index)
-                    && self.fits(ty, &ConstantKind::Splat(lane))
-                {
-                    return self.splat(lane);
-                }
-            }
-            _ => {}
+        if let (Operation::Shuffle, &[vector, _, mask]) = (expression.operation, &*expression.operands)
+            && let ConstantKind::Expression(inner) = &self.get(vector).kind
+            && let (Operation::InsertElement, &[_, lane, index]) = (inner.operation, &*inner.operands)
+            && self.is_zero(mask)
+            && self.is_zero(index)
+            && self.fits(ty, &ConstantKind::Splat(lane))
+        {
+            return self.splat(lane);
         }
         ConstantKind::Expression(expression)
     }
