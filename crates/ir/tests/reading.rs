@@ -50,6 +50,9 @@ fn bundle(data: &[u8]) -> Vec<u8> {
 fn modules_are_shared_between_threads() {
     fn shareable<T: Send + Sync>() {}
     shareable::<Module>();
+    shareable::<inlinewhy_ir::code::Code>();
+    fn unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe + Unpin>() {}
+    unwind_safe::<inlinewhy_ir::Types>();
 }
 
 #[test]
