@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::check::before_after;
+use crate::check::{before_after, library_callers};
 use crate::finding::diagnosis::Diagnosis;
 use crate::finding::render;
 use crate::options::Options;
@@ -118,7 +118,7 @@ impl<'m> Build<'m> {
     pub fn check(&self) -> Vec<Finding> {
         let mut diagnoses: Vec<Diagnosis> = self.diagnoses();
         crate::triage::add_block_limits(self, &mut diagnoses);
-        render::ranked(diagnoses)
+        render::ranked(library_callers::merge(diagnoses))
     }
 
     pub(crate) fn diagnoses(&self) -> Vec<Diagnosis> {

@@ -4,6 +4,9 @@ pub(crate) mod before_after;
 pub(crate) mod candidates;
 pub(crate) mod device;
 pub(crate) mod diagnose;
+mod indirect;
+pub(crate) mod library_callers;
+mod lost_features;
 mod modules;
 pub(crate) mod not_followed;
 mod reproducer;
@@ -30,13 +33,20 @@ impl Program<'_> {
     /// harmless ones too. The worst come first, in the same order for any number of threads.
     #[must_use]
     pub fn check(&self) -> Vec<Finding> {
-        render::ranked(self.diagnoses())
+        render::ranked(library_callers::merge(self.diagnoses()))
     }
 
     pub(crate) fn diagnoses(&self) -> Vec<Diagnosis> {
         let mut diagnoses: Vec<Diagnosis> = match self.options.upgrade_to {
             Some(llvm) => upgrade::diagnoses(self, llvm),
-            None => self.diagnose(if self.options.notes { Scope::Notes } else { Scope::Alarms }, &|_| true),
+            None => {
+                let scope: Scope = if self.options.notes { Scope::Notes } else { Scope::Alarms };
+                let calls = self.diagnose(scope, &|_| true).into_iter();
+                calls
+                    .chain(indirect::diagnoses(self, None))
+                    .chain(lost_features::diagnoses(self, None))
+                    .collect()
+            }
         };
         diagnoses.extend(modules::unoptimized(self));
         diagnoses.extend(modules::stripped(self));
@@ -53,7 +63,12 @@ impl Program<'_> {
     }
 
     pub(crate) fn answers(&self, question: &Question) -> Vec<Diagnosis> {
-        self.diagnose_with(Scope::Everything, Some(&Selection::new(self, question)), &|_| true, &|_, _| {})
+        let asked: Selection<'_> = Selection::new(self, question);
+        let mut diagnoses: Vec<Diagnosis> =
+            self.diagnose_with(Scope::Everything, Some(&asked), &|_| true, &|_, _| {});
+        diagnoses.extend(indirect::diagnoses(self, Some(&asked)));
+        diagnoses.extend(lost_features::diagnoses(self, Some(&asked)));
+        diagnoses
     }
 
     pub(crate) fn diagnose(

@@ -6,11 +6,14 @@ pub(crate) mod call_site;
 pub(crate) mod control_flow;
 pub(crate) mod cpu_detection;
 pub(crate) mod denormals;
+pub(crate) mod dispatch;
+pub(crate) mod elsewhere;
 pub(crate) mod front_end;
 pub(crate) mod input;
 mod intrinsics;
 mod link;
 mod liveness;
+pub(crate) mod pointees;
 pub(crate) mod stage;
 pub(crate) mod version;
 
@@ -27,6 +30,7 @@ use rustc_hash::FxHashMap;
 use self::attributes::{Flags, FunctionAttributes, Machine};
 use self::body_facts::Facts;
 use self::control_flow::Frequency;
+use self::elsewhere::Elsewhere;
 use self::front_end::Language;
 use self::input::{Input, Unit};
 use self::stage::Stage;
@@ -54,6 +58,7 @@ pub struct Program<'m> {
     /// Every input of a link, for any target, and what lies [`Unit::beside`] code for a host. Empty for a
     /// module on its own.
     pub(crate) linked_with: Vec<Input<'m>>,
+    elsewhere: OnceLock<Elsewhere>,
     by_name: OnceLock<FxHashMap<String, FunctionId>>,
     /// For each edge, whether no rule objects to it, once the rules have been run.
     pub(crate) unopposed: OnceLock<Vec<bool>>,
@@ -162,6 +167,7 @@ impl<'m> Program<'m> {
             attribute_sets: Vec::new(),
             graph,
             linked_with: Vec::new(),
+            elsewhere: OnceLock::new(),
             by_name: OnceLock::new(),
             unopposed: OnceLock::new(),
         };

@@ -7,10 +7,12 @@ use crate::check::not_followed;
 use crate::diff::{changed_attribute, dropped_attribute};
 use crate::finding::must_inline;
 use crate::rules;
-use crate::rules::{Rule, report, too_costly, x86_call_abi_erased};
+use crate::rules::{Rule, indirect_call, lost_target_features, report, too_costly, x86_call_abi_erased};
 use crate::triage::pages;
 
 static NO_REFUSALS: &[&Rule] = &[
+    &indirect_call::RULE,
+    &lost_target_features::RULE,
     &x86_call_abi_erased::RULE,
     &report::ELIGIBLE,
     &must_inline::RULE,

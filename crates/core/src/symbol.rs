@@ -1,5 +1,8 @@
 //! Symbols as people read them, and as they stay from one build to the next.
 
+mod cpp_modules;
+
+pub(crate) use self::cpp_modules::owner as cpp_module;
 use crate::types::Name;
 
 /// Longer symbols are shown as they are, since demangling can grow a name exponentially.
@@ -99,6 +102,53 @@ pub(crate) fn is_reserved(symbol: &str) -> bool {
     symbol.starts_with("__") && !symbol.starts_with("__omp_") || is_standard(symbol)
 }
 
+/// Whether a compiler made the function, so that no source defines it.
+pub(crate) fn is_generated(symbol: &str) -> bool {
+    // Thunks, thread-local wrappers, initialisers, and the helpers of exceptions and blocks.
+    const STARTS: [&str; 11] = [
+        "_ZTh",
+        "_ZTv",
+        "_ZTc",
+        "_ZTW",
+        "_ZTH",
+        "_ZGI",
+        "_GLOBAL__",
+        "__cxx_global_",
+        "__clang_call_",
+        "__omp_offloading_",
+        "_omp_reduction_",
+    ];
+    const PARTS: [&str; 7] =
+        ["omp_outlined", ".omp_", ".omp.", ".cold.", ".resolver", "vtable.shim", "reify.shim"];
+    STARTS.iter().any(|start| symbol.starts_with(start)) || PARTS.iter().any(|part| symbol.contains(part))
+}
+
+/// The first crate that a Rust symbol names.
+pub(crate) fn rust_crate(symbol: &str) -> Option<String> {
+    let path: String = rust(symbol)?;
+    let (before, _): (&str, &str) = path.split_once("::")?;
+    before
+        .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
+        .next()
+        .filter(|it| !it.is_empty())
+        .map(str::to_owned)
+}
+
+pub(crate) fn is_standard_crate(name: &str) -> bool {
+    matches!(name, "core" | "alloc" | "std" | "std_detect" | "__rustc")
+}
+
+/// One argument of the first template in a demangled name.
+pub(crate) fn template_argument(name: &str, position: usize) -> Option<&str> {
+    let (_, arguments): (&str, &str) = name.split_once('<')?;
+    let mut depth: i32 = 0;
+    let mut ends_argument = |c: char| {
+        depth += i32::from(matches!(c, '<' | '(')) - i32::from(matches!(c, '>' | ')'));
+        depth < 0 || depth == 0 && c == ','
+    };
+    arguments.split(&mut ends_argument).nth(position).map(str::trim)
+}
+
 /// For a Rust closure, the demangled name of the function that it is written in.
 pub(crate) fn closure_parent(symbol: &str) -> Option<String> {
     let path: String = rust(symbol)?;
@@ -140,7 +190,10 @@ fn cpp(symbol: &str, detail: Detail) -> Option<String> {
         Detail::NameOnly => cpp_demangle::DemangleOptions::new().no_params().no_return_type(),
     };
     let mut name: Bounded = Bounded(String::new());
-    cpp_demangle::Symbol::new(mangled).ok()?.structured_demangle(&mut name, &options).ok()?;
+    let plain: Option<String> = cpp_modules::detached(mangled);
+    let parsed =
+        plain.iter().map(String::as_str).chain([mangled]).find_map(|it| cpp_demangle::Symbol::new(it).ok());
+    parsed?.structured_demangle(&mut name, &options).ok()?;
     Some(name.0 + suffix)
 }
 
@@ -287,6 +340,18 @@ mod tests {
             short("__omp_offloading_fe01_2a__Z5fold0IdET_PKS0_i_l3"),
             "fold0 (target region at line 3)"
         );
+    }
+
+    #[test]
+    fn names_in_cpp_modules_are_demangled() {
+        assert_eq!(demangle("_ZNKW3geo1V3dotES0_"), "V::dot(V) const");
+        assert_eq!(demangle("_ZW3geo5twicei"), "twice(int)");
+        assert_eq!(demangle("_Z3sumPKW3geo1Vi"), "sum(V const*, int)");
+        assert_eq!(demangle("_ZN2nsW3geoW4core3addERKNS_S1_1VES4_"), "ns::add(ns::V const&, ns::V const&)");
+        assert_eq!(short("_Z3dotPKW3geo1VS2_"), "dot");
+        assert_eq!(cpp_module("_ZN2nsW3geoW4core3addEv").as_deref(), Some("geo.core"));
+        assert_eq!(cpp_module("_Z3sumW3geo1V"), None);
+        assert_eq!(demangle("_Z4DrawW999"), "_Z4DrawW999");
     }
 
     #[test]

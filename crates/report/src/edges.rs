@@ -16,7 +16,8 @@ pub struct Edge<'a> {
     pub module: &'a str,
     /// The caller's symbol.
     pub caller: &'a str,
-    /// The callee's symbol.
+    /// The callee's symbol. For an indirect call it is empty, which JSON gives as `null`.
+    #[serde(serialize_with = "null_if_empty")]
     pub callee: &'a str,
     /// `eligible`, `forced`, `refused` or `unknown`.
     pub verdict: &'a str,
@@ -92,6 +93,14 @@ impl<'a> From<&'a inlinewhy_core::Edge<'_>> for Edge<'a> {
     }
 }
 
+fn null_if_empty<S: serde::Serializer>(symbol: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    Some(symbol).filter(|symbol| !symbol.is_empty()).serialize(serializer)
+}
+
+fn name_of(symbol: &str) -> String {
+    if symbol.is_empty() { "(indirect)".to_owned() } else { inlinewhy_core::demangle(symbol) }
+}
+
 /// Writes one JSON object a line.
 pub fn write_json<'a>(edges: impl Iterator<Item = Edge<'a>>, out: &mut impl Write) -> io::Result<()> {
     for edge in edges {
@@ -106,7 +115,7 @@ pub fn write_human<'a>(edges: impl Iterator<Item = Edge<'a>>, out: &mut impl Wri
     let mut names: HashMap<&str, String> = HashMap::new();
     for edge in edges {
         for symbol in [edge.caller, edge.callee] {
-            names.entry(symbol).or_insert_with(|| inlinewhy_core::demangle(symbol));
+            names.entry(symbol).or_insert_with(|| name_of(symbol));
         }
         let place: String = edge.location.as_ref().map_or(edge.module.to_owned(), Location::to_string);
         let mut line: String =
@@ -145,7 +154,7 @@ pub fn write_dot<'a>(edges: impl Iterator<Item = Edge<'a>>, out: &mut impl Write
         for symbol in [edge.caller, edge.callee] {
             if !nodes.contains_key(symbol) {
                 let id: String = dot_string(&format!("{scope}:{symbol}"));
-                let name: String = inlinewhy_core::demangle(symbol);
+                let name: String = name_of(symbol);
                 writeln!(out, "  {id} [label={}];", dot_string(&short_name(&name, MAX_NAME)))?;
                 nodes.insert(symbol, id);
             }

@@ -19,6 +19,9 @@ use crate::util::stderr;
 pub struct Args {
     #[command(flatten)]
     source: SourceArgs,
+    /// Also list the calls through pointers, which have no callee
+    #[arg(long)]
+    indirect: bool,
     /// One line a call, one JSON object a line, or a Graphviz graph
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     format: Format,
@@ -49,7 +52,7 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
             report.notices.push(format!("thresholds are those of -O{level}; --opt-level sets another"));
         }
         // Writing to memory does not fail.
-        let texts = build.programs().iter().flat_map(|program| render(program, args.format, has_cost));
+        let texts = build.programs().iter().flat_map(|program| render(program, &args, has_cost));
         Judged::of(report, texts.collect())
     };
     let task: Task<'_> = Task { work: Some(&list), ..Task::default() };
@@ -76,9 +79,13 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
     Ok(if report.errors.is_empty() { Status::Clean } else { Status::Failed })
 }
 
-fn render(program: &Program<'_>, format: Format, has_cost: bool) -> io::Result<Vec<u8>> {
-    let calls: Vec<inlinewhy_core::Edge<'_>> =
+fn render(program: &Program<'_>, args: &Args, has_cost: bool) -> io::Result<Vec<u8>> {
+    let format: Format = args.format;
+    let mut calls: Vec<inlinewhy_core::Edge<'_>> =
         if has_cost { program.edges_with_cost() } else { program.edges() };
+    if args.indirect {
+        program.add_indirect(&mut calls);
+    }
     let edges = calls.iter().map(|call| {
         let mut edge: Edge<'_> = Edge::from(call);
         edge.figures = has_cost.then(|| Figures::from(call));

@@ -17,7 +17,7 @@ use crate::program::stage::Stage;
 use crate::program::{EdgeId, FunctionId, Program};
 use crate::question::Selection;
 use crate::rules::verdict::{Blocker, Judgement, Verdict};
-use crate::rules::{Kind, Rule, x86_call_abi_erased};
+use crate::rules::{Kind, Rule, call_through_alias, no_definition, x86_call_abi_erased};
 use crate::source::location;
 use crate::types::{Name, Outcome};
 
@@ -25,7 +25,7 @@ use crate::types::{Name, Outcome};
 pub(crate) enum Scope {
     /// What could be a warning or an error.
     Alarms,
-    /// Every call that is refused, or has stayed, although the callee has a body.
+    /// Every call that is refused, or has stayed, although the callee has a body here or a small one elsewhere.
     Notes,
     Everything,
 }
@@ -158,10 +158,11 @@ impl PickedEdge {
         let asked: bool = required
             || scope == Scope::Everything
             || scope == Scope::Notes && is_unopposed && call.is_final();
-        if !asked
-            && (call.callee.node.symbol.function().is_some() && call.callee.node.body.is_none()
-                || call.caller.unit.stage == Stage::Unoptimized)
-        {
+        let is_declared: bool =
+            call.callee.node.symbol.function().is_some() && call.callee.node.body.is_none();
+        let is_near_miss =
+            || scope == Scope::Notes && call.is_final() && no_definition::is_small_elsewhere(call);
+        if !asked && (is_declared && !is_near_miss() || call.caller.unit.stage == Stage::Unoptimized) {
             return None;
         }
         let judgement: Judgement =
@@ -174,8 +175,12 @@ impl PickedEdge {
         let needs_forecast: bool =
             asked || may_change || judgement.depends_on_caller() || !judgement.overridden.is_empty();
         let is_ifunc: bool = matches!(call.callee.node.symbol.kind, inlinewhy_ir::SymbolKind::IFunc(_));
-        let may_alarm: bool =
-            needs_forecast || no_data || call.forced() || is_ifunc || judgement.has(Kind::Limit);
+        let may_alarm: bool = needs_forecast
+            || no_data
+            || call.forced()
+            || is_ifunc
+            || judgement.has(Kind::Limit)
+            || call_through_alias::exported_target(call).is_some();
         (needs_forecast || !judgement.is_clear()).then_some(Self {
             edge,
             asked,
@@ -293,6 +298,7 @@ fn follow(
         };
         let copies: Vec<CallCopy> = match judgement.verdict {
             _ if dead => here(End::Deleted),
+            Verdict::Refused if no_definition::awaits_link(&call) => here(in_doubt),
             Verdict::Unknown if predicted || call.crosses_modules() => here(in_doubt),
             _ if judgement.depends_on_caller() => upwards(Question::IsRefused).unwrap_or_else(in_place),
             _ => in_place(),

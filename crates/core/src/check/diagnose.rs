@@ -26,7 +26,8 @@ pub(crate) fn at_least(least: Severity, forecast: &Forecast<'_>, candidate: &Can
     let grade: Grade = Some(severity::grade(forecast, candidate)).filter(|grade| grade.severity >= least)?;
     let call: CallSite<'_> = candidate.call_site(forecast);
     let judgement: Judgement = Judgement::of(&call);
-    let Explanation { notes, marks, evidence, remedies, cause, depends_on } = (candidate.rule.explain)(&call);
+    let Explanation { notes, marks, evidence, remedies, cause, depends_on } =
+        (candidate.rule.explain)(&call).for_user(&call);
 
     let mut words: Words = Words::new(Title::Call(candidate.status), Vec::new());
     words.notes(notes);
@@ -57,6 +58,7 @@ pub(crate) fn at_least(least: Severity, forecast: &Forecast<'_>, candidate: &Can
             in_loops: Some(grade.in_loops),
             callee_module: call.crosses_modules().then(|| call.callee.unit.name.to_owned()),
             blames_caller: cause == Cause::Caller,
+            has_library_caller: call.caller.is_system() && !call.callee.is_system(),
             other_callers: candidate.copy.other_holders,
             ..Details::default()
         },
@@ -101,9 +103,7 @@ fn what_follows(call: &CallSite<'_>, candidate: &Candidate, depends_on: Option<S
                 "The IR is optimised and the call is still there, so LLVM found it too costly.".to_owned()
             })
         }
-        (Status::Allowed, End::TooCostly) if call.caller.unit.stage == Stage::Unoptimized => {
-            "The module is built without optimisation, so the inliner never runs.".to_owned()
-        }
+        (Status::Allowed, End::TooCostly) if call.caller.unit.stage == Stage::Unoptimized => return None,
         (Status::Allowed, End::TooCostly) => format!("{callee} is far above the threshold."),
         (Status::Allowed, End::Inlined) if !call.forced() && callee.has_sole_call() => {
             format!("This is the only call to {callee}, which is local.")
@@ -139,6 +139,10 @@ fn llvm_says(call: &CallSite<'_>, judgement: &Judgement) -> Option<String> {
     let Some(reason) = first.objection.reason else {
         return Some("LLVM skips such a call without a remark.".to_owned());
     };
+    // A body that was there only for inlining is gone, and what the compiler said of it stands.
+    if call.callee.node.body.is_none() && call.remark().is_some_and(|said| said.reason != reason) {
+        return None;
+    }
     Some(match call.program.version.source {
         Source::Assumed | Source::Newer(_) => {
             format!("By the rules of LLVM {}, the reason is \"{reason}\".", call.llvm)
@@ -172,6 +176,7 @@ fn locate(call: &CallSite<'_>, edge: EdgeId, copy: &CallCopy) -> Option<Location
     let anywhere = || frames.iter().find(|frame| frame.line != 0).map(location::of_frame);
     location::nearest(&frames)
         .or_else(|| location::entry_into(call.program, call.caller.id))
+        .or_else(|| location::of_function(&call.callee.unit.module.subprogram(call.callee.node.id)?))
         .or_else(anywhere)
 }
 

@@ -16,9 +16,9 @@ use crate::program::control_flow::Frequency;
 use crate::program::cpu_detection::{asks_processor, tests_features};
 use crate::program::front_end::Language;
 use crate::program::{FunctionId, Program};
-use crate::rules::Kind;
 use crate::rules::shared::feature_gap::FeatureGap;
 use crate::rules::verdict::Judgement;
+use crate::rules::{Kind, call_through_alias};
 use crate::types::{Outcome, Severity};
 
 /// How many clones of an ifunc are looked at.
@@ -89,7 +89,7 @@ fn weigh(
     {
         return Ok(Severity::Error);
     }
-    if is_needless_clone(forecast, call, frequency) {
+    if is_needless_clone(forecast, call, frequency) || is_needless_alias(forecast, call, frequency) {
         return Ok(Severity::Warning);
     }
     if !all(&[Kind::Conflict, Kind::Limit]) || candidate.outcome() == Outcome::Unknown {
@@ -119,6 +119,18 @@ fn is_needless_clone(forecast: &Forecast<'_>, call: &CallSite<'_>, frequency: Fr
     (frequency == Frequency::Repeatedly || call.caller.node.referrer.is_some_and(is_resolver))
         && !sizes.is_empty()
         && sizes.iter().all(|size| size.low <= TINY && !size.loops)
+}
+
+/// Whether the callee is an exported alias of a tiny function, called from a loop.
+fn is_needless_alias(forecast: &Forecast<'_>, call: &CallSite<'_>, frequency: Frequency) -> bool {
+    let is_tiny = |target: FunctionId| {
+        let size: Size = forecast.size(target);
+        size.low <= TINY
+            && !size.loops
+            && !size.calls
+            && !call.program.attributes(target).has(Flags::NO_INLINE)
+    };
+    frequency == Frequency::Repeatedly && call_through_alias::exported_target(call).is_some_and(is_tiny)
 }
 
 /// For a call that an attribute keeps: whether its author surely wanted it gone, or why not.
@@ -159,6 +171,10 @@ fn meant_to_vanish(
     }
     // The standard library's functions with features of their own are the intrinsics.
     if call.callee.is_system() {
+        return Ok(());
+    }
+    // Dispatch pays only around a loop, not inside it.
+    if in_loop && size.low <= TINY && !size.calls && !asks_processor(program, call.callee.id) {
         return Ok(());
     }
     let holders =

@@ -7,8 +7,9 @@ use crate::program::call_site::{CallSite, Model};
 use crate::program::stage::Stage;
 use crate::program::version::Source;
 use crate::program::{EdgeId, Program};
+use crate::rules::shared::import_limit;
 use crate::rules::verdict::{Judgement, Verdict};
-use crate::rules::{Kind, Rule, no_definition, report, too_costly, x86_call_abi_erased};
+use crate::rules::{Kind, Rule, indirect_call, no_definition, report, too_costly, x86_call_abi_erased};
 
 /// The rule that a call is reported under. In optimised IR, the compiler's word settles what ours leave open.
 pub(super) fn rule_of(call: &CallSite<'_>, judgement: &Judgement) -> &'static Rule {
@@ -21,6 +22,7 @@ pub(super) fn rule_of(call: &CallSite<'_>, judgement: &Judgement) -> &'static Ru
         Some(rule) => rule,
         None if reason() == Some(TOO_COSTLY) => &too_costly::RULE,
         None if x86_call_abi_erased::applies(call) => &x86_call_abi_erased::RULE,
+        None if import_limit::will_keep_out(call) => &no_definition::RULE,
         None if !call.is_final() || call.program.version.source == Source::Forecast => &report::ELIGIBLE,
         None if call.crosses_modules() => &no_definition::RULE,
         None if judgement.verdict == Verdict::Forced => &report::ELIGIBLE,
@@ -46,6 +48,9 @@ impl Program<'_> {
         };
         let mut stays: BTreeMap<&'static str, u64> = BTreeMap::new();
         self.map_edges(rule).into_iter().for_each(|rule| *stays.entry(rule).or_default() += 1);
+        let optimized = self.definitions().filter(|&function| self.unit(function).stage == Stage::Optimized);
+        let indirect: usize = optimized.map(|function| self.indirect_sites(function).count()).sum();
+        stays.extend((indirect > 0).then_some((indirect_call::RULE.id, indirect as u64)));
         stays
     }
 }

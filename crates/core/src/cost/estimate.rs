@@ -7,6 +7,7 @@ use crate::log::SOLE_CALL_BONUS;
 use crate::program::attributes::Flags;
 use crate::program::call_site::CallSite;
 use crate::program::control_flow::Frequency;
+use crate::program::elsewhere::Definition;
 use crate::program::{CallId, FunctionId, Program};
 
 /// Our estimate is of code that has yet to be simplified, so it must be this many times the
@@ -114,6 +115,20 @@ impl Size {
             self.calls |= callee.calls || decision == Decision::Open;
         }
     }
+}
+
+/// The cost of a body in any input, with all of its blocks.
+pub(crate) fn of_definition(definition: &Definition<'_>) -> u32 {
+    let body: &Body = definition.body;
+    let of_call = |call: &inlinewhy_ir::Call| match call.callee {
+        Callee::Symbol(id) if is_free(&definition.input.module.symbol(id).name) => 0,
+        Callee::Symbol(id) if definition.input.module.symbol(id).is_intrinsic() => INSTRUCTION,
+        _ => CALL_PENALTY + INSTRUCTION * (1 + body.arguments(call).len().min(1000) as u32),
+    };
+    let of_block = |block: &inlinewhy_ir::Block| {
+        INSTRUCTION * (u32::from(block.operations) + u32::from(block.terminator == Terminator::Branch))
+    };
+    body.blocks.iter().map(of_block).chain(body.calls.iter().map(of_call)).fold(0, u32::saturating_add)
 }
 
 fn of_call(program: &Program<'_>, site: CallId) -> u32 {

@@ -60,6 +60,8 @@ pub(crate) struct Details {
     /// For a call that none resolves, the module that has the body.
     pub defined_in: Option<String>,
     pub has_system_callee: bool,
+    /// Whether a library's generic code calls a function of the user's.
+    pub has_library_caller: bool,
     /// The LLVM that the finding is a forecast for.
     pub upgrade_to: Option<u32>,
     /// The cost and the threshold.

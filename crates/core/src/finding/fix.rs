@@ -43,7 +43,8 @@ fn complete(call: &CallSite<'_>, mut remedy: Remedy) -> Option<Remedy> {
     let mut tackled: Vec<&str> = obstacle(call).map(|rule| rule.id).into_iter().collect();
     for _ in 0..MAX_STEPS {
         let next = |fixed: &CallSite<'_>| {
-            obstacle(fixed).map(|rule| (rule.id, (rule.explain)(fixed).remedies.into_iter().next()))
+            obstacle(fixed)
+                .map(|rule| (rule.id, (rule.explain)(fixed).for_user(fixed).remedies.into_iter().next()))
         };
         let Some((rule, more)) = call.edited(&remedy.edits, next) else { return Some(remedy) };
         let more: Remedy = more.filter(|_| !tackled.contains(&rule))?;

@@ -3,6 +3,7 @@
 use inlinewhy_ir::{Callee, Module, Subprogram, Type};
 
 use crate::program::call_site::{Function, Model};
+use crate::program::elsewhere::Definition;
 use crate::program::{CallId, Program};
 use crate::rules::explanation::{Mark, Subject};
 use crate::source::location;
@@ -16,6 +17,13 @@ pub(crate) fn of_mark(model: &Model<'_>, mark: &Mark) -> Label {
     match &mark.subject {
         Subject::Function(function, attributes) => {
             of_function(&model.function(*function), attributes, mark.text.clone())
+        }
+        Subject::Definition(function) => {
+            let definition: Option<Definition<'_>> = model.program.definition(*function);
+            let source: Option<Subprogram> = definition.and_then(|it| it.input.module.subprogram(it.id));
+            let name: String = name_in_ir(model.program.symbol(*function));
+            let in_source: Option<Label> = source.and_then(|it| of_absent(&it, "define ", mark.text.clone()));
+            in_source.unwrap_or_else(|| excerpt(mark.text.clone(), "define ".to_owned(), &name, "(...)"))
         }
         Subject::Call(site) => {
             of_call(model.program, *site, location::of_call(model.program, *site), mark.text.clone())

@@ -12,6 +12,7 @@ use crate::program::call_site::{CallSite, Model};
 use crate::program::control_flow::Frequency;
 use crate::program::stage::Stage;
 use crate::program::{CallId, EdgeId, FunctionId, Program};
+use crate::rules::shared::import_limit;
 use crate::rules::verdict::{Judgement, Verdict};
 
 /// Bounds the waiting calls that count towards a function's size, which keeps the whole pass linear.
@@ -112,7 +113,7 @@ impl<'a> Forecast<'a> {
             call.is_final() || call.caller.unit.stage == Stage::Unoptimized && !call.crosses_modules();
         match (judgement.verdict, self.get(call.callee.id)) {
             (Verdict::Refused, _) => Decision::Refused,
-            _ if done => Decision::Kept,
+            _ if done || import_limit::will_keep_out(call) => Decision::Kept,
             (Verdict::Forced, _) => Decision::Inlined,
             (Verdict::Eligible, Some(callee)) => estimate::decide(call, callee.size, sole),
             // The verdict is in doubt, or the callee is in a cycle with its caller.

@@ -1,8 +1,12 @@
 //! The call goes through an alias.
 
-use inlinewhy_ir::SymbolKind;
+use inlinewhy_ir::{Linkage, SymbolKind};
 
-use super::{CallSite, Cause, Explanation, Function, Kind, Manual, Objection, Remedy, Rule, TrialEdit};
+use super::{
+    CallSite, Cause, Explanation, Function, Kind, Language, Manual, Objection, Remedy, Rule, TrialEdit,
+};
+use crate::program::FunctionId;
+use crate::symbol;
 
 pub(crate) static RULE: Rule = Rule {
     id: "call-through-alias",
@@ -10,7 +14,9 @@ pub(crate) static RULE: Rule = Rule {
         summary: "The call goes through an alias",
         what: "The callee is an alias. The inliner skips the call without a remark. Earlier passes replace \
             an alias that cannot be interposed by its target, so in a full pipeline only the others \
-            stay.",
+            stay. Under `-fPIC` that is any exported alias, and clang makes one for each constructor and \
+            destructor that is defined outside its class. One with a tiny body that is called in a loop is \
+            a warning.",
         why: "A weak alias may be replaced when the program is linked.",
         versions: "All.",
         example: r#"target triple = "x86_64-unknown-linux-gnu"
@@ -24,7 +30,7 @@ define void @caller() {
 }
 "#,
         example_llvm: 22,
-        fix: "Call the function that the alias names.",
+        fix: "Call the function that the alias names. Define a constructor or a destructor in its class, or hide it.",
         mirrors: "InlinerPass::run",
     },
     kind: Kind::Provisional,
@@ -37,7 +43,48 @@ fn check(call: &CallSite<'_>) -> Option<Objection> {
     matches!(call.callee.node.symbol.kind, SymbolKind::Alias(_)).then(Objection::silent)
 }
 
+/// The function behind an alias that stays only because a shared library exports it.
+pub(crate) fn exported_target(call: &CallSite<'_>) -> Option<FunctionId> {
+    let alias: &inlinewhy_ir::Symbol = call.callee.node.symbol;
+    let SymbolKind::Alias(target) = alias.kind else { return None };
+    let is_exported: bool = alias.linkage == Linkage::External && !alias.dso_local;
+    let target: FunctionId = call.program.resolve(call.callee.id, target?);
+    (is_exported
+        && call.is_final()
+        && call.callee.language() == Language::Clang
+        && call.program.graph[target].body.is_some())
+    .then_some(target)
+}
+
+fn explain_exported(call: &CallSite<'_>, target: Function<'_>) -> Explanation {
+    let callee: Function<'_> = call.callee;
+    let edit = || [TrialEdit::Remove(RULE.id)];
+    // The variants of a constructor or a destructor differ only in their symbols.
+    let is_variant: bool = symbol::short(callee.symbol()) == symbol::short(target.symbol());
+    let (what, fix): (String, String) = match is_variant {
+        true => (
+            format!("Clang emits {callee} as an alias of its variant for base classes."),
+            format!("define {callee} inside its class"),
+        ),
+        false => (format!("{callee} is an alias of {target}."), format!("call {target} itself")),
+    };
+    let without_aliases = || Remedy::setting("build with -Xclang -mno-constructor-aliases", edit());
+    let explanation: Explanation = Explanation::new(Cause::Callee, what)
+        .note("Under -fPIC the loader may replace an exported alias, so LLVM does not look through it, and the call goes through the PLT.".to_owned())
+        .call(call.id, "goes through an alias")
+        .function(&target, &[], "is the body behind it")
+        .remedy(Remedy::new(fix, edit()))
+        .remedy(is_variant.then(without_aliases));
+    explanation.remedy(
+        Remedy::setting("build with -fvisibility=hidden", edit())
+            .only_if("all that the library exports is marked as visible"),
+    )
+}
+
 fn explain(call: &CallSite<'_>) -> Explanation {
+    if let Some(target) = exported_target(call) {
+        return explain_exported(call, call.model.function(target));
+    }
     let callee: Function<'_> = call.callee;
     let target: String = match callee.node.symbol.kind {
         SymbolKind::Alias(Some(target)) => {

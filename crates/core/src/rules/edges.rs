@@ -2,6 +2,7 @@
 
 use inlinewhy_cost::{Analysis, NoFigure};
 
+use super::indirect_call;
 use super::verdict::{Judgement, Verdict, assumed_cpu};
 use crate::cost::model::CostModel;
 use crate::program::call_site::{CallSite, Model};
@@ -17,7 +18,7 @@ pub struct Edge<'m> {
     pub module: &'m str,
     /// The caller's symbol.
     pub caller: &'m str,
-    /// The callee's symbol.
+    /// The callee's symbol; empty for an indirect call.
     pub callee: &'m str,
     /// What the inliner says of the call as it stands.
     pub verdict: Verdict,
@@ -64,6 +65,22 @@ impl<'m> Program<'m> {
                 site: call.id,
             })
         })
+    }
+
+    /// Puts the calls through pointers among this program's edges, in their places.
+    pub fn add_indirect(&self, edges: &mut Vec<Edge<'m>>) {
+        let indirect = |site: CallId| Edge {
+            module: self.unit(site.function).name,
+            caller: self.symbol(site.function),
+            callee: "",
+            verdict: Verdict::Refused,
+            llvm_reason: None,
+            rules: vec![indirect_call::RULE.id],
+            remark: None,
+            site,
+        };
+        edges.extend(self.definitions().flat_map(|function| self.indirect_sites(function)).map(indirect));
+        edges.sort_by_key(|edge| edge.site);
     }
 
     /// Where one of this program's edges was written. It decodes debug information, so ask only for

@@ -29,6 +29,8 @@ pub(crate) enum Subject {
     /// With the names of the attributes that an excerpt of the IR should show.
     Function(FunctionId, Vec<String>),
     Call(CallId),
+    /// The body of a function, in whichever input has it.
+    Definition(FunctionId),
 }
 
 /// What has to change. Findings of one rule with one cause form a group.
@@ -54,6 +56,8 @@ pub(crate) struct Remedy {
     pub edits: Vec<TrialEdit>,
     /// Whether it takes features off the callee, and so relies on the body needing none.
     pub lowers_callee: bool,
+    /// Whether it changes the build, and no source.
+    pub is_setting: bool,
 }
 
 /// The damage done when a call is forced past a rule.
@@ -102,6 +106,23 @@ impl Explanation {
         self
     }
 
+    pub(crate) fn definition(mut self, function: FunctionId, text: impl Into<String>) -> Self {
+        self.marks.push(Mark { subject: Subject::Definition(function), text: text.into() });
+        self
+    }
+
+    /// Without the fixes that would edit a callee that is not the user's.
+    pub(crate) fn for_user(mut self, call: &CallSite<'_>) -> Self {
+        let edits_callee = |edit: &TrialEdit| match edit {
+            TrialEdit::Set(function, _) | TrialEdit::Unset(function, _) => *function == call.callee.id,
+            edit => matches!(edit, TrialEdit::Remove(_)),
+        };
+        if self.cause == Cause::Callee && !self.remedies.is_empty() && !call.callee.is_editable() {
+            self.remedies.retain(|remedy| remedy.is_setting || !remedy.edits.iter().any(edits_callee));
+        }
+        self
+    }
+
     pub(crate) fn fact(mut self, key: &'static str, value: impl Into<Evidence>) -> Self {
         self.evidence.push((key, value.into()));
         self
@@ -120,7 +141,12 @@ impl Remedy {
             only_if: None,
             edits: edits.into_iter().collect(),
             lowers_callee: false,
+            is_setting: false,
         }
+    }
+
+    pub(crate) fn setting(message: impl Into<String>, edits: impl IntoIterator<Item = TrialEdit>) -> Self {
+        Self { is_setting: true, ..Self::new(message, edits) }
     }
 
     /// For what the model cannot try.
@@ -148,7 +174,7 @@ impl Remedy {
         let alike =
             |&other: &FunctionId| call.program.attributes(other).target_text == caller.attributes.target_text;
         match callee.all_callers() {
-            _ if callee.is_system() => None,
+            _ if !callee.is_editable() => None,
             Some(callers) if callers.iter().all(alike) => Some(remedy),
             _ => Some(remedy.only_if(format!("{callee} never runs on a processor without those features"))),
         }
@@ -158,8 +184,7 @@ impl Remedy {
     pub(crate) fn force(call: &CallSite<'_>) -> Option<Self> {
         let callee: Function<'_> = call.callee;
         let edit: TrialEdit = TrialEdit::Set(callee.id, attributes::keyword("alwaysinline"));
-        (!callee.is_system())
-            .then(|| Self::new(format!("mark {callee} {}", callee.force_attribute()), [edit]))
+        callee.is_editable().then(|| Self::new(format!("mark {callee} {}", callee.force_attribute()), [edit]))
     }
 
     pub(crate) fn only_if(self, condition: impl Into<String>) -> Self {

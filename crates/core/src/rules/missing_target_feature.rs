@@ -13,6 +13,8 @@ use crate::program::control_flow::Frequency;
 use crate::program::stage::Stage;
 use crate::program::{CallId, FunctionId, cpu_detection};
 use crate::source::caller_kind::CallerKind;
+use crate::source::location;
+use crate::symbol;
 
 pub(crate) static RULE: Rule = Rule {
     id: "missing-target-feature",
@@ -164,9 +166,22 @@ fn for_the_caller(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_
         CallerKind::Outlined { .. } => vec![guarded(add(format!(
             "move the body of the region, loop and all, into a function that has {attribute}"
         )))],
-        CallerKind::Adaptor => vec![add(format!(
-            "write a plain loop or a direct call in place of {caller}, in the function that has {needed}"
-        ))],
+        CallerKind::Adaptor => {
+            let entry: String = location::library_entry(call.program, caller.id)
+                .map_or_else(|| caller.to_string(), |name| format!("`{name}`"));
+            let by_hand: Remedy = add(format!(
+                "write a plain loop or a direct call in place of {entry}, in the function that has {needed}"
+            ));
+            plain_closure(call, needed).into_iter().chain([by_hand]).collect()
+        }
+        CallerKind::Ordinary
+            if cpu_detection::asks_processor(call.program, caller.id)
+                && call.program.frequency(call.id) == Frequency::Repeatedly =>
+        {
+            vec![guarded(add(format!(
+                "test for the feature once, and move the whole loop into a function of its own that has {attribute}"
+            )))]
+        }
         // The attribute on a function that tests for the feature would let LLVM assume the answer.
         CallerKind::Ordinary if cpu_detection::asks_processor(call.program, caller.id) => {
             vec![guarded(add(format!(
@@ -192,6 +207,28 @@ fn for_the_caller(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_
         remedies.push(whole_file);
     }
     remedies
+}
+
+/// For a closure that only inherits its features, and has no use for them.
+fn plain_closure(call: &CallSite<'_>, needed: &FeatureGap<'_>) -> Option<Remedy> {
+    let Function { program, id, unit, node, .. } = call.callee;
+    symbol::closure_parent(call.callee.symbol())?;
+    let is_generic = |site: CallId| {
+        let name: Option<&str> = program.named_callee(site).map(|callee| program.symbol(callee));
+        let needs_none = |callee: FunctionId| {
+            accepts(&CallSite { callee: call.model.function(callee), ..*call }, call.caller.id)
+        };
+        !name.is_some_and(|name| {
+            ["llvm.x86.", "llvm.aarch64.", "llvm.arm.", "llvm.wasm."].iter().any(|it| name.starts_with(it))
+        }) && program.named_callee(site).is_some_and(needs_none)
+    };
+    let code: inlinewhy_ir::code::Code = unit.module.code(node.id).ok()?;
+    let is_vector =
+        |ty: inlinewhy_ir::TypeId| matches!(unit.module.types.get(ty), inlinewhy_ir::Type::Vector { .. });
+    (program.sites_in(id).all(is_generic) && !code.instructions().any(|(_, it)| is_vector(it.ty))).then(|| {
+        let message: String = format!("pass a plain fn, or define the closure outside the #[target_feature] function, so that it does not inherit {needed}");
+        Remedy::lower_callee(call, message)
+    })
 }
 
 /// Only for a callee whose body could do without: the user's own, with no intrinsics or assembly.
@@ -222,7 +259,7 @@ fn is_portable(function: &Function<'_>) -> bool {
     let is_free = |site: CallId| {
         program.named_callee(site).is_some_and(|callee| estimate::is_free(program.symbol(callee)))
     };
-    !function.is_system()
+    function.is_editable()
         && !program.frequencies(id).contains(&Frequency::Repeatedly)
         && program.sites_in(id).all(is_free)
 }

@@ -1,14 +1,30 @@
 //! The callee is only declared in this module.
 
+use inlinewhy_ir::{Linkage, Module, Operand};
+
+use super::shared::{build_flags, import_limit};
 use super::{
-    CallSite, Cause, Explanation, Function, Kind, Language, Manual, Objection, Remedy, Rule, Step, TrialEdit,
+    CallSite, Cause, Explanation, Flags, Function, Kind, Language, Manual, Objection, Remedy, Rule, Step,
+    TrialEdit,
 };
+use crate::compile_flags::{Driver, Lto};
+use crate::cost::estimate;
+use crate::cost::thresholds::{HINTED, SMALL};
+use crate::program::elsewhere::Definition;
+use crate::program::front_end::is_from_rustc;
+use crate::source::language::file_name;
+use crate::source::location;
+use crate::symbol;
+use crate::words::count;
 
 pub(crate) static RULE: Rule = Rule {
     id: "no-definition",
     manual: Manual {
         summary: "The callee is only declared in this module",
-        what: "The module has no body for the callee, so there is nothing to inline.",
+        what: "The module has no body for the callee, so there is nothing to inline. The body is in another \
+            file, crate, codegen unit or C++20 module, or in a library. ThinLTO copies it over only if it has \
+            at most 100 instructions, and not when `-fsanitize=cfi-icall` has renamed it. rustc runs ThinLTO \
+            between the codegen units of a crate.",
         why: "The inliner works on one module at a time.",
         versions: "All.",
         example: r#"target triple = "x86_64-unknown-linux-gnu"
@@ -20,7 +36,8 @@ define void @caller() {
 "#,
         example_llvm: 22,
         fix: "Make the body visible: link-time optimisation, `#[inline]` in Rust, or a definition in a \
-            header in C and C++.",
+            header in C and C++. In a C++20 module write `inline`, even on a member that is defined in its \
+            class. For ThinLTO, raise `-import-instr-limit`.",
         mirrors: "InlinerPass::run",
     },
     kind: Kind::Inherent,
@@ -35,13 +52,292 @@ fn check(call: &CallSite<'_>) -> Option<Objection> {
         .then(|| Objection::at(Step::NoBody, RULE.says[0]))
 }
 
+/// Whether the command only compiles for a link that may still inline the call.
+pub(crate) fn awaits_link(call: &CallSite<'_>) -> bool {
+    call.caller.unit.given.flags.is_some_and(|it| matches!(it.lto, Lto::Thin | Lto::Full) && !it.is_linked)
+        && check(call).is_some()
+        && matches!(Missing::of(call).home, Home::File | Home::Crate(_) | Home::CppModule(_))
+}
+
+/// Whether another input has a body that LLVM would take if it saw it.
+pub(crate) fn is_small_elsewhere(call: &CallSite<'_>) -> bool {
+    call.program.definition(call.callee.id).is_some_and(|it| {
+        !it.flags.intersects(Flags::NO_INLINE | Flags::COLD) && estimate::of_definition(&it) <= SMALL
+    })
+}
+
+/// Where the body is.
+#[derive(Debug, PartialEq, Eq)]
+enum Home {
+    File,
+    CppModule(String),
+    /// Another crate, with its name if the symbol tells.
+    Crate(Option<String>),
+    CodegenUnit,
+    /// The C or C++ library, or a compiler's runtime.
+    SystemLibrary,
+    RustLibrary,
+    /// Not in Rust, which the caller is.
+    Foreign,
+}
+
+/// A call whose body the inliner did not have.
+struct Missing<'a> {
+    call: &'a CallSite<'a>,
+    definition: Option<Definition<'a>>,
+    home: Home,
+    lto: Lto,
+}
+
+impl<'a> Missing<'a> {
+    fn of(call: &'a CallSite<'a>) -> Self {
+        let definition: Option<Definition<'a>> = call.program.definition(call.callee.id);
+        Self { call, definition, home: home(call, definition), lto: build_flags::lto(call.caller.unit) }
+    }
+
+    /// Whether the link-time optimisation that is on reaches as far as the body.
+    fn is_within_lto(&self) -> bool {
+        match self.lto {
+            _ if matches!(self.home, Home::SystemLibrary | Home::Foreign) => false,
+            Lto::Off => false,
+            Lto::WithinCrate => self.home == Home::CodegenUnit,
+            Lto::Thin | Lto::Full => true,
+        }
+    }
+
+    fn has(&self, flags: Flags) -> bool {
+        self.definition.map_or(self.call.callee.attributes.flags, |it| it.flags).intersects(flags)
+    }
+
+    /// Whether the body would probably be over this threshold. A constant argument can make any body cheap.
+    fn is_over(&self, threshold: u32) -> bool {
+        let arguments: &[inlinewhy_ir::Argument] = self.call.program.arguments(self.call.id);
+        !arguments.iter().any(|it| matches!(it.value, Operand::Integer(_) | Operand::Constant))
+            && self.definition.is_some_and(|it| estimate::of_definition(&it) > threshold)
+    }
+
+    fn is_over_limit(&self) -> bool {
+        self.lto != Lto::Full && self.definition.is_some_and(|it| import_limit::is_exceeded(self.call, &it))
+    }
+
+    fn is_weak(&self) -> bool {
+        self.definition.is_some_and(|it| matches!(it.symbol().linkage, Linkage::Weak | Linkage::LinkOnce))
+    }
+}
+
+fn home(call: &CallSite<'_>, definition: Option<Definition<'_>>) -> Home {
+    let (callee, own): (&str, &Module) = (call.callee.symbol(), call.caller.unit.module);
+    let is_library = || {
+        definition.is_none()
+            && (symbol::is_reserved(callee) || call.target().is_some_and(|it| it.is_library_function(callee)))
+    };
+    if !is_from_rustc(own) {
+        return match symbol::cpp_module(callee) {
+            Some(name) => Home::CppModule(name),
+            None if is_library() => Home::SystemLibrary,
+            None => Home::File,
+        };
+    }
+    // rustc names a codegen unit after its crate.
+    let crate_of = |module: &Module| module.source_filename.split('.').next().map(str::to_owned);
+    let is_own = |name: &Option<String>| match definition {
+        Some(it) => {
+            call.crosses_modules() && call.caller.unit.given.is_linked
+                || crate_of(it.input.module) == crate_of(own)
+        }
+        None => *name == crate_of(own),
+    };
+    match symbol::rust_crate(callee) {
+        Some(name) if symbol::is_standard_crate(&name) && !is_own(&None) => Home::RustLibrary,
+        None if is_library() => Home::SystemLibrary,
+        None if !definition.is_some_and(|it| is_from_rustc(it.input.module)) => Home::Foreign,
+        name if is_own(&name) => Home::CodegenUnit,
+        name => Home::Crate(name),
+    }
+}
+
 fn explain(call: &CallSite<'_>) -> Explanation {
     let callee: Function<'_> = call.callee;
-    let fix: String = match callee.language() {
-        Language::Rust => format!("mark {callee} #[inline], or build with LTO"),
-        Language::Clang => format!("define {callee} in a header, or build with -flto"),
-        Language::Ir => format!("link in the module that defines {callee} before optimising"),
+    let missing: Missing<'_> = Missing::of(call);
+    let mut explanation: Explanation = Explanation::new(Cause::Callee, where_it_is(&missing));
+    if let Some(definition) = missing.definition {
+        explanation = explanation
+            .call(call.id, "stays a call")
+            .definition(callee.id, format!("has {}", count(definition.body.instructions, "instruction")))
+            .fact("defined_in", definition.input.name)
+            .fact("instructions", u64::from(definition.body.instructions));
+    }
+    if let Some(debug) = build_flags::unoptimized(call, RULE.id) {
+        explanation.notes.extend(debug.notes);
+        let then =
+            |remedy: Remedy| Remedy { message: format!("{}, and ask again", remedy.message), ..remedy };
+        explanation.remedies = debug.remedies.into_iter().map(then).collect();
+        return explanation;
+    }
+    if callee.symbol().ends_with(".cfi") {
+        return renamed_by_cfi(explanation, callee);
+    }
+    if let Some(said) = call.remark().filter(|said| said.reason != RULE.says[0]) {
+        let why: String = format!(
+            "LLVM had a copy of the body to inline from, and dropped it once it had refused the call: \"{}\".",
+            said.reason
+        );
+        return explanation.note(why);
+    }
+    explanation = explanation.note(why_unseen(&missing)).note(what_else(&missing));
+    explanation.depends_on = awaits_link(call).then(|| "the link".to_owned());
+    explanation.remedies = in_the_source(&missing).into_iter().chain(in_the_build(&missing)).collect();
+    explanation
+}
+
+fn where_it_is(missing: &Missing<'_>) -> String {
+    let callee: Function<'_> = missing.call.callee;
+    let place: String = match (&missing.home, missing.definition) {
+        (Home::File, Some(it)) => format!("is defined in another file, {}", source_of(&it)),
+        (Home::File, None) if callee.language() == Language::Ir => {
+            return format!("This module only declares {callee}.");
+        }
+        (Home::File, None) => "is only declared here: its body is in another file or in a library".to_owned(),
+        (Home::CppModule(name), _) => format!("is defined in the C++20 module `{name}`"),
+        (Home::Crate(Some(name)), _) => format!("is defined in another crate, `{name}`"),
+        (Home::Crate(None), _) => "is defined in another crate".to_owned(),
+        (Home::CodegenUnit, _) => "is in another codegen unit of this crate".to_owned(),
+        (Home::SystemLibrary, _) => "is a library function, whose body the compiler never sees".to_owned(),
+        (Home::RustLibrary, _) => "is part of the standard library, which comes compiled".to_owned(),
+        (Home::Foreign, _) => "is declared in an `extern` block, so rustc has no body for it".to_owned(),
     };
-    Explanation::new(Cause::Callee, format!("This module only declares {callee}."))
-        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
+    let size = |it: Definition<'_>| format!(", where it has {}", count(it.body.instructions, "instruction"));
+    format!("{callee} {place}{}.", missing.definition.map(size).unwrap_or_default())
+}
+
+fn source_of(definition: &Definition<'_>) -> String {
+    let module: &Module = definition.input.module;
+    let written: Option<String> = module.subprogram(definition.id).map(|it| it.file.name);
+    let source: &str = written.as_deref().unwrap_or(&module.source_filename);
+    if source.is_empty() { definition.input.name } else { file_name(source) }.to_owned()
+}
+
+fn renamed_by_cfi(explanation: Explanation, callee: Function<'_>) -> Explanation {
+    let why: String = format!(
+        "Its address is taken, so -fsanitize=cfi-icall gives its name to a jump table and renames the body to {callee}. ThinLTO does not inline the renamed body from another file."
+    );
+    explanation.note(why).remedy(setting("build with -flto in place of -flto=thin"))
+}
+
+/// Why the body did not come over.
+fn why_unseen(missing: &Missing<'_>) -> Option<String> {
+    let call: &CallSite<'_> = missing.call;
+    let limit: u32 = import_limit::limit(call);
+    Some(match missing.home {
+        Home::SystemLibrary | Home::Foreign => return None,
+        _ if missing.has(Flags::NO_INLINE) => {
+            format!("It is also marked {}.", call.callee.say("#[inline(never)]", "noinline", "noinline"))
+        }
+        _ if missing.is_weak() => "It is also weak, so the linker may replace its body.".to_owned(),
+        _ if missing.is_within_lto() && missing.is_over_limit() => {
+            format!("That is over ThinLTO's import limit of {limit}, so the body is not imported into the caller's module.")
+        }
+        _ if awaits_link(call) => {
+            "LTO is on, and this command does not link. Ask with the command that does, or with -p.".to_owned()
+        }
+        _ if missing.is_within_lto() && missing.lto != Lto::Full && missing.definition.is_some() => format!(
+            "ThinLTO's import limit is {limit}, and 30% less for each imported function that the call came through. The IR does not show whether the body was left out, or was imported and found too costly."
+        ),
+        _ if missing.is_within_lto() && missing.lto != Lto::Full => format!(
+            "ThinLTO imports a body only if it is built for LTO too, and within the import limit of {limit} instructions."
+        ),
+        _ if missing.is_within_lto() => "LTO is on, but sees only the code that is built for it too.".to_owned(),
+        Home::CppModule(_) => {
+            "A module shares the bodies of inline functions only, and there a member that is defined in its class is not implicitly inline.".to_owned()
+        }
+        Home::Crate(_) => {
+            "Without LTO, a crate shares the body of a function only if it is generic, #[inline], or tiny and without calls.".to_owned()
+        }
+        Home::File if call.callee.language() == Language::Clang => {
+            "The build has no LTO, so each file is optimised alone.".to_owned()
+        }
+        _ => return None,
+    })
+}
+
+/// What would stand in the way even with the body in sight.
+fn what_else(missing: &Missing<'_>) -> Option<String> {
+    match build_flags::no_inline(&missing.call.caller) {
+        Some(flag) => Some(format!("The build also has {flag}, which turns inlining off.")),
+        None if missing.has(Flags::NO_INLINE) => None,
+        None => missing.is_over(SMALL).then(|| {
+            "At that size, LLVM would probably find it too costly even if it had the body.".to_owned()
+        }),
+    }
+}
+
+fn in_the_source(missing: &Missing<'_>) -> Option<Remedy> {
+    let callee: Function<'_> = missing.call.callee;
+    let in_library = |it: Definition<'_>| {
+        it.input.module.subprogram(it.id).is_some_and(|it| location::is_system(&it.file))
+    };
+    if missing.definition.is_some_and(in_library) || missing.is_weak() {
+        return None;
+    }
+    let is_big: bool = missing.is_over(HINTED) || missing.has(Flags::COLD);
+    let instead: &str = match missing.has(Flags::NO_INLINE) {
+        true => callee.say(", in place of #[inline(never)]", ", in place of noinline", ""),
+        false => "",
+    };
+    let force: String = if is_big { format!(" {}", callee.force_attribute()) } else { String::new() };
+    let message: String = match missing.home {
+        Home::SystemLibrary | Home::RustLibrary | Home::Foreign => return None,
+        Home::Crate(_) | Home::CodegenUnit => {
+            format!("mark {callee} {}{instead}", if is_big { "#[inline(always)]" } else { "#[inline]" })
+        }
+        Home::CppModule(_) => {
+            format!("mark {callee} inline{force}{instead}, and define it in the module's interface")
+        }
+        Home::File if callee.language() == Language::Ir => {
+            format!("link in the module that defines {callee} before optimising")
+        }
+        Home::File => {
+            let is_cpp: bool = symbol::demangle(callee.symbol()) != callee.symbol();
+            format!(
+                "define {callee} in a header, as {}inline{force}{instead}",
+                if is_cpp { "" } else { "static " }
+            )
+        }
+    };
+    Some(Remedy::new(message, [TrialEdit::Remove(RULE.id)]))
+}
+
+fn in_the_build(missing: &Missing<'_>) -> Option<Remedy> {
+    let call: &CallSite<'_> = missing.call;
+    let is_in_vain: bool =
+        missing.has(Flags::NO_INLINE | Flags::COLD) || missing.is_weak() || missing.is_over(SMALL);
+    if is_in_vain || call.caller.language() == Language::Ir {
+        return None;
+    }
+    let driver: Driver = build_flags::driver(&call.caller);
+    if missing.is_within_lto() {
+        // The link counts the instructions before its own passes, so the figure leaves room.
+        let size: u32 = missing.definition.filter(|_| missing.is_over_limit())?.body.instructions;
+        let option: String = format!("-import-instr-limit={}", size.saturating_mul(2).div_ceil(100) * 100);
+        return Some(setting(match driver {
+            Driver::Clang => {
+                format!("link with -Wl,-mllvm,{option}, or with -Wl,-plugin-opt={option} for GNU's linkers")
+            }
+            Driver::ClangCl => format!("link with /mllvm:{option}"),
+            Driver::Rustc => format!("build with -C llvm-args={option}"),
+            Driver::Cargo => format!("add -C llvm-args={option} to RUSTFLAGS"),
+        }));
+    }
+    Some(setting(match (&missing.home, driver) {
+        (Home::SystemLibrary | Home::Foreign, _) => return None,
+        (Home::CodegenUnit, Driver::Cargo) => "set codegen-units = 1 in the profile",
+        (Home::CodegenUnit, _) => "build with -C codegen-units=1",
+        (_, Driver::Cargo) => "set lto = true in the profile",
+        (_, Driver::Rustc) => "build the program with -C lto",
+        (_, Driver::Clang | Driver::ClangCl) => "compile both files and link with -flto",
+    }))
+}
+
+fn setting(message: impl Into<String>) -> Remedy {
+    Remedy::setting(message, [TrialEdit::Remove(RULE.id)])
 }

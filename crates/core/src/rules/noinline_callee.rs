@@ -1,9 +1,11 @@
 //! The callee is `noinline`.
 
+use super::shared::build_flags;
 use super::{
     CallSite, Cause, Explanation, Flags, Function, Hazard, Kind, Language, Manual, Objection, Remedy, Rule,
     Severity, Step, TrialEdit,
 };
+use crate::program::FunctionId;
 use crate::symbol;
 
 pub(crate) static RULE: Rule = Rule {
@@ -12,7 +14,8 @@ pub(crate) static RULE: Rule = Rule {
         summary: "The callee is `noinline`",
         what: "The callee is marked `noinline`, which `optnone` implies. When a C++ specialisation inherits \
             it from the primary template, clang keeps it and drops `always_inline`. `alwaysinline` on \
-            the call overrides it.",
+            the call overrides it. Clang adds it to every function that is not forced under `-fno-inline`, \
+            `-fno-inline-functions` and `-O0`.",
         why: "The author asked for it.",
         versions: "All.",
         example: r#"target triple = "x86_64-unknown-linux-gnu"
@@ -25,7 +28,7 @@ define void @caller() {
 }
 "#,
         example_llvm: 22,
-        fix: "Remove the attribute, wherever the function is declared.",
+        fix: "Remove the attribute, wherever the function is declared, or the flag that adds it.",
         mirrors: "getAttributeBasedInliningDecision",
     },
     kind: Kind::Inherent,
@@ -48,6 +51,15 @@ fn explain(call: &CallSite<'_>) -> Explanation {
             .function(&callee, &["noinline", "optnone"], "is not optimised")
             .remedy(Remedy::new(format!("build {callee} with optimisation, and without optnone"), edits));
     }
+    if let Some(flag) = build_flags::no_inline(&callee) {
+        let why: String = format!(
+            "The build has {flag}, which makes the compiler mark {callee} noinline, whatever the source says."
+        );
+        return Explanation::new(Cause::Build, why)
+            .function(&callee, &["noinline"], format!("is noinline under {flag}"))
+            .fact("flag", flag)
+            .remedy(Remedy::setting(format!("remove {flag} from the build"), edits));
+    }
     let fix: String = match callee.language() {
         Language::Rust => format!("remove #[inline(never)] from {callee}"),
         Language::Clang if symbol::demangle(callee.symbol()).contains('<') => {
@@ -55,9 +67,27 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         }
         _ => format!("remove noinline from {callee}"),
     };
-    Explanation::new(Cause::Callee, format!("{callee} is marked noinline."))
+    let explanation: Explanation = Explanation::new(Cause::Callee, format!("{callee} is marked noinline."))
         .function(&callee, &["noinline"], "is noinline")
-        .remedy((!callee.is_system()).then(|| Remedy::new(fix, edits)))
+        .remedy(Remedy::new(fix, edits.clone()));
+    if !looks_built_without_inlining(&callee) {
+        return explanation;
+    }
+    explanation
+        .note("So is every function of its module, as under -fno-inline or -fno-inline-functions.".to_owned())
+        .remedy(Remedy::setting("if the source has no noinline, remove that flag from the build", edits))
+}
+
+/// For IR that comes without its command.
+fn looks_built_without_inlining(callee: &Function<'_>) -> bool {
+    const ENOUGH: usize = 2;
+    let Function { program, unit, .. } = *callee;
+    let has = |id: FunctionId, flags: Flags| program.attributes(id).has(flags);
+    let own = program.definitions().filter(|&id| std::ptr::eq(program.unit(id), unit));
+    let ordinary = || own.filter(|&id| !has(id, Flags::ALWAYS_INLINE));
+    unit.given.flags.is_none()
+        && callee.language() == Language::Clang
+        && ordinary().try_fold(0, |seen, id| has(id, Flags::NO_INLINE).then_some(seen + 1)) >= Some(ENOUGH)
 }
 
 fn hazard(call: &CallSite<'_>) -> Option<Hazard> {

@@ -1,5 +1,6 @@
 //! The caller is `optnone`.
 
+use super::shared::build_flags;
 use super::{
     CallSite, Cause, Explanation, Flags, Function, Kind, Manual, Objection, Remedy, Rule, Step, TrialEdit,
 };
@@ -38,6 +39,9 @@ fn check(call: &CallSite<'_>) -> Option<Objection> {
 }
 
 fn explain(call: &CallSite<'_>) -> Explanation {
+    if let Some(debug) = build_flags::unoptimized(call, RULE.id) {
+        return debug;
+    }
     let caller: Function<'_> = call.caller;
     let attribute: &str = caller.say("#[optimize(none)]", "optnone or #pragma clang optimize off", "optnone");
     Explanation::new(Cause::Caller, format!("{caller} is optnone, so only forced calls are inlined into it."))

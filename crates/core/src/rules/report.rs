@@ -1,8 +1,10 @@
 //! The findings that are no refusal by LLVM.
 
 use super::explanation::{Cause, Explanation, Remedy};
+use super::shared::build_flags;
 use super::{Kind, Rule};
 use crate::program::call_site::CallSite;
+use crate::program::stage::Stage;
 
 pub(crate) static ELIGIBLE: Rule = Rule {
     kind: Kind::Eligible,
@@ -43,6 +45,11 @@ pub(super) fn explain_eligible(call: &CallSite<'_>) -> Explanation {
     if call.forced() || call.flattened() {
         return Explanation::new(Cause::Call, "The call is forced, and no rule stops it.");
     }
-    Explanation::new(Cause::Call, "No rule stands in the way, so LLVM decides by cost.")
+    let why: &str = match call.caller.unit.stage {
+        Stage::Unoptimized => "The module is built without optimisation, so the inliner never runs.",
+        _ => "No rule stands in the way, so LLVM decides by cost.",
+    };
+    build_flags::unoptimized(call, ELIGIBLE.id)
+        .unwrap_or_else(|| Explanation::new(Cause::Call, why))
         .remedy(Remedy::force(call))
 }

@@ -69,6 +69,7 @@ impl Function<'_> {
     pub(crate) fn home(&self) -> String {
         let source: &str = &self.unit.module.source_filename;
         match self.language() {
+            Language::Rust if self.is_system() => "your crate".to_owned(),
             Language::Rust => format!("the crate of {self}"),
             Language::Clang if source.contains('.') && !source.ends_with(".o") => {
                 file_name(source).to_owned()
@@ -83,6 +84,12 @@ impl Function<'_> {
             Some(subprogram) => location::is_system(&subprogram.file),
             None => symbol::is_standard(self.symbol()),
         }
+    }
+
+    /// Whether the user has a source to change: it is no library's, and no compiler made it.
+    pub(crate) fn is_editable(&self) -> bool {
+        let is_artificial = || self.unit.module.subprogram(self.node.id).is_some_and(|it| it.artificial);
+        !self.is_system() && !symbol::is_generated(self.symbol()) && !is_artificial()
     }
 
     /// The features as this function's language names them.

@@ -77,10 +77,29 @@ pub(crate) fn nearest(frames: &[Frame]) -> Option<Location> {
 
 /// The call in the user's code that leads to a function of the system's.
 pub(crate) fn entry_into(program: &Program<'_>, function: FunctionId) -> Option<Location> {
-    let first_call = |function: FunctionId| program.calls_to(function).next().map(|edge| program.site(edge));
-    std::iter::successors(first_call(function), |site| first_call(site.function))
-        .take(MAX_CLIMB)
-        .find_map(|site| of_call(program, site))
+    entry_frames(program, function).and_then(|frames| nearest(&frames))
+}
+
+/// The name of the library's function that the user calls there, if it was inlined.
+pub(crate) fn library_entry(program: &Program<'_>, function: FunctionId) -> Option<String> {
+    let frames: Vec<Frame> = entry_frames(program, function)?;
+    let outermost: &Frame = frames.iter().take_while(|frame| is_system(&frame.file)).last()?;
+    outermost.function.name.split('<').next().map(str::to_owned)
+}
+
+fn entry_frames(program: &Program<'_>, function: FunctionId) -> Option<Vec<Frame>> {
+    let mut seen: Vec<FunctionId> = vec![function];
+    for _ in 0..MAX_CLIMB {
+        // Library code may be recursive, so the way up leaves out what it has been through.
+        let mut sites = program.calls_to(*seen.last()?).map(|edge| program.site(edge));
+        let site: CallId = sites.find(|site| !seen.contains(&site.function))?;
+        let frames: Vec<Frame> = frames(program, site);
+        if nearest(&frames).is_some() {
+            return Some(frames);
+        }
+        seen.push(site.function);
+    }
+    None
 }
 
 pub(crate) fn of_frame(frame: &Frame) -> Location {
@@ -108,4 +127,11 @@ pub(crate) fn symbol_of(frame: &Frame) -> &str {
 /// Where a call stands in the user's code.
 pub(crate) fn of_call(program: &Program<'_>, site: CallId) -> Option<Location> {
     nearest(&frames(program, site))
+}
+
+/// The same, or else the user's call that leads there, or else its place in the system's code.
+pub(crate) fn of_call_or_entry(program: &Program<'_>, site: CallId) -> Option<Location> {
+    let frames: Vec<Frame> = frames(program, site);
+    let anywhere = || frames.iter().find(|frame| frame.line != 0).map(of_frame);
+    nearest(&frames).or_else(|| entry_into(program, site.function)).or_else(anywhere)
 }

@@ -1,0 +1,234 @@
+//! Traces the pointer of an indirect call back to where it comes from.
+
+use inlinewhy_ir::code::{Attachment, Code, ConstantKind, Instruction, Operation, Value};
+use inlinewhy_ir::{Callee, Module, SymbolId, SymbolKind, Type, TypeId};
+
+use super::front_end::is_from_rustc;
+use super::{CallId, FunctionId, Program};
+
+/// How many instructions are followed back from one pointer.
+const MAX_STEPS: usize = 32;
+
+/// How an indirect call finds its callee.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Dispatch {
+    /// A C++ virtual call, with the slot's offset in bytes.
+    Virtual(Option<u64>),
+    /// A method of a Rust trait object, with the slot's offset. The destructor is at 0.
+    TraitObject(u64),
+    /// A `std::function`, with the slot's offset where the library uses a virtual call.
+    StdFunction(Option<u64>),
+    /// The parameter at this position.
+    Parameter(u32),
+    /// A variable, or a table of functions.
+    Global(SymbolId),
+    /// One of these functions, picked by a branch.
+    Choice(Vec<SymbolId>),
+    /// Any other pointer.
+    Pointer,
+}
+
+impl Program<'_> {
+    /// The calls of a function that name no function, inline assembly aside.
+    pub(crate) fn indirect_sites(&self, function: FunctionId) -> impl Iterator<Item = CallId> {
+        self.sites_in(function).filter(move |&site| match self.call(site).callee {
+            Callee::Symbol(id) => {
+                matches!(self.graph[self.resolve(function, id)].symbol.kind, SymbolKind::Variable(_))
+            }
+            Callee::Assembly(_) => false,
+            Callee::Indirect => true,
+        })
+    }
+
+    /// How each of these calls of one function is dispatched. It decodes the function in full.
+    pub(crate) fn dispatches(&self, function: FunctionId, sites: &[CallId]) -> Vec<Dispatch> {
+        let module: &Module = self.unit(function).module;
+        let Ok(code) = module.code(self.graph[function].id) else {
+            return vec![Dispatch::Pointer; sites.len()];
+        };
+        let calls =
+            |name: &str| self.calls_from(function).any(|it| self.symbol(self.callee(it)).contains(name));
+        let tracer: Tracer<'_> = Tracer {
+            module,
+            code: &code,
+            is_rust: is_from_rustc(module),
+            is_cpp: self.symbol(function).starts_with("_Z") || self.symbol(function).starts_with('?'),
+            checks_std_function: calls("__throw_bad_function_call"),
+        };
+        let trace = |site: &CallId| tracer.call(code.calls().get(site.call as usize)?);
+        sites.iter().map(|site| trace(site).unwrap_or(Dispatch::Pointer)).collect()
+    }
+}
+
+struct Tracer<'a> {
+    module: &'a Module,
+    code: &'a Code,
+    is_rust: bool,
+    is_cpp: bool,
+    /// Whether the function throws as an empty `std::function` does.
+    checks_std_function: bool,
+}
+
+impl Tracer<'_> {
+    fn call(&self, call: &inlinewhy_ir::code::CallSite) -> Option<Dispatch> {
+        let sources: Vec<Value> = self.sources(call.callee)?;
+        let function =
+            |&value: &Value| self.symbol(value).filter(|&id| self.module.symbol(id).function().is_some());
+        let is_null = |value: &&Value| value.constant().is_some_and(|it| self.module.constants().is_zero(it));
+        let sources: Vec<Value> = sources.iter().filter(|it| !is_null(it)).copied().collect();
+        if let Some(functions) = sources.iter().map(function).collect::<Option<Vec<SymbolId>>>() {
+            return Some(Dispatch::Choice(functions)).filter(|_| !sources.is_empty());
+        }
+        // The object comes first, or after the place for the result.
+        let objects: &[Value] = self.code.arguments(call);
+        let objects: &[Value] = &objects[..objects.len().min(2)];
+        let mut each = sources.iter().map(|&source| self.source(source, objects));
+        let first: Option<Dispatch> = each.next()?;
+        let dispatch: Option<Dispatch> = first.clone().filter(|_| each.all(|other| other == first));
+        Some(match dispatch {
+            Some(Dispatch::Virtual(slot)) if self.is_in_std_function(call) => Dispatch::StdFunction(slot),
+            None if self.is_in_std_function(call) => Dispatch::StdFunction(None),
+            dispatch => dispatch?,
+        })
+    }
+
+    fn source(&self, value: Value, objects: &[Value]) -> Option<Dispatch> {
+        if let Value::Parameter(position) = value {
+            return Some(Dispatch::Parameter(position));
+        }
+        let instruction: &Instruction = self.code.instruction(value.instruction()?);
+        let operands: &[Value] = self.code.operands(instruction);
+        let (base, offset): (Value, Option<u64>) = match instruction.operation {
+            Operation::Load(_) => self.address(operands[0]),
+            // A table of offsets, as in position-independent code.
+            Operation::Call(id) => {
+                let callee: SymbolId = self.symbol(self.code.call(id).callee)?;
+                self.module
+                    .symbol(callee)
+                    .name
+                    .starts_with("llvm.load.relative")
+                    .then_some((operands[0], None))?
+            }
+            _ => return None,
+        };
+        if let Some(global) = self.symbol(base) {
+            return Some(Dispatch::Global(global));
+        }
+        if self.is_rust {
+            let is_fixed: bool = self.attachments(value).any(|it| *it == Attachment::InvariantLoad);
+            return offset.filter(|_| is_fixed).map(Dispatch::TraitObject);
+        }
+        if self.sources(base)?.iter().any(|&table| self.is_virtual_table(table, objects)) {
+            return Some(Dispatch::Virtual(offset));
+        }
+        // libstdc++ keeps the invoker after two words of storage and the manager, and passes it the storage.
+        let word: u64 = u64::from(self.module.layout().pointer_bits(0) / 8);
+        let is_invoker = |&object: &Value| {
+            let (storage, start): (Value, Option<u64>) = self.address(object);
+            storage == base && offset.is_some() && start.map(|start| start.wrapping_add(3 * word)) == offset
+        };
+        (self.checks_std_function && objects.iter().any(is_invoker)).then_some(Dispatch::StdFunction(None))
+    }
+
+    fn is_virtual_table(&self, table: Value, objects: &[Value]) -> bool {
+        let Some(load) = table.instruction().map(|id| self.code.instruction(id)) else { return false };
+        let accessed: Option<&str> = self.attachments(table).find_map(|attachment| match attachment {
+            Attachment::AccessType(name) => Some(&**name),
+            _ => None,
+        });
+        // Without type-based alias analysis, only the shape tells.
+        let is_first_field =
+            || matches!(load.operation, Operation::Load(_)) && objects.contains(&self.code.operands(load)[0]);
+        accessed.map_or_else(|| self.is_cpp && is_first_field(), |name| name == "vtable pointer")
+    }
+
+    /// Whether the call was written in the header of `std::function`.
+    fn is_in_std_function(&self, call: &inlinewhy_ir::code::CallSite) -> bool {
+        const HEADERS: [&str; 2] = ["bits/std_function.h", "__functional/function.h"];
+        let place = self.code.instruction(call.instruction).place.filter(|_| !self.is_rust);
+        place.and_then(|place| self.code.innermost_frame(self.module, place)).is_some_and(|frame| {
+            frame.function.name == "operator()" && HEADERS.iter().any(|it| frame.file.name.ends_with(it))
+        })
+    }
+
+    fn attachments(&self, value: Value) -> impl Iterator<Item = &Attachment> {
+        value.instruction().into_iter().flat_map(|id| self.code.attachments(id))
+    }
+
+    /// What a value may be a copy of; `None` when there is too much to follow.
+    fn sources(&self, value: Value) -> Option<Vec<Value>> {
+        let (mut seen, mut sources): (Vec<Value>, Vec<Value>) = (vec![value], Vec::new());
+        for next in 0..MAX_STEPS {
+            let Some(&value) = seen.get(next) else { return Some(sources) };
+            let instruction: Option<&Instruction> = value.instruction().map(|id| self.code.instruction(id));
+            let copied: &[Value] = match instruction.map(|it| (it.operation, self.code.operands(it))) {
+                Some((Operation::Phi | Operation::Freeze | Operation::Cast(_), operands)) => operands,
+                Some((Operation::Select, operands)) => &operands[1..],
+                _ => {
+                    sources.push(value);
+                    continue;
+                }
+            };
+            for operand in copied {
+                if seen.len() <= MAX_STEPS && !seen.contains(operand) {
+                    seen.push(*operand);
+                }
+            }
+        }
+        None
+    }
+
+    /// The base of an address, and the offset from it if that is fixed.
+    fn address(&self, mut value: Value) -> (Value, Option<u64>) {
+        let mut offset: Option<u64> = Some(0);
+        for _ in 0..MAX_STEPS {
+            let (operation, operands): (Operation, Vec<Value>) = match value {
+                Value::Instruction(id) => {
+                    let instruction: &Instruction = self.code.instruction(id);
+                    (instruction.operation, self.code.operands(instruction).to_vec())
+                }
+                Value::Constant(id) => match &self.module.constants().get(id).kind {
+                    ConstantKind::Expression(it) => {
+                        (it.operation, it.operands.iter().copied().map(Value::Constant).collect())
+                    }
+                    _ => break,
+                },
+                _ => break,
+            };
+            match (operation, &*operands) {
+                (Operation::GetElementPtr { source }, [base, indices @ ..]) => {
+                    offset = offset.zip(self.offset(source, indices)).map(|(sum, it)| sum.wrapping_add(it));
+                    value = *base;
+                }
+                (Operation::Cast(_), [base]) => value = *base,
+                _ => break,
+            }
+        }
+        (value, offset)
+    }
+
+    fn offset(&self, mut ty: TypeId, indices: &[Value]) -> Option<u64> {
+        let layout: inlinewhy_ir::code::Layout<'_> = self.module.layout();
+        let number =
+            |index: &Value| u64::try_from(self.module.constants().as_integer(index.constant()?)?).ok();
+        let (first, inner): (&Value, &[Value]) = indices.split_first()?;
+        let mut offset: u64 = number(first)?.wrapping_mul(layout.alloc_size(ty)?);
+        for index in inner {
+            let index: u64 = number(index)?;
+            let element: TypeId = self.module.types.element(ty, index)?;
+            offset = offset.wrapping_add(match self.module.types.get(ty) {
+                Type::Struct { .. } => *layout.field_offsets(ty).get(index as usize)?,
+                _ => index.wrapping_mul(layout.alloc_size(element)?),
+            });
+            ty = element;
+        }
+        Some(offset)
+    }
+
+    fn symbol(&self, value: Value) -> Option<SymbolId> {
+        match self.module.constants().get(value.constant()?).kind {
+            ConstantKind::Symbol(id) => Some(id),
+            _ => None,
+        }
+    }
+}
