@@ -34,7 +34,8 @@ impl Case {
     }
 
     fn with<T>(&self, then: impl FnOnce(&Build<'_>) -> T) -> T {
-        let inputs: Vec<Input<'_>> = self.modules.iter().map(|module| Input { name: "test.ll", module }).collect();
+        let inputs: Vec<Input<'_>> =
+            self.modules.iter().map(|module| Input { name: "test.ll", module }).collect();
         let mut unit = Unit::from(inputs[0]);
         (unit.stage, unit.flags, unit.beside) = (Some(Stage::Optimized), Some(&self.flags), &inputs[1..]);
         then(&Build::new(&[unit], Linking::Separate, &self.options))
@@ -59,7 +60,10 @@ impl Case {
 
 #[track_caller]
 fn assert_says(text: &str, present: &[&str], absent: &[&str]) {
-    assert!(present.iter().all(|it| text.contains(it)) && !absent.iter().any(|it| text.contains(it)), "{text}");
+    assert!(
+        present.iter().all(|it| text.contains(it)) && !absent.iter().any(|it| text.contains(it)),
+        "{text}"
+    );
 }
 
 fn targets(finding: &Finding) -> Vec<&str> {
@@ -121,7 +125,9 @@ fn a_trait_object_is_told_from_a_function_pointer() {
     assert_says(&case.answer("method"), &["`dyn Trait`", "generic parameter"], &["plain"]);
     assert_says(&case.answer("plain"), &["function pointer", "parameter of `run`", "`impl Fn`"], &["method"]);
     let program = Program::new(Input { name: "test.ll", module: &case.modules[0] }, &case.options);
-    assert_eq!((program.edges().len(), program.edges_with_indirect().len()), (0, 2));
+    let mut edges = program.edges();
+    program.add_indirect(&mut edges);
+    assert_eq!(edges.iter().map(|edge| edge.callee).collect::<Vec<_>>(), ["", ""]);
 }
 
 #[test]
@@ -281,7 +287,8 @@ fn looping(header: &str, call: &str) -> String {
 
 #[test]
 fn an_exported_alias_of_a_tiny_function_is_a_warning_in_a_loop() {
-    let text = "@_ZN1GC1Ev = alias void (), ptr @_ZN1GC2Ev\ndefine void @_ZN1GC2Ev() { ret void }\n".to_owned()
+    let text = "@_ZN1GC1Ev = alias void (), ptr @_ZN1GC2Ev\ndefine void @_ZN1GC2Ev() { ret void }\n"
+        .to_owned()
         + &looping("void @caller(i1 %more)", "tail call void @_ZN1GC1Ev()");
     let case = Case::new(CLANG, &[&text]);
     assert_eq!(case.check()[0].severity, Severity::Warning);
@@ -301,7 +308,10 @@ fn features_are_lost_only_where_the_helper_would_gain() {
                  }"#;
         Case::new(CLANG, &[&text]).check().iter().map(|it| it.rule).collect::<Vec<_>>()
     };
-    assert_eq!(rules("%y = call float @llvm.fma.f32(float %x, float %x, float %x)"), ["lost-target-features"]);
+    assert_eq!(
+        rules("%y = call float @llvm.fma.f32(float %x, float %x, float %x)"),
+        ["lost-target-features"]
+    );
     assert_eq!(rules("%y = call i32 @llvm.ctpop.i32(i32 7)\n%z = add i32 %y, 1"), ["lost-target-features"]);
     assert!(rules("%y = call i32 @llvm.ctpop.i32(i32 7)\n%z = icmp ult i32 %y, 2").is_empty());
     assert!(rules("%y = fmul float %x, %x").is_empty());

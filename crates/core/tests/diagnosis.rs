@@ -109,7 +109,7 @@ fn a_very_deep_chain_is_no_stack_overflow() {
 }
 
 #[test]
-fn deliberate_dispatch_is_a_note() {
+fn deliberate_dispatch_is_a_note_outside_loops() {
     let guarded = r#"
         @__cpu_model = external global i32
         define i32 @dispatch(i32 %x) #0 {
@@ -124,7 +124,7 @@ fn deliberate_dispatch_is_a_note() {
         }"#;
     assert_eq!(fates(&check(guarded), "tiny"), [("dispatch".into(), Outcome::Stays, Severity::Note)]);
     let looping = guarded.replace("ret i32 %y", "br label %fast");
-    assert_eq!(fates(&check(&looping), "tiny"), [("dispatch".into(), Outcome::Stays, Severity::Note)]);
+    assert_eq!(fates(&check(&looping), "tiny"), [("dispatch".into(), Outcome::Stays, Severity::Warning)]);
     let big = function("internal i32 @kernel", "#1", "", 200) + &function("i32 @entry", "#0", "kernel", 0);
     assert_eq!(fates(&check(&big), "kernel"), [("entry".into(), Outcome::Stays, Severity::Note)]);
 }

@@ -10,7 +10,7 @@ use crate::program::{CallId, Program};
 use crate::source::location;
 use crate::types::Location;
 
-/// A call site whose callee is named and is no intrinsic, with its verdict.
+/// A call site, with its verdict. Calls to intrinsics and inline assembly are left out.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Edge<'m> {
@@ -77,6 +77,7 @@ impl<'m> Program<'m> {
             llvm_reason: None,
             rules: vec![indirect_call::RULE.id],
             remark: None,
+            cost: None,
             site,
         };
         edges.extend(self.definitions().flat_map(|function| self.indirect_sites(function)).map(indirect));

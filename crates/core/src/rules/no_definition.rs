@@ -140,12 +140,16 @@ fn home(call: &CallSite<'_>, definition: Option<Definition<'_>>) -> Home {
     }
     // rustc names a codegen unit after its crate.
     let crate_of = |module: &Module| module.source_filename.split('.').next().map(str::to_owned);
+    // Generic code has the name of another crate, and is hidden where it is made. LTO hides all else too.
+    let is_hidden: bool = call.callee.node.symbol.dso_local
+        && own.flag("PIC Level").is_some()
+        && !matches!(build_flags::lto(call.caller.unit), Lto::Thin | Lto::Full);
     let is_own = |name: &Option<String>| match definition {
         Some(it) => {
             call.crosses_modules() && call.caller.unit.given.is_linked
                 || crate_of(it.input.module) == crate_of(own)
         }
-        None => *name == crate_of(own),
+        None => *name == crate_of(own) || is_hidden,
     };
     match symbol::rust_crate(callee) {
         Some(name) if symbol::is_standard_crate(&name) && !is_own(&None) => Home::RustLibrary,
