@@ -7,7 +7,8 @@ pub mod clang;
 pub mod command;
 pub mod database;
 mod family;
-mod modules;
+pub mod modules;
+pub mod reads;
 mod redirect;
 mod remarks;
 mod rerun;
@@ -15,6 +16,8 @@ pub mod rustc;
 mod sandbox;
 
 use std::collections::HashMap;
+use std::ffi::OsString;
+use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -24,10 +27,29 @@ use indicatif::ProgressBar;
 use self::artifacts::Compiled;
 use self::command::{Compilation, Unusable};
 use self::family::{Compiler, Family};
+use self::reads::Reads;
 use self::rerun::Rerun;
 use crate::context::Context;
 use crate::util::parallel;
 use crate::util::process::Scratch;
+
+/// The variables that clang reads, beyond what its dry run on an empty C file shows.
+const VARIABLES: [&str; 14] = [
+    "CCC_OVERRIDE_OPTIONS",
+    "CL",
+    "_CL_",
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "OBJC_INCLUDE_PATH",
+    "OBJCPLUS_INCLUDE_PATH",
+    "INCLUDE",
+    "SDKROOT",
+    "CUDA_PATH",
+    "HIP_PATH",
+    "HIP_DEVICE_LIB_PATH",
+    "ROCM_PATH",
+];
 
 /// Runs compile commands.
 #[derive(Debug)]
@@ -72,6 +94,24 @@ impl Runner {
         }
     }
 
+    /// What a command would read, found without compiling it.
+    pub fn includes(&self, compilation: &Compilation, scratch: &Scratch) -> Result<Reads> {
+        match self.rerun(compilation, scratch)? {
+            (rerun, Family::Clang(driver)) => clang::included(&rerun, driver),
+            (_, Family::Rustc) => Ok(Reads::partial()),
+        }
+    }
+
+    /// What decides a command's result besides its own words and its [`Reads`].
+    pub fn setting(&self, compilation: &Compilation, scratch: &Scratch) -> Option<impl Hash + use<>> {
+        self.rerun(compilation, scratch).ok()?;
+        let compilers: MutexGuard<'_, _> = self.compilers.lock().unwrap_or_else(PoisonError::into_inner);
+        let identity: String = compilers.get(&compilation.compiler())?.as_ref().ok()?.identity.clone();
+        drop(compilers);
+        let variables: [Option<OsString>; VARIABLES.len()] = VARIABLES.map(std::env::var_os);
+        Some((identity, compilation.expanded()?, variables))
+    }
+
     /// Asks each compiler once what it is.
     fn rerun<'a>(
         &'a self,
@@ -90,7 +130,7 @@ impl Runner {
         let mut compilers: MutexGuard<'_, _> = self.compilers.lock().unwrap_or_else(PoisonError::into_inner);
         let identify = || family::identify(rerun).map_err(|error| error.to_string());
         match compilers.entry(compilation.compiler()).or_insert_with(identify) {
-            Ok(Compiler { family, is_sandboxed }) => {
+            Ok(Compiler { family, is_sandboxed, .. }) => {
                 Ok((Rerun { sandboxes_compiler: *is_sandboxed, ..rerun }, *family))
             }
             Err(cause) => Err(anyhow!(cause.clone()).context(Unusable(compilation.compiler()))),

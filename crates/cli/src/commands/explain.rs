@@ -9,6 +9,7 @@ use crate::args::{JudgeArgs, Loader, OutputArgs, QuestionArgs, ReportArgs, Sourc
 use crate::output::Status;
 use crate::output::report::Reporter;
 use crate::pipeline::Pipeline;
+use crate::pipeline::cache::{Cache, CacheArgs};
 use crate::pipeline::explain::Inquiry;
 use crate::pipeline::run::{Judged, Task};
 use crate::util::stderr;
@@ -26,6 +27,8 @@ pub struct Args {
     judge: JudgeArgs,
     #[command(flatten)]
     report: ReportArgs,
+    #[command(flatten)]
+    cache: CacheArgs,
 }
 
 pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
@@ -46,11 +49,14 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     };
 
     let mut reproducer: Option<Vec<u8>> = None;
-    let task: Task<'_> = Task { work: Some(&explain), is_question: true, ..Task::default() };
+    let cache: Option<Cache> = args.cache.open_for(&args.source, &pipeline);
+    let task: Task<'_> =
+        Task { work: Some(&explain), cache: cache.as_ref(), is_question: true, ..Task::default() };
     let (report, roots) = pipeline.run(&args.source, &task, &mut |text| {
         reproducer.get_or_insert(text);
         true
     })?;
+    cache.inspect(Cache::finish);
     if report.errors.is_empty() {
         inquiry.ensure_answered()?;
     }

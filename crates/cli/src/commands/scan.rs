@@ -7,7 +7,7 @@ use crate::args::{Loader, RankingArgs};
 use crate::output::Status;
 use crate::output::report::Reporter;
 use crate::pipeline::Pipeline;
-use crate::pipeline::cache::{Cache, CacheArgs};
+use crate::pipeline::cache::Cache;
 use crate::pipeline::run::Task;
 
 #[derive(Debug, clap::Args)]
@@ -16,14 +16,12 @@ pub struct Args {
     check: check::Args,
     #[command(flatten)]
     ranking: RankingArgs,
-    #[command(flatten)]
-    cache: CacheArgs,
 }
 
-pub fn run(Args { check: args, ranking, cache }: Args, loader: Loader) -> Result<Status> {
+pub fn run(Args { check: args, ranking }: Args, loader: Loader) -> Result<Status> {
     let reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(args.source.extent()).ranked(&ranking);
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, args.upgrade.upgrade_to);
-    let cache: Option<Cache> = cache.open(&pipeline);
+    let cache: Option<Cache> = args.cache.open(&pipeline);
     let task: Task<'_> =
         Task { cache: cache.as_ref(), shard: args.shard.shard, shows_progress: true, ..Task::default() };
     let (report, roots) = pipeline.run(&args.source, &task, &mut |_| true)?;

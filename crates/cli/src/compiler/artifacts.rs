@@ -6,23 +6,35 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use inlinewhy_core::CompileFlags;
+use serde::{Deserialize, Serialize};
 
+use super::reads::Reads;
 use crate::input::origin::{Link, Origin, REMARKS_FOLDER, STAGE_FOLDERS};
 use crate::input::walk::InputFile;
 use crate::util::fs::{file_name, has_extension};
 
 /// What one command gave. A failed one may still have IR, which often explains the failure.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Compiled {
     pub builds: Vec<Artifacts>,
     pub notices: Vec<String>,
     /// Whether it compiles host code with `-flto`, and does not link it.
     pub awaits_lto: bool,
+    pub reads: Reads,
+    #[serde(skip)]
     pub failure: Option<anyhow::Error>,
 }
 
+impl Compiled {
+    /// The path of each file of IR and each log, as often as it is named.
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let artifacts = self.builds.iter_mut().flat_map(Artifacts::each_mut);
+        artifacts.flat_map(|it| it.remarks.iter_mut().chain([&mut it.path]))
+    }
+}
+
 /// The files of one translation unit, crate or link.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Artifacts {
     /// The IR before inlining, where forced inlines are still to be seen.
     pub before: Vec<Artifact>,
@@ -35,7 +47,7 @@ pub struct Artifacts {
     pub entries: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Artifact {
     /// What reports call it: the source, since the file itself is ours and may be gone by then.
     pub name: String,

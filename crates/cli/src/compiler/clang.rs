@@ -8,6 +8,7 @@ mod dry_run;
 mod flags;
 mod host_link;
 mod imports;
+mod inputs;
 mod jobs;
 mod lto_link;
 
@@ -21,6 +22,7 @@ use self::host_link::Inputs;
 use self::jobs::{ACTIONS, Job, MODULE_ACTION};
 use self::lto_link::Object;
 use super::artifacts::{Artifact, Artifacts, Compiled};
+use super::reads::Reads;
 use super::rerun::Rerun;
 use super::{arguments, redirect, remarks};
 use crate::util::fs::{resolved, shown};
@@ -43,6 +45,7 @@ struct Plan<'a> {
     scratch: &'a Path,
     jobs: Vec<Job>,
     has_run: Vec<bool>,
+    configuration: Vec<PathBuf>,
 }
 
 pub(super) fn build(rerun: &Rerun<'_>, driver: Driver) -> Result<Compiled> {
@@ -55,6 +58,11 @@ pub(super) fn build(rerun: &Rerun<'_>, driver: Driver) -> Result<Compiled> {
         units.push((index, unit));
         compiled.failure = compiled.failure.or(result.err());
     }
+
+    compiled.reads = plan.reads();
+    // A linker finds its libraries for itself.
+    compiled.reads.is_partial |=
+        !device_link::among(&plan.jobs, plan.scratch).is_empty() || !host_link::among(&plan.jobs).is_empty();
 
     let mut is_device_linked: bool = false;
     for index in device_link::among(&plan.jobs, plan.scratch) {
@@ -107,22 +115,16 @@ pub(super) fn build(rerun: &Rerun<'_>, driver: Driver) -> Result<Compiled> {
     Ok(compiled)
 }
 
-/// Every file that the command's sources include, for the host or a device.
-pub(super) fn included_files(rerun: &Rerun<'_>, driver: Driver) -> Result<Vec<PathBuf>> {
+/// What the command's sources include, for the host or a device, as the preprocessor alone finds it.
+pub(super) fn included(rerun: &Rerun<'_>, driver: Driver) -> Result<Reads> {
     let mut plan: Plan<'_> = Plan::new(rerun, driver)?;
-    let mut files: Vec<PathBuf> = Vec::new();
     for index in plan.sources() {
-        let list: String = plan.file(index, "headers");
         let mut job: Job = plan.front_end(index);
         job.arguments = arguments::without(&job.arguments, &["-fopenmp-host-ir-file-path "]);
         plan.prepare(&job, index)?;
-        plan.run(&job, &["-Eonly", "-w", "-sys-header-deps", "-header-include-file", &list])?;
-        // One path a line, escaped as in a C string.
-        let text: String = String::from_utf8_lossy(&fs::read(list).unwrap_or_default()).into_owned();
-        let unescaped = |line: &str| line.replace("\\\\", "\\").replace("\\\"", "\"");
-        files.extend(text.lines().map(|line| rerun.compilation.folder.join(unescaped(line))));
+        plan.run(&job, &[&["-Eonly", "-w"][..], &inputs::listing_flags(&plan.rule(index))].concat())?;
     }
-    Ok(files)
+    Ok(plan.reads())
 }
 
 /// Writes the C++ module that the command compiles, in the form that its importers get.
@@ -132,17 +134,28 @@ pub(super) fn build_module(rerun: &Rerun<'_>, driver: Driver, output: &Path) -> 
     let has = |flag: &str| arguments::has(&plan.jobs[index].arguments, flag);
     let is_reduced: bool = has("-fmodules-reduced-bmi") && !has(MODULE_ACTION);
     let action: &str = if is_reduced { "-emit-reduced-module-interface" } else { MODULE_ACTION };
-    plan.run(&plan.front_end(index), &[action, "-o", &output.display().to_string()]).map(drop)
+    let more: [&str; 3] = [action, "-o", &output.display().to_string()];
+    plan.run(&plan.front_end(index), &[&more[..], &inputs::listing_flags(&plan.rule(index))].concat())?;
+    let record: PathBuf = inputs::record_of(output);
+    // Without it, the module's importers are only not cached.
+    let _ = serde_json::to_vec(&plan.reads()).map(|reads| fs::write(record, reads));
+    Ok(())
 }
 
 impl<'a> Plan<'a> {
     fn new(rerun: &'a Rerun<'a>, driver: Driver) -> Result<Plan<'a>> {
-        let mut jobs: Vec<Job> = dry_run::jobs(rerun, driver)?;
+        let (mut jobs, configuration): (Vec<Job>, Vec<PathBuf>) = dry_run::jobs(rerun, driver)?;
         for job in jobs.iter_mut().filter(|job| job.is_compiler()) {
             include_header_for_precompiled(&mut job.arguments, &rerun.compilation.folder);
             imports::use_our_modules(job, rerun);
         }
-        Ok(Plan { rerun, scratch: rerun.scratch.path(), has_run: vec![false; jobs.len()], jobs })
+        Ok(Plan {
+            rerun,
+            scratch: rerun.scratch.path(),
+            has_run: vec![false; jobs.len()],
+            jobs,
+            configuration,
+        })
     }
 
     fn sources(&self) -> Vec<usize> {
@@ -200,7 +213,10 @@ impl<'a> Plan<'a> {
         };
 
         self.prepare(&job, index)?;
-        let more: [&str; 4] = ["-emit-llvm-bc", "-disable-llvm-passes", "-o", &before];
+        let rule: String = self.rule(index);
+        let more: Vec<&str> =
+            [&["-emit-llvm-bc", "-disable-llvm-passes", "-o", &before][..], &inputs::listing_flags(&rule)]
+                .concat();
         let said: String = match imports::listing_flag(&job) {
             // The list would bury an error, so a failure is repeated without it.
             Some(flag) => {

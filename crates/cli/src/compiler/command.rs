@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use inlinewhy_report::InputError;
 
+use super::arguments;
 use crate::util::stderr;
 
 /// Programs that only start the compiler. A cache would answer without writing any IR.
@@ -68,6 +69,13 @@ impl Compilation {
         self.subcommand.iter().fold(self.program.clone(), |program, word| format!("{program} {word}"))
     }
 
+    /// Its arguments with those of its response files, in the way of either kind of driver.
+    pub(super) fn expanded(&self) -> Option<[Option<Vec<String>>; 2]> {
+        let ways = [arguments::split, arguments::split_as_windows];
+        Some(ways.map(|split| arguments::expand(&self.arguments, &self.folder, split).ok()))
+            .filter(|ways| ways.iter().any(Option::is_some))
+    }
+
     /// Whether it is a job that clang's driver started, as a tool that watches a build may record.
     pub(super) fn is_job(&self) -> bool {
         self.arguments.first().is_some_and(|first| first.starts_with("-cc1"))
@@ -120,7 +128,6 @@ pub fn failed(name: &str, error: &anyhow::Error) -> InputError {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compiler::arguments;
 
     #[test]
     fn launchers_and_variables_come_off_the_front() {

@@ -9,10 +9,11 @@ use memchr::memmem;
 use serde::Deserialize;
 
 use super::command::{self, Compilation};
-use super::family::Family;
 use super::modules::Modules;
-use super::{Runner, arguments, clang};
+use super::reads::Reads;
+use super::{Runner, arguments};
 use crate::util::fs::{self, file_name, read_text, resolved, shown};
+use crate::util::process::Scratch;
 
 const FILE_NAME: &str = "compile_commands.json";
 const MAX_BYTES: u64 = 1 << 30;
@@ -36,7 +37,7 @@ pub struct Database {
     pub sources: Vec<PathBuf>,
     pub errors: Vec<InputError>,
     /// Also those of the commands that were not picked.
-    modules: Modules,
+    pub modules: Modules,
 }
 
 impl Database {
@@ -93,14 +94,14 @@ impl Database {
         self.sources.retain(|_| again.next() == Some(&true));
     }
 
-    /// Builds the C++ modules that the commands import, since the user's own may be older than their sources.
-    pub fn build_modules(&self, runner: &mut Runner) {
-        self.modules.build_for(&self.compilations, runner);
-    }
-
     /// Keeps the commands that compile, include or import one of `paths`, or a file under one. Returns the
     /// paths that no command uses.
-    pub fn select<'p>(&mut self, paths: &'p [PathBuf], runner: &Runner) -> Vec<&'p Path> {
+    pub fn select<'p>(
+        &mut self,
+        paths: &'p [PathBuf],
+        runner: &Runner,
+        includes: impl Fn(&Compilation, &Scratch) -> Result<Reads> + Sync,
+    ) -> Vec<&'p Path> {
         let wanted: Vec<PathBuf> = paths.iter().map(|path| resolved(path)).collect();
         let covers = |file: &Path| -> Vec<usize> {
             (0..wanted.len()).filter(|&index| file.starts_with(&wanted[index])).collect()
@@ -121,11 +122,11 @@ impl Database {
             asked.iter().map(|&index| self.compilations[index].clone()).collect();
         let included: Vec<Result<Vec<usize>>> =
             runner.each(&commands, "Reading includes", |_, compilation, scratch| {
-                let (rerun, Family::Clang(driver)) = runner.rerun(compilation, &scratch)? else {
-                    return Ok(Vec::new());
-                };
-                let files: HashSet<PathBuf> = clang::included_files(&rerun, driver)?.into_iter().collect();
-                Ok(files.iter().flat_map(|file| covers(&resolved(file))).collect())
+                Ok(includes(compilation, &scratch)?
+                    .files
+                    .iter()
+                    .flat_map(|file| covers(&resolved(file)))
+                    .collect())
             });
         for (index, result) in asked.into_iter().zip(included) {
             match result {

@@ -1,6 +1,8 @@
 //! Finds out what kind of compiler a command runs.
 
-use std::path::Path;
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use anyhow::{Result, bail};
@@ -9,7 +11,7 @@ use super::clang::{self, Driver};
 use super::command::Compilation;
 use super::rerun::Rerun;
 use super::sandbox;
-use crate::util::fs::file_name;
+use crate::util::fs::{file_name, size_and_time};
 
 /// What `--version` says, in lower case, of the drivers that are built on clang.
 const CLANG_MARKS: [&str; 4] = ["clang", "installeddir:", "oneapi", "emscripten"];
@@ -32,18 +34,32 @@ pub enum Family {
 pub struct Compiler {
     pub family: Family,
     pub is_sandboxed: bool,
+    /// Changes when the program or its settings do.
+    pub identity: String,
 }
 
 pub fn identify(rerun: Rerun<'_>) -> Result<Compiler> {
     let Compilation { program, environment, folder, .. } = rerun.compilation;
     let search_path: Option<&str> = environment.iter().rfind(|it| it.0 == "PATH").map(|it| it.1.as_str());
+    let search_path: Option<OsString> = search_path.map(Into::into).or_else(|| env::var_os("PATH"));
+    let file: Option<PathBuf> = which::which_in(program, search_path, folder).ok();
     let mut rerun: Rerun<'_> =
-        Rerun { sandboxes_compiler: sandbox::suits(program, search_path, folder), ..rerun };
+        Rerun { sandboxes_compiler: file.as_deref().is_some_and(sandbox::suits), ..rerun };
+    let mut identity: String = format!("{:?}", file.as_deref().and_then(size_and_time));
+    let mut probe = |rerun: &Rerun<'_>| {
+        let (driver, said): (Driver, String) = clang::probe(rerun)?;
+        identity += &said;
+        Ok(driver)
+    };
     // This saves a process: the probe is needed anyway, and only clang passes it.
     if file_name(Path::new(program)).contains("clang")
-        && let Ok(driver) = clang::probe(&rerun)
+        && let Ok(driver) = probe(&rerun)
     {
-        return Ok(Compiler { family: Family::Clang(driver), is_sandboxed: rerun.sandboxes_compiler });
+        return Ok(Compiler {
+            family: Family::Clang(driver),
+            is_sandboxed: rerun.sandboxes_compiler,
+            identity,
+        });
     }
     let question: [String; 1] = ["--version".to_owned()];
     let mut answer: Output = rerun.ask_compiler(&question)?;
@@ -52,8 +68,8 @@ pub fn identify(rerun: Rerun<'_>) -> Result<Compiler> {
         answer = rerun.ask_compiler(&question)?;
     }
     let version: String = String::from_utf8_lossy(&[answer.stdout, answer.stderr].concat()).into_owned();
-    let family: Family = family_of(&version, || clang::probe(&rerun))?;
-    Ok(Compiler { family, is_sandboxed: rerun.sandboxes_compiler })
+    let family: Family = family_of(&version, || probe(&rerun))?;
+    Ok(Compiler { family, is_sandboxed: rerun.sandboxes_compiler, identity })
 }
 
 fn family_of(version: &str, probe: impl FnOnce() -> Result<Driver>) -> Result<Family> {

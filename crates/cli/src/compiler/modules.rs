@@ -1,6 +1,7 @@
 //! Which commands of a build make and import each C++ module.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -60,6 +61,12 @@ impl Modules {
         Modules { makers: compilations.iter().zip(&uses).filter_map(maker).collect(), uses }
     }
 
+    /// Changes with the command of any module.
+    pub fn setting(&self) -> impl Hash {
+        let makers = self.makers.iter().map(|(module, (command, _))| (module, (command, command.expanded())));
+        BTreeMap::from_iter(makers)
+    }
+
     /// Picks the commands that import what a picked one makes, through any number of modules.
     pub fn add_importers(&self, is_picked: &mut [bool]) {
         let mut pending: Vec<usize> = (0..is_picked.len()).filter(|&index| is_picked[index]).collect();
@@ -73,8 +80,8 @@ impl Modules {
         }
     }
 
-    /// Builds what `importers` need, each module after its own imports. Where that fails, an importer gets
-    /// the user's file, and is refused if that is missing or stale.
+    /// Builds what `importers` need, since the user's own modules may be older than their sources. Where that
+    /// fails, an importer gets the user's file, and is refused if that is missing or stale.
     pub fn build_for(&self, importers: &[Compilation], runner: &mut Runner) {
         if self.makers.is_empty() {
             return;

@@ -11,6 +11,7 @@ use inlinewhy_core::{CompileFlags, Driver, Lto};
 
 use super::artifacts::{Artifact, Artifacts, Compiled};
 use super::command::{Compilation, Rejected};
+use super::reads::Reads;
 use super::rerun::Rerun;
 use super::{arguments, redirect, remarks};
 use crate::input::origin::Link;
@@ -159,7 +160,13 @@ pub(super) fn build(rerun: &Rerun<'_>) -> Result<Compiled> {
         .into_iter()
         .filter(|(option, _)| arguments.is_on(option))
         .map(|(_, notice)| notice.to_owned());
-    Ok(Compiled { builds: vec![build], notices: notices.collect(), awaits_lto: false, failure: result.err() })
+    Ok(Compiled {
+        builds: vec![build],
+        notices: notices.collect(),
+        awaits_lto: false,
+        reads: Reads::partial(),
+        failure: result.err(),
+    })
 }
 
 /// Stable rustc cannot be told not to link, and to ask for objects would change its codegen units. So it gets

@@ -50,10 +50,8 @@ fn restrict_this_thread(folders: &[&Path]) -> Result<(), landlock::RulesetError>
 
 /// A script is the user's own program, and may keep a cache or a log.
 #[cfg(target_os = "linux")]
-pub fn suits(program: &str, search_path: Option<&str>, folder: &Path) -> bool {
-    let search_path = search_path.map(Into::into).or_else(|| std::env::var_os("PATH"));
-    which::which_in(program, search_path, folder)
-        .is_ok_and(|file| !crate::util::fs::start_of(&file).starts_with(b"#!"))
+pub fn suits(program: &Path) -> bool {
+    !crate::util::fs::start_of(program).starts_with(b"#!")
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -62,6 +60,6 @@ pub fn within<R: Send>(_: &[&Path], work: impl FnOnce(bool) -> R + Send) -> R {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn suits(_: &str, _: Option<&str>, _: &Path) -> bool {
+pub fn suits(_: &Path) -> bool {
     false
 }

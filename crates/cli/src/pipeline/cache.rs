@@ -1,7 +1,11 @@
-//! Results that were worked out before, for `scan` and `cargo`.
+//! Results that were worked out before, for `scan`, `cargo` and `-p`.
 //!
 //! Each entry is one file that is renamed into place and carries a checksum. So runs share a cache
 //! without locks, and a damaged entry is a miss that the run then replaces.
+
+pub mod commands;
+mod files;
+mod inputs;
 
 use std::env;
 use std::fs::{self, File};
@@ -10,6 +14,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
@@ -17,12 +22,14 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
 use super::Pipeline;
+use crate::args::SourceArgs;
+use crate::compiler::command::Compilation;
 use crate::input::load::Digest;
 use crate::input::origin::Origin;
 use crate::input::split::Piece;
 use crate::input::walk::CACHE_FOLDER;
 use crate::util::fs::{
-    TEMPORARY_PREFIX, absolute, describe, file_name, files_in, read_limited, write_atomically,
+    TEMPORARY_PREFIX, absolute, describe, file_name, files_in, latest_change, read_limited, write_atomically,
 };
 use crate::util::stderr;
 
@@ -43,6 +50,11 @@ pub struct CacheArgs {
 }
 
 impl CacheArgs {
+    /// For a command that caches only what `-p` runs.
+    pub fn open_for(&self, source: &SourceArgs, pipeline: &Pipeline) -> Option<Cache> {
+        source.build_dir.as_ref().and_then(|_| self.open(pipeline))
+    }
+
     pub fn open(&self, pipeline: &Pipeline) -> Option<Cache> {
         let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let users = || {
@@ -59,8 +71,11 @@ impl CacheArgs {
 #[derive(Debug)]
 pub struct Cache {
     folder: PathBuf,
-    /// Stands for the tool and all that it is told.
-    salt: u128,
+    /// Stand for the tool, and for all that it is told.
+    tool: u128,
+    criteria: u128,
+    /// Whether it has got a file of IR.
+    has_grown: AtomicBool,
     /// Why the first entry that could not be written was not.
     failure: OnceLock<String>,
 }
@@ -72,6 +87,8 @@ pub(super) enum Key<'a> {
     Files(&'a [Stamp<'a>]),
     /// Checking these modules together, under these names or any.
     Modules { digests: &'a [Digest], origins: &'a [Option<&'a Origin>], names: Option<&'a [&'a str]> },
+    /// Running a command, in a setting that may change.
+    Command { command: &'a Compilation, setting: u128 },
     /// Listing the symbols of a library.
     Symbols(Stamp<'a>),
     /// Looking for the functions of a library that have no IR in these runs of rustc.
@@ -118,10 +135,7 @@ impl Stamp<'_> {
 fn last_change(metadata: &fs::Metadata) -> Option<(u64, SystemTime)> {
     use std::os::unix::fs::MetadataExt;
 
-    let changed: SystemTime = SystemTime::UNIX_EPOCH
-        .checked_add(Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec() as u32))?;
-    let tick: Duration = Duration::from_millis(if metadata.ctime_nsec() == 0 { 2000 } else { 50 });
-    (changed.elapsed().ok()? > tick).then_some((metadata.ino(), changed))
+    latest_change(metadata).filter(|time| *time < SystemTime::now()).map(|time| (metadata.ino(), time))
 }
 
 #[cfg(not(unix))]
@@ -134,8 +148,13 @@ impl Cache {
     pub(super) fn open(top: &Path, pipeline: &Pipeline) -> Cache {
         // Its own bytes, since builds of one version number may judge differently.
         let tool: Vec<u8> = env::current_exe().and_then(fs::read).unwrap_or_default();
-        let salt: u128 = hash((tool, env!("CARGO_PKG_VERSION"), pipeline.context.loader, &pipeline.criteria));
-        Cache { folder: top.join(CACHE_FOLDER), salt, failure: OnceLock::new() }
+        Cache {
+            folder: top.join(CACHE_FOLDER),
+            tool: hash((tool, env!("CARGO_PKG_VERSION"))),
+            criteria: hash((pipeline.context.loader, &pipeline.criteria)),
+            has_grown: AtomicBool::new(false),
+            failure: OnceLock::new(),
+        }
     }
 
     pub(super) fn get<T: DeserializeOwned>(&self, key: &Key<'_>) -> Option<T> {
@@ -165,6 +184,9 @@ impl Cache {
 
     /// Says if the cache could not be written, and once a day removes what has long been unused.
     pub fn finish(&self) {
+        if self.has_grown.load(Ordering::Relaxed) {
+            self.prune_files();
+        }
         if let Some(cause) = self.failure.get() {
             stderr::print_status(&format!("note: cannot write the cache {}: {cause}", self.folder.display()));
             return;
@@ -175,11 +197,9 @@ impl Cache {
         {
             return;
         }
+        self.prune_files();
         for path in files_in(&self.folder) {
-            let name: &str = file_name(&path);
-            let is_ours: bool = name.starts_with(TEMPORARY_PREFIX)
-                || name.len() == 32 && u128::from_str_radix(name, 16).is_ok();
-            if is_ours && path.symlink_metadata().is_ok_and(|metadata| age(&metadata) > MAX_IDLE) {
+            if is_ours(&path) && path.symlink_metadata().is_ok_and(|metadata| age(&metadata) > MAX_IDLE) {
                 let _ = fs::remove_file(path);
             }
         }
@@ -193,16 +213,27 @@ impl Cache {
                 stamps.iter().map(|it| (&it.place, it.origin.map(|origin| &origin.build))),
             )),
             Key::Modules { .. } => hash(key),
+            Key::Command { command, .. } => hash(command),
             Key::Symbols(stamp) => hash(("symbols", &stamp.place)),
             Key::Coverage { library, .. } => hash(library),
         };
-        self.folder.join(format!("{:032x}", self.salt ^ slot))
+        self.folder.join(format!("{:032x}", self.salt(key) ^ slot))
     }
 
     /// It covers the whole key, so the entry for an earlier state is a miss.
     fn checksum(&self, key: &Key<'_>, json: &[u8]) -> [u8; 8] {
-        xxh3_64_with_seed(json, (self.salt ^ hash(key)) as u64).to_le_bytes()
+        xxh3_64_with_seed(json, (self.salt(key) ^ hash(key)) as u64).to_le_bytes()
     }
+
+    /// What a compiler gives serves every question about it.
+    fn salt(&self, key: &Key<'_>) -> u128 {
+        if matches!(key, Key::Command { .. }) { self.tool } else { self.tool ^ self.criteria }
+    }
+}
+
+fn is_ours(path: &Path) -> bool {
+    let name: &str = file_name(path);
+    name.starts_with(TEMPORARY_PREFIX) || name.len() == 32 && u128::from_str_radix(name, 16).is_ok()
 }
 
 fn hash(value: impl Hash) -> u128 {

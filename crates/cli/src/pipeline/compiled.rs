@@ -5,15 +5,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use inlinewhy_report::{InputError, Report};
 
+use super::cache::commands::Commands;
 use super::run::{Judged, Task};
 use super::{Pipeline, programs};
 use crate::args::SourceArgs;
 use crate::compiler::artifacts::{self, Artifacts, Compiled};
 use crate::compiler::command::{self, Compilation};
 use crate::compiler::database::Database;
+use crate::compiler::reads::Reads;
 use crate::compiler::{Runner, clang};
 use crate::input::walk::InputFile;
 use crate::util::process::Scratch;
+
+/// What a command gave, and the folder of its files unless they are in the cache.
+type Made = (Compiled, Option<Scratch>);
 
 impl Pipeline {
     /// Also returns the paths around which the source code is.
@@ -24,13 +29,16 @@ impl Pipeline {
     ) -> Result<(Judged, Vec<PathBuf>)> {
         let mut runner: Runner = Runner::new(self.context)?;
         let keep: Option<&Path> = source.keep.as_deref();
-        // Scratch files are new each time.
-        let task: &Task<'_> = &Task { cache: None, ..*task };
         let has_checked = |report: &Report| report.summary.modules > 0 || !report.errors.is_empty();
         let Some(build_dir) = &source.build_dir else {
             ensure!(source.paths.is_empty(), "a PATH cannot be used with a command after `--`");
             let compilation: Compilation = Compilation::new(&source.command, &std::env::current_dir()?)?;
-            let judged: Judged = self.compile_all(&runner, &[compilation], keep, task)?;
+            keep.map(artifacts::prepare_to_keep).transpose()?;
+            let compilations: [Compilation; 1] = [compilation];
+            let results: Vec<Result<Made>> = runner.each(&compilations, "Checking", |_, it, scratch| {
+                Ok((runner.compile(it, &scratch)?, Some(scratch)))
+            });
+            let judged: Judged = self.judge_all(&compilations, results, keep, task)?;
             ensure!(
                 has_checked(&judged.report),
                 "the command compiles no source to LLVM IR, so nothing was checked"
@@ -40,10 +48,17 @@ impl Pipeline {
         };
 
         let mut database: Database = Database::read(build_dir, &source.extra_arg)?;
-        let unused: Vec<&Path> =
-            if source.paths.is_empty() { Vec::new() } else { database.select(&source.paths, &runner) };
-        database.build_modules(&mut runner);
-        let mut judged: Judged = self.compile_all(&runner, &database.compilations, keep, task)?;
+        keep.map(artifacts::prepare_to_keep).transpose()?;
+        let commands: Commands<'_> = Commands::new(task.cache, &database.modules);
+        let includes =
+            |command: &Compilation, scratch: &Scratch| commands.includes(&runner, command, scratch);
+        let unused: Vec<&Path> = if source.paths.is_empty() {
+            Vec::new()
+        } else {
+            database.select(&source.paths, &runner, includes)
+        };
+        let results: Vec<Result<Made>> = compile_unless_cached(&database, &commands, &mut runner);
+        let mut judged: Judged = self.judge_all(&database.compilations, results, keep, task)?;
         // When a command could not be read, it may be the one that uses the file.
         if database.errors.is_empty() && !source.skip_unused {
             judged.report.errors.extend(unused.iter().map(|path| {
@@ -64,20 +79,14 @@ impl Pipeline {
     }
 
     /// A command that fails is an error in the report, and the rest are still checked.
-    fn compile_all(
+    fn judge_all(
         &self,
-        runner: &Runner,
         compilations: &[Compilation],
+        results: Vec<Result<Made>>,
         keep: Option<&Path>,
         task: &Task<'_>,
     ) -> Result<Judged> {
-        keep.map(artifacts::prepare_to_keep).transpose()?;
         let link: bool = self.criteria.link;
-        let results: Vec<Result<(Compiled, Scratch)>> =
-            runner.each(compilations, "Checking", |_, it, scratch| {
-                Ok((runner.compile(it, &scratch)?, scratch))
-            });
-
         let mut judged: Judged = Judged::default();
         let (mut builds, mut scratches): (Vec<(String, Artifacts)>, Vec<Scratch>) = Default::default();
         for (index, (compilation, result)) in compilations.iter().zip(results).enumerate() {
@@ -89,7 +98,7 @@ impl Pipeline {
                     .notices
                     .extend(compiled.notices.into_iter().chain(linked_later.map(String::from)));
                 builds.extend(named(compiled.builds, &index.to_string()));
-                scratches.push(scratch);
+                scratches.extend(scratch);
                 compiled.failure
             });
             judged.report.errors.extend(failure.map(|error| command::failed(&compilation.name, &error)));
@@ -119,6 +128,28 @@ impl Pipeline {
         let files: Vec<Vec<InputFile>> = builds.iter().map(|(name, build)| build.files(name)).collect();
         Ok(self.run_builds(&files, libraries, task))
     }
+}
+
+fn compile_unless_cached(
+    database: &Database,
+    commands: &Commands<'_>,
+    runner: &mut Runner,
+) -> Vec<Result<Made>> {
+    let all: &[Compilation] = &database.compilations;
+    let recalled =
+        runner.each(all, "Reading the cache", |_, it, scratch| Ok(commands.recall(runner, it, &scratch)));
+    let recalled: Vec<Option<Compiled>> = recalled.into_iter().map(Result::unwrap_or_default).collect();
+    let lacking = all.iter().zip(&recalled).filter(|(_, compiled)| compiled.is_none());
+    let lacking: Vec<Compilation> = lacking.map(|(command, _)| command.clone()).collect();
+    database.modules.build_for(&lacking, runner);
+    let fresh: Vec<Result<Made>> = runner.each(&lacking, "Checking", |_, command, scratch| {
+        let mut compiled: Compiled = commands.compile(runner, command, &scratch)?;
+        compiled.reads = Reads::default();
+        let is_needed: bool = compiled.paths_mut().any(|path| path.starts_with(scratch.path()));
+        Ok((compiled, is_needed.then_some(scratch)))
+    });
+    let mut fresh = fresh.into_iter();
+    recalled.into_iter().filter_map(|known| known.map(|it| Ok((it, None))).or_else(|| fresh.next())).collect()
 }
 
 fn named(builds: Vec<Artifacts>, prefix: &str) -> impl Iterator<Item = (String, Artifacts)> {

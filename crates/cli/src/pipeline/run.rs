@@ -19,7 +19,7 @@ use crate::input::load::{self, Digest, FoundModule, LoadedModule};
 use crate::input::origin::{Origin, group_by_build};
 use crate::input::split::{Piece, Split};
 use crate::input::walk::{InputFile, Inputs, nothing_in};
-use crate::util::parallel;
+use crate::util::{parallel, process};
 
 /// Builds a thread between two deliveries of text. More keeps threads busy, and fewer holds less.
 const BATCH_BUILDS: usize = 32;
@@ -144,6 +144,10 @@ impl Pipeline {
 
     /// Does the task on the files that a compiler wrote for one build.
     pub(super) fn run_build(&self, files: &[InputFile], task: &Task<'_>) -> Judged {
+        // Scratch files are new each time.
+        let cache: Option<&Cache> =
+            task.cache.filter(|_| !files.iter().any(|it| process::is_scratch(&it.path)));
+        let task: &Task<'_> = &Task { cache, ..*task };
         let split: Split = Split::of(files);
         let mut judged: Judged = Judged::failed(split.errors);
         let visits: Vec<Visit> = Run::new(self, task, false).visit_unless_cached(&split.pieces).visits;

@@ -5,6 +5,7 @@ use std::env;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow};
 use tempfile::NamedTempFile;
@@ -88,6 +89,26 @@ pub fn resolved(path: &Path) -> PathBuf {
 pub fn shown(path: &Path) -> String {
     let path: PathBuf = resolved(path);
     path.strip_prefix(resolved(Path::new("."))).unwrap_or(&path).display().to_string()
+}
+
+/// Tells the versions of a file apart that is too large to read for that.
+pub fn size_and_time(path: &Path) -> Option<(u64, SystemTime)> {
+    let metadata: fs::Metadata = fs::metadata(path).ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+/// When a file last changed, or a little later, since its file system's clock ticks coarsely.
+pub fn latest_change(metadata: &fs::Metadata) -> Option<SystemTime> {
+    // No `touch` or `cp -p` can set back the time of the last status change.
+    #[cfg(unix)]
+    let since: Duration = {
+        use std::os::unix::fs::MetadataExt;
+        Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec() as u32)
+    };
+    #[cfg(not(unix))]
+    let since: Duration = metadata.modified().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+    let tick: Duration = Duration::from_millis(if since.subsec_nanos() == 0 { 2000 } else { 50 });
+    SystemTime::UNIX_EPOCH.checked_add(since.checked_add(tick)?)
 }
 
 /// The files in a folder, by name.

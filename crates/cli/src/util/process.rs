@@ -54,6 +54,11 @@ impl Scratch {
     }
 }
 
+/// Whether a file goes with this run.
+pub fn is_scratch(path: &Path) -> bool {
+    LIVE.lock().unwrap_or_else(PoisonError::into_inner).folders.iter().any(|folder| path.starts_with(folder))
+}
+
 pub fn set_temporary_folder(command: &mut Command, folder: &Path) {
     command.envs(["TMPDIR", "TMP", "TEMP"].map(|name| (name, folder)));
 }

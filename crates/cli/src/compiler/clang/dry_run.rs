@@ -31,7 +31,8 @@ pub enum Driver {
 }
 
 /// Tries a dry run on a file of ours, before the compiler gets a command that names any of the user's.
-pub fn probe(rerun: &Rerun<'_>) -> Result<Driver> {
+/// Also returns what it said, which changes with its version and its settings.
+pub fn probe(rerun: &Rerun<'_>) -> Result<(Driver, String)> {
     let [source, object]: [PathBuf; 2] = ["probe.c", "probe.o"].map(|name| rerun.scratch.path().join(name));
     fs::write(&source, "").with_context(|| format!("cannot write {}", source.display()))?;
     let words: [&str; 5] = [DRY_RUN, "-c", &source.to_string_lossy(), "-o", &object.to_string_lossy()];
@@ -43,17 +44,20 @@ pub fn probe(rerun: &Rerun<'_>) -> Result<Driver> {
         "it does not answer {DRY_RUN} with a list of jobs, so a rerun would overwrite your files. Name clang \
          itself, or add `-emit-llvm` to the command and run `inlinewhy check` on what it writes"
     );
-    Ok(match jobs.first() {
+    let driver: Driver = match jobs.first() {
         Some(job) if file_name(Path::new(&job.program)).split(['-', '.']).any(|word| word == "zig") => {
             Driver::Zig
         }
         Some(job) if arguments::value(&job.arguments, "-fdiagnostics-format") == Some("msvc") => Driver::Cl,
         _ => Driver::Gcc,
-    })
+    };
+    let folders: [&Path; 3] = [rerun.scratch.path(), rerun.shared.path(), &rerun.compilation.folder];
+    Ok((driver, folders.iter().fold(said, |said, folder| said.replace(&*folder.to_string_lossy(), ""))))
 }
 
-/// The command's jobs, with every file that they make in the scratch folder.
-pub fn jobs(rerun: &Rerun<'_>, driver: Driver) -> Result<Vec<Job>> {
+/// The command's jobs, with every file that they make in the scratch folder, and the driver's
+/// configuration files.
+pub fn jobs(rerun: &Rerun<'_>, driver: Driver) -> Result<(Vec<Job>, Vec<PathBuf>)> {
     let Compilation { program, arguments, folder, .. } = rerun.compilation;
     let driver: Driver = match arguments::joined(arguments, "--driver-mode=") {
         Some("cl") => Driver::Cl,
@@ -67,12 +71,12 @@ pub fn jobs(rerun: &Rerun<'_>, driver: Driver) -> Result<Vec<Job>> {
     {
         words[dash] = process::save_standard_input(rerun.scratch)?.display().to_string();
     }
-    let mut jobs: Vec<Job> = if rerun.compilation.is_job() {
+    let (mut jobs, configuration): (Vec<Job>, Vec<PathBuf>) = if rerun.compilation.is_job() {
         ensure!(
             words.iter().nth_back(2).is_some_and(|word| word == "-x") || words[0] != "-cc1",
             "a -cc1 command must end in `-x LANGUAGE FILE`, as those of clang's driver do"
         );
-        vec![Job::new(program.clone(), words.clone())]
+        (vec![Job::new(program.clone(), words.clone())], Vec::new())
     } else {
         listed(rerun, driver, &words)?
     };
@@ -82,7 +86,7 @@ pub fn jobs(rerun: &Rerun<'_>, driver: Driver) -> Result<Vec<Job>> {
     {
         jobs.push(link_of_zig(&jobs, &words));
     }
-    Ok(jobs)
+    Ok((jobs, configuration))
 }
 
 fn takes_dash(option: &str) -> bool {
@@ -94,7 +98,7 @@ fn split_for_cl(text: &str) -> Option<Vec<String>> {
     text.split_inclusive('\n').map(line).collect::<Option<Vec<Vec<String>>>>().map(|lines| lines.concat())
 }
 
-fn listed(rerun: &Rerun<'_>, driver: Driver, words: &[String]) -> Result<Vec<Job>> {
+fn listed(rerun: &Rerun<'_>, driver: Driver, words: &[String]) -> Result<(Vec<Job>, Vec<PathBuf>)> {
     let words: Vec<String> = dry_command(driver, words, rerun.scratch.path());
     let words: Vec<String> =
         rerun.shortened(words, if driver == Driver::Cl { 2 } else { 1 }, rerun::quoted)?;
@@ -119,7 +123,8 @@ fn listed(rerun: &Rerun<'_>, driver: Driver, words: &[String]) -> Result<Vec<Job
         // It starts them all at once.
         jobs.sort_by(|one, other| one.input().cmp(other.input()));
     }
-    Ok(jobs)
+    let configuration = said.lines().filter_map(|line| line.strip_prefix("Configuration file: "));
+    Ok((jobs, configuration.map(PathBuf::from).collect()))
 }
 
 /// The user's words as a dry run that touches nothing outside `scratch`.

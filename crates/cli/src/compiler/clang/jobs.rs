@@ -10,12 +10,13 @@ use crate::util::fs::file_name;
 
 /// Output of the compiler proper that would only cost time or clutter its errors. What this list lacks is
 /// left to [`redirect`](crate::compiler::redirect).
-const SIDE_OUTPUTS: [&str; 33] = [
+const SIDE_OUTPUTS: [&str; 34] = [
     "-dependency-file ",
     "-dependency-dot ",
     "-MT ",
     "-MP",
     "-MG",
+    "-MV",
     "-sys-header-deps",
     "-module-file-deps",
     "-module-dependency-dir ",
