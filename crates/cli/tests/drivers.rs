@@ -1,10 +1,14 @@
 //! From source to an answer with cargo and rustc. `cargo xtask drivers` has the checks that need clang.
 #![cfg(all(unix, target_arch = "x86_64"))]
 
+#[path = "drivers/database.rs"]
+mod database;
 #[path = "drivers/environment.rs"]
 mod environment;
 #[path = "drivers/libraries.rs"]
 mod libraries;
+#[path = "drivers/questions.rs"]
+mod questions;
 mod support;
 
 use std::fs;

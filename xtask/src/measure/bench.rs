@@ -2,6 +2,7 @@
 //!
 //! To add rows, write a function like [`checking`] and list it in [`SUITES`].
 
+mod database;
 mod growth;
 mod scan;
 mod trees;
@@ -25,6 +26,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("threads", threads),
     ("start-up", start_up),
     ("cargo", cargo),
+    ("database", database::rows),
     ("triage", triage),
     ("growth", growth::rows),
     ("cost-growth", growth::cost_rows),

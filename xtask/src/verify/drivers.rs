@@ -1,5 +1,6 @@
 //! From source to an answer, with the real clang, CMake, pre-commit and `cargo install`.
 
+mod answers;
 mod cargo;
 mod commands;
 mod hooks;
@@ -20,7 +21,7 @@ use crate::sandbox::{Sandbox, findings};
 /// A check, given the folder of the `inlinewhy` to run.
 type Check = fn(&Path) -> Result<()>;
 
-pub const CHECKS: [(&str, Check); 18] = [
+pub const CHECKS: [(&str, Check); 22] = [
     ("clang", commands::clang),
     ("cmake", commands::cmake),
     ("offload", commands::offload),
@@ -30,6 +31,10 @@ pub const CHECKS: [(&str, Check); 18] = [
     ("remarks-advice", cargo::remarks_advice),
     ("output-flags", outputs::every_flag),
     ("lto-links", true_build::lto_links),
+    ("real-links", answers::real_links),
+    ("full-costs", answers::full_costs),
+    ("same-code", answers::same_code),
+    ("cache", answers::cache),
     ("modules", true_build::modules),
     ("databases", true_build::databases),
     ("device-links", true_build::device_links),
@@ -60,7 +65,7 @@ impl Project {
     /// `programs` comes first on the path.
     fn new(programs: &Path) -> Result<Project> {
         let mut sandbox: Sandbox = Sandbox::temporary()?.with_programs(programs)?;
-        for name in ["TMPDIR", "PRE_COMMIT_HOME", "CCACHE_DIR"] {
+        for name in ["TMPDIR", "PRE_COMMIT_HOME", "CCACHE_DIR", "INLINEWHY_CACHE_DIR"] {
             let folder: PathBuf = sandbox.create_dir(name)?;
             sandbox.set_var(name, folder);
         }

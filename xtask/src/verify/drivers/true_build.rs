@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use super::Project;
 use crate::samples;
 
-const LEAF: &str = "__attribute__((target(\"avx2\"))) int leaf(int x) { return x * 3; }\n";
-const CALLER: &str = "int leaf(int);\nint f(int x) { return leaf(x) + 1; }\n";
-const FOUND: [&str; 1] = ["f>leaf"];
+pub const LEAF: &str = "__attribute__((target(\"avx2\"))) int leaf(int x) { return x * 3; }\n";
+pub const CALLER: &str = "int leaf(int);\nint f(int x) { return leaf(x) + 1; }\n";
+pub const FOUND: [&str; 1] = ["f>leaf"];
 
 const REDUCTIONS: &str = r#"#define SUM(T, name) T name(const T *a, long n) { T s = 0; \
   _Pragma("omp target teams distribute parallel for simd map(to : a[0:n]) reduction(+ : s)") \
@@ -20,7 +20,7 @@ SUM(double, total)
 SUM(float, totalf)
 "#;
 
-fn database(project: &Project, commands: &[(&str, &str)]) -> Result<()> {
+pub fn database(project: &Project, commands: &[(&str, &str)]) -> Result<()> {
     let entry = |(file, command): &(&str, &str)| json!({"directory": ".", "file": file, "command": command});
     project.write("compile_commands.json", &Value::from_iter(commands.iter().map(entry)).to_string())
 }
