@@ -302,8 +302,9 @@ fn in_the_source(missing: &Missing<'_>) -> Option<Remedy> {
         }
         Home::File => {
             let is_cpp: bool = symbol::demangle(callee.symbol()) != callee.symbol();
+            let condition: &str = if missing.definition.is_some() { "" } else { "if it is yours, " };
             format!(
-                "define {callee} in a header, as {}inline{force}{instead}",
+                "{condition}define {callee} in a header, as {}inline{force}{instead}",
                 if is_cpp { "" } else { "static " }
             )
         }
@@ -320,17 +321,7 @@ fn in_the_build(missing: &Missing<'_>) -> Option<Remedy> {
     }
     let driver: Driver = build_flags::driver(&call.caller);
     if missing.is_within_lto() {
-        // The link counts the instructions before its own passes, so the figure leaves room.
-        let size: u32 = missing.definition.filter(|_| missing.is_over_limit())?.body.instructions;
-        let option: String = format!("-import-instr-limit={}", size.saturating_mul(2).div_ceil(100) * 100);
-        return Some(setting(match driver {
-            Driver::Clang => {
-                format!("link with -Wl,-mllvm,{option}, or with -Wl,-plugin-opt={option} for GNU's linkers")
-            }
-            Driver::ClangCl => format!("link with /mllvm:{option}"),
-            Driver::Rustc => format!("build with -C llvm-args={option}"),
-            Driver::Cargo => format!("add -C llvm-args={option} to RUSTFLAGS"),
-        }));
+        return raise_limit(missing, driver);
     }
     Some(setting(match (&missing.home, driver) {
         (Home::SystemLibrary | Home::Foreign, _) => return None,
@@ -340,6 +331,27 @@ fn in_the_build(missing: &Missing<'_>) -> Option<Remedy> {
         (_, Driver::Rustc) => "build the program with -C lto",
         (_, Driver::Clang | Driver::ClangCl) => "compile both files and link with -flto",
     }))
+}
+
+fn raise_limit(missing: &Missing<'_>, driver: Driver) -> Option<Remedy> {
+    let (condition, size): (&str, u32) = match missing.definition {
+        Some(it) if missing.is_over_limit() => ("", it.body.instructions),
+        None if missing.lto == Lto::Thin && !awaits_link(missing.call) => {
+            ("if it is over the limit, ", import_limit::limit(missing.call).saturating_mul(2))
+        }
+        _ => return None,
+    };
+    // The link counts the instructions before its own passes, so the figure leaves room.
+    let option: String = format!("-import-instr-limit={}", size.div_ceil(50).saturating_mul(100));
+    let how: String = match driver {
+        Driver::Clang => {
+            format!("link with -Wl,-mllvm,{option}, or with -Wl,-plugin-opt={option} for GNU's linkers")
+        }
+        Driver::ClangCl => format!("link with /mllvm:{option}"),
+        Driver::Rustc => format!("build with -C llvm-args={option}"),
+        Driver::Cargo => format!("add -C llvm-args={option} to RUSTFLAGS"),
+    };
+    Some(setting(format!("{condition}{how}")))
 }
 
 fn setting(message: impl Into<String>) -> Remedy {
