@@ -243,7 +243,7 @@ impl<'m> Program<'m> {
             let Callee::Symbol(callee) = call.callee else { continue };
             let callee: FunctionId = self.resolve(function, callee);
             let symbol: &Symbol = self.graph[callee].symbol;
-            if !symbol.is_intrinsic() && !matches!(symbol.kind, SymbolKind::Variable(_)) {
+            if !symbol.is_intrinsic() && !dispatch::is_no_function(symbol) {
                 self.graph.add_edge(function, callee, index as u32);
                 self.graph[callee].callers += 1;
             }

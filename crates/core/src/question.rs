@@ -118,6 +118,7 @@ impl<'q> NameFilter<'q> {
 /// A name without what profilers and linkers add to it.
 fn without_decoration(name: &str) -> &str {
     let name: &str = name.split(".llvm.").next().unwrap_or(name).trim_end_matches("@plt");
+    let name: &str = symbol::without_entry_suffix(name);
     let is_hash = |hash: &str| hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
     name.rsplit_once("::h").filter(|(_, hash)| is_hash(hash)).map_or(name, |(name, _)| name)
 }

@@ -40,6 +40,7 @@ pub fn demangle(symbol: &str) -> String {
 pub(crate) fn short(symbol: &str) -> String {
     // Clang gives the body of an OpenCL kernel to a twin with this prefix.
     let symbol: &str = symbol.trim_start_matches('\u{1}').trim_start_matches("__clang_ocl_kern_imp_");
+    let symbol: &str = without_entry_suffix(symbol);
     if let Some(path) = rust(symbol) {
         return shorten_rust(&path);
     }
@@ -55,6 +56,11 @@ pub(crate) fn short(symbol: &str) -> String {
         None if symbol.bytes().all(|byte| byte.is_ascii_digit()) => format!("@{symbol}"),
         None => symbol.to_owned(),
     }
+}
+
+/// A symbol without the mark of what stands for the function in a call: its ifunc, or its body under CFI.
+pub(crate) fn without_entry_suffix(symbol: &str) -> &str {
+    symbol.trim_end_matches(".ifunc").trim_end_matches(".cfi")
 }
 
 /// The name without what changes between builds: hashes, line numbers and the optimiser's suffixes.

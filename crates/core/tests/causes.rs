@@ -131,6 +131,24 @@ fn a_trait_object_is_told_from_a_function_pointer() {
 }
 
 #[test]
+fn a_method_that_llvm_made_a_parameter_is_still_a_trait_objects() {
+    let text = "
+        @vtable.0 = private constant <{ [24 x i8], ptr }> <{ [24 x i8] zeroinitializer, ptr @step }>
+        define void @step() { ret void }
+        define internal void @inner(ptr %method) {
+          tail call void %method()
+          ret void
+        }
+        define void @outer(ptr %table) {
+          %slot = getelementptr i8, ptr %table, i64 24
+          %method = load ptr, ptr %slot
+          tail call void @inner(ptr %method)
+          ret void
+        }";
+    assert!(Case::new(RUSTC, &[text]).explain(None).iter().any(|it| it.callee.name.contains("`dyn Trait`")));
+}
+
+#[test]
 fn a_pointer_is_traced_to_a_table_a_branch_or_the_callers() {
     let text = "
         @table = constant [2 x ptr] [ptr @a, ptr @b]

@@ -46,6 +46,7 @@ pub(super) fn diagnoses(program: &Program<'_>, asked: Option<&Selection<'_>>) ->
         }
         let mut alike: IndexMap<(Dispatch, inlinewhy_ir::TypeId), Vec<CallId>> = IndexMap::new();
         for (dispatch, &site) in program.dispatches(function, &sites).into_iter().zip(&sites) {
+            let dispatch: Dispatch = search.known().pointees.settle(program, site, dispatch);
             alike.entry((dispatch, program.call(site).ty)).or_default().push(site);
         }
         let caller: Function<'_> = model.function(function);

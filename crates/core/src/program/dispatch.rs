@@ -1,13 +1,16 @@
 //! Traces the pointer of an indirect call back to where it comes from.
 
 use inlinewhy_ir::code::{Attachment, Code, ConstantKind, Instruction, Operation, Value};
-use inlinewhy_ir::{Callee, Module, SymbolId, SymbolKind, Type, TypeId};
+use inlinewhy_ir::{Callee, Module, Symbol, SymbolId, SymbolKind, Type, TypeId};
+use rustc_hash::FxHashMap;
 
 use super::front_end::is_from_rustc;
 use super::{CallId, FunctionId, Program};
 
 /// How many instructions are followed back from one pointer.
 const MAX_STEPS: usize = 32;
+/// How far up the call graph a parameter is followed.
+const MAX_CALLERS: usize = 3;
 
 /// How an indirect call finds its callee.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -24,17 +27,27 @@ pub(crate) enum Dispatch {
     Global(SymbolId),
     /// One of these functions, picked by a branch.
     Choice(Vec<SymbolId>),
+    /// In Rust, a field at this offset: a method whose load has lost its marks by being moved, or any pointer.
+    Field(u64),
     /// Any other pointer.
     Pointer,
+}
+
+/// Whether a call to this symbol is one through a pointer after all.
+pub(super) fn is_no_function(symbol: &Symbol) -> bool {
+    matches!(symbol.kind, SymbolKind::Variable(_)) || is_cfi_table(symbol)
+}
+
+/// Once `-fsanitize=cfi` has checked a pointer against a table of one entry, LLVM calls the table.
+pub(crate) fn is_cfi_table(symbol: &Symbol) -> bool {
+    symbol.name.starts_with("__typeid_")
 }
 
 impl Program<'_> {
     /// The calls of a function that name no function, inline assembly aside.
     pub(crate) fn indirect_sites(&self, function: FunctionId) -> impl Iterator<Item = CallId> {
         self.sites_in(function).filter(move |&site| match self.call(site).callee {
-            Callee::Symbol(id) => {
-                matches!(self.graph[self.resolve(function, id)].symbol.kind, SymbolKind::Variable(_))
-            }
+            Callee::Symbol(id) => is_no_function(self.graph[self.resolve(function, id)].symbol),
             Callee::Assembly(_) => false,
             Callee::Indirect => true,
         })
@@ -42,38 +55,65 @@ impl Program<'_> {
 
     /// How each of these calls of one function is dispatched. It decodes the function in full.
     pub(crate) fn dispatches(&self, function: FunctionId, sites: &[CallId]) -> Vec<Dispatch> {
-        let module: &Module = self.unit(function).module;
-        let Ok(code) = module.code(self.graph[function].id) else {
-            return vec![Dispatch::Pointer; sites.len()];
+        let Some(tracer) = Tracer::new(self, function) else { return vec![Dispatch::Pointer; sites.len()] };
+        let mut promoted: FxHashMap<u32, Option<Dispatch>> = FxHashMap::default();
+        let mut trace = |site: &CallId| match tracer.call(tracer.code.calls().get(site.call as usize)?)? {
+            Dispatch::Parameter(position) if tracer.is_rust => {
+                let method =
+                    promoted.entry(position).or_insert_with(|| self.promoted_method(function, position));
+                method.clone().or(Some(Dispatch::Parameter(position)))
+            }
+            dispatch => Some(dispatch),
         };
-        let calls =
-            |name: &str| self.calls_from(function).any(|it| self.symbol(self.callee(it)).contains(name));
-        let tracer: Tracer<'_> = Tracer {
-            module,
-            code: &code,
-            is_rust: is_from_rustc(module),
-            is_cpp: self.symbol(function).starts_with("_Z") || self.symbol(function).starts_with('?'),
-            checks_std_function: calls("__throw_bad_function_call"),
-        };
-        let trace = |site: &CallId| tracer.call(code.calls().get(site.call as usize)?);
         sites.iter().map(|site| trace(site).unwrap_or(Dispatch::Pointer)).collect()
+    }
+
+    /// LLVM may have the callers of a local function read a trait object's method, and pass that.
+    fn promoted_method(&self, mut function: FunctionId, mut position: u32) -> Option<Dispatch> {
+        for _ in 0..MAX_CALLERS {
+            let site: CallId =
+                self.calls_to(function).map(|edge| self.site(edge)).find(|it| it.function != function)?;
+            let tracer: Tracer<'_> = Tracer::new(self, site.function)?;
+            let passed: &[Value] = tracer.code.arguments(tracer.code.calls().get(site.call as usize)?);
+            let sources: Vec<Value> = tracer.sources(*passed.get(position as usize)?)?;
+            match sources.into_iter().find_map(|source| tracer.source(source, &[]))? {
+                Dispatch::Parameter(above) => (function, position) = (site.function, above),
+                dispatch => {
+                    return Some(dispatch)
+                        .filter(|it| matches!(it, Dispatch::TraitObject(_) | Dispatch::Field(_)));
+                }
+            }
+        }
+        None
     }
 }
 
 struct Tracer<'a> {
     module: &'a Module,
-    code: &'a Code,
+    code: Code,
     is_rust: bool,
     is_cpp: bool,
     /// Whether the function throws as an empty `std::function` does.
     checks_std_function: bool,
 }
 
-impl Tracer<'_> {
+impl<'a> Tracer<'a> {
+    fn new(program: &Program<'a>, function: FunctionId) -> Option<Self> {
+        let (module, symbol): (&'a Module, &str) = (program.unit(function).module, program.symbol(function));
+        let mut callees = program.calls_from(function).map(|edge| program.symbol(program.callee(edge)));
+        Some(Self {
+            module,
+            code: module.code(program.graph[function].id).ok()?,
+            is_rust: is_from_rustc(module),
+            is_cpp: symbol.starts_with("_Z") || symbol.starts_with('?'),
+            checks_std_function: callees.any(|callee| callee.contains("__throw_bad_function_call")),
+        })
+    }
+
     fn call(&self, call: &inlinewhy_ir::code::CallSite) -> Option<Dispatch> {
         let sources: Vec<Value> = self.sources(call.callee)?;
-        let function =
-            |&value: &Value| self.symbol(value).filter(|&id| self.module.symbol(id).function().is_some());
+        let is_function = |symbol: &Symbol| symbol.function().is_some() && !is_cfi_table(symbol);
+        let function = |&value: &Value| self.symbol(value).filter(|&id| is_function(self.module.symbol(id)));
         let is_null = |value: &&Value| value.constant().is_some_and(|it| self.module.constants().is_zero(it));
         let sources: Vec<Value> = sources.iter().filter(|it| !is_null(it)).copied().collect();
         if let Some(functions) = sources.iter().map(function).collect::<Option<Vec<SymbolId>>>() {
@@ -116,7 +156,7 @@ impl Tracer<'_> {
         }
         if self.is_rust {
             let is_fixed: bool = self.attachments(value).any(|it| *it == Attachment::InvariantLoad);
-            return offset.filter(|_| is_fixed).map(Dispatch::TraitObject);
+            return offset.map(if is_fixed { Dispatch::TraitObject } else { Dispatch::Field });
         }
         if self.sources(base)?.iter().any(|&table| self.is_virtual_table(table, objects)) {
             return Some(Dispatch::Virtual(offset));

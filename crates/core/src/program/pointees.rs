@@ -93,6 +93,14 @@ impl<'m> Pointees<'m> {
         &module.symbol(id).name
     }
 
+    /// Takes a field for a trait object's method if a table has one there that fits the call.
+    pub(crate) fn settle(&self, program: &Program<'_>, site: CallId, dispatch: Dispatch) -> Dispatch {
+        let Dispatch::Field(offset) = dispatch else { return dispatch };
+        let method: Dispatch = Dispatch::TraitObject(offset);
+        let fits: bool = offset > 0 && !self.targets(program, site, &method).positions.is_empty();
+        if fits { method } else { Dispatch::Pointer }
+    }
+
     pub(crate) fn targets(&self, program: &Program<'_>, site: CallId, dispatch: &Dispatch) -> Targets {
         let module: &Module = program.unit(site.function).module;
         let ty: String = module.types.display(program.call(site).ty);

@@ -41,10 +41,11 @@ fn check(call: &CallSite<'_>) -> Option<Objection> {
 
 fn explain(call: &CallSite<'_>) -> Explanation {
     let callee: Function<'_> = call.callee;
-    let why: String =
-        format!("{callee} is an ifunc: its body is picked at load time, so the inliner has none to look at.");
+    let why: String = format!(
+        "{callee} is an ifunc: one of its versions is picked at load time, so the inliner has no body to look at."
+    );
     let fix: String = format!(
-        "make {callee} a plain static function, and keep target_clones on the outermost function only"
+        "make {callee} a plain static function, or one with its own name for each version, and keep target_clones or multiversioning on the outermost function only"
     );
     Explanation::new(Cause::Callee, why)
         .call(call.id, "goes through an ifunc")

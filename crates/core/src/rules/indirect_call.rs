@@ -5,7 +5,7 @@ use inlinewhy_ir::{Callee, Module};
 use super::shared::build_flags;
 use super::{CallId, Cause, Explanation, Function, Language, Manual, Remedy, Rule};
 use crate::compile_flags::Lto;
-use crate::program::dispatch::Dispatch;
+use crate::program::dispatch::{self, Dispatch};
 use crate::source::location;
 use crate::symbol;
 use crate::words::list;
@@ -52,7 +52,7 @@ pub(crate) fn describe(module: &Module, dispatch: &Dispatch) -> String {
         Dispatch::TraitObject(_) => "a virtual call on a `dyn Trait`".to_owned(),
         Dispatch::StdFunction(_) => "a call through a `std::function`".to_owned(),
         Dispatch::Global(id) if is_named(&module.symbol(*id).name) => {
-            format!("a call through the function pointer `{}`", symbol::short(&module.symbol(*id).name))
+            format!("a call through a function pointer in `{}`", symbol::short(&module.symbol(*id).name))
         }
         _ => "a call through a function pointer".to_owned(),
     }
@@ -82,7 +82,7 @@ pub(crate) fn explain(call: &IndirectCall<'_>) -> Explanation {
         Dispatch::Pointer if is_checked_by_cfi(call) => {
             "The call goes through the jump table of -fsanitize=cfi.".to_owned()
         }
-        Dispatch::Pointer => "The pointer's value is not known before the program runs.".to_owned(),
+        Dispatch::Field(_) | Dispatch::Pointer => "The pointer's value is not known before the program runs.".to_owned(),
     };
     let listed: Vec<String> = call.targets.iter().take(MAX_LISTED).map(|it| symbol::demangle(it)).collect();
     let mut explanation: Explanation = Explanation::new(Cause::Call, why)
@@ -113,7 +113,7 @@ fn is_variable(call: &IndirectCall<'_>) -> bool {
 
 fn is_checked_by_cfi(call: &IndirectCall<'_>) -> bool {
     let Callee::Symbol(id) = call.caller.program.call(call.site).callee else { return false };
-    call.caller.unit.module.symbol(id).name.starts_with("__typeid_")
+    dispatch::is_cfi_table(call.caller.unit.module.symbol(id))
 }
 
 /// Clang makes a virtual call direct from the type as it is written, which inlining does not sharpen.

@@ -223,7 +223,8 @@ fn source_of(definition: &Definition<'_>) -> String {
 
 fn renamed_by_cfi(explanation: Explanation, callee: Function<'_>) -> Explanation {
     let why: String = format!(
-        "Its address is taken, so -fsanitize=cfi-icall gives its name to a jump table and renames the body to {callee}. ThinLTO does not inline the renamed body from another file."
+        "Its address is taken, so -fsanitize=cfi-icall gives its name to a jump table and renames the body to `{}`. ThinLTO does not inline the renamed body from another file.",
+        symbol::demangle(callee.symbol())
     );
     explanation.note(why).remedy(setting("build with -flto in place of -flto=thin"))
 }
