@@ -90,6 +90,11 @@ impl<'m> Analyzer<'m> {
         Ok(&self.decoded(function)?.code)
     }
 
+    /// Frees what is kept of a function. It is decoded again if it is needed after all.
+    pub fn forget(&mut self, function: SymbolId) {
+        self.functions[function.index()].take();
+    }
+
     fn decoded(&self, function: SymbolId) -> Result<&Decoded, NoFigure> {
         let decode = || {
             self.body(function).ok_or(NoFigure::NoBody)?;

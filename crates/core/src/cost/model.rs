@@ -3,9 +3,13 @@
 use std::sync::OnceLock;
 
 use inlinewhy_cost::{Analysis, Analyzer, NoFigure, OptLevel, Settings, Site, WhatIf};
+use rayon::prelude::*;
 
 use crate::program::front_end::is_from_rustc;
 use crate::program::{CallId, FunctionId, Node, Program, ProgramModule};
+
+const CALLS_PER_ROUND: usize = 512;
+const CALLS_PER_TASK: usize = 32;
 
 /// Keeps the functions that it has decoded and the calls that it has costed, so share one between threads.
 /// Making one decodes nothing.
@@ -40,6 +44,29 @@ impl<'a> CostModel<'a> {
     /// The figures of a call as it stands.
     pub(crate) fn analyze(&self, call: CallId) -> Result<Analysis, NoFigure> {
         self.site(call).analyze(&WhatIf::default())
+    }
+
+    /// The figures of many calls, in their order. They are worked out in rounds, and a function is freed
+    /// after the last round that needs it, since a whole module takes much memory once it is decoded.
+    pub(crate) fn analyze_all(&mut self, calls: &[CallId]) -> Vec<Result<Analysis, NoFigure>> {
+        let program: &Program<'_> = self.program;
+        let functions =
+            |call: &CallId| [Some(call.function), program.named_callee(*call)].into_iter().flatten();
+        let rounds = || calls.chunks(CALLS_PER_ROUND).enumerate();
+        let mut last_round: Vec<usize> = vec![0; program.graph.node_count()];
+        for (round, calls) in rounds() {
+            calls.iter().flat_map(functions).for_each(|function| last_round[function.index()] = round);
+        }
+        let mut all: Vec<Result<Analysis, NoFigure>> = Vec::with_capacity(calls.len());
+        for (round, calls) in rounds() {
+            all.par_extend(calls.par_iter().with_min_len(CALLS_PER_TASK).map(|&call| self.analyze(call)));
+            for function in calls.iter().flat_map(functions).filter(|it| last_round[it.index()] == round) {
+                if let Some(analyzer) = self.analyzers[program.unit_index(function)].get_mut() {
+                    analyzer.forget(program.graph[function].id);
+                }
+            }
+        }
+        all
     }
 }
 

@@ -38,21 +38,10 @@ impl<'m> Program<'m> {
     /// Every call with its verdict, in the order of the modules.
     #[must_use]
     pub fn edges(&self) -> Vec<Edge<'m>> {
-        self.edges_by(None)
-    }
-
-    /// [`Program::edges`], each with its [`Edge::cost`]. This decodes the functions in full.
-    #[must_use]
-    pub fn edges_with_cost(&self) -> Vec<Edge<'m>> {
-        self.edges_by(Some(&CostModel::new(self)))
-    }
-
-    fn edges_by(&self, costs: Option<&CostModel<'_>>) -> Vec<Edge<'m>> {
         let model: Model<'_> = Model::new(self);
         self.map_edges(|edge| {
             let call: CallSite<'_> = model.edge(edge);
             let judgement: Judgement = Judgement::of(&call);
-            let is_open: bool = matches!(judgement.verdict, Verdict::Eligible | Verdict::Unknown);
             Some(Edge {
                 module: self.unit(call.caller.id).name,
                 caller: self.symbol(call.caller.id),
@@ -61,10 +50,25 @@ impl<'m> Program<'m> {
                 llvm_reason: judgement.reason(),
                 rules: judgement.blockers.iter().map(|blocker| blocker.rule.id).collect(),
                 remark: remark(&call, &judgement),
-                cost: costs.filter(|_| is_open).map(|costs| costs.analyze(call.id)),
+                cost: None,
                 site: call.id,
             })
         })
+    }
+
+    /// [`Program::edges`], each with its [`Edge::cost`]. This decodes the functions in full.
+    #[must_use]
+    pub fn edges_with_cost(&self) -> Vec<Edge<'m>> {
+        let mut edges: Vec<Edge<'m>> = self.edges();
+        let is_open = |edge: &Edge<'_>| matches!(edge.verdict, Verdict::Eligible | Verdict::Unknown);
+        let calls: Vec<CallId> = edges.iter().filter(|edge| is_open(edge)).map(|edge| edge.site).collect();
+        let costs: Vec<Result<Analysis, NoFigure>> = CostModel::new(self).analyze_all(&calls);
+        edges
+            .iter_mut()
+            .filter(|edge| is_open(edge))
+            .zip(costs)
+            .for_each(|(edge, cost)| edge.cost = Some(cost));
+        edges
     }
 
     /// Puts the calls through pointers among this program's edges, in their places.
