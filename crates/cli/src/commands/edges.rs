@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use inlinewhy_core::{Build, Program};
 use inlinewhy_report::edges::{self, Edge, Figures};
 use inlinewhy_report::{Finding, Location, Report};
+use rayon::prelude::*;
 
 use crate::args::{JudgeArgs, Loader, OutputArgs, SourceArgs};
 use crate::context::Context;
@@ -51,7 +52,6 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
         if has_cost && let Some(level) = build.programs().iter().find_map(Program::assumed_opt_level) {
             report.notices.push(format!("thresholds are those of -O{level}; --opt-level sets another"));
         }
-        // Writing to memory does not fail.
         let texts = build.programs().iter().flat_map(|program| render(program, &args, has_cost));
         Judged::of(report, texts.collect())
     };
@@ -79,13 +79,25 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
     Ok(if report.errors.is_empty() { Status::Clean } else { Status::Failed })
 }
 
-fn render(program: &Program<'_>, args: &Args, has_cost: bool) -> io::Result<Vec<u8>> {
-    let format: Format = args.format;
+/// The text in parts, which are written in parallel where each line stands alone.
+fn render(program: &Program<'_>, args: &Args, has_cost: bool) -> Vec<Vec<u8>> {
+    const LINES_PER_PART: usize = 512;
     let mut calls: Vec<inlinewhy_core::Edge<'_>> =
         if has_cost { program.edges_with_cost() } else { program.edges() };
     if args.indirect {
         program.add_indirect(&mut calls);
     }
+    let length: usize = if args.format == Format::Json { LINES_PER_PART } else { calls.len().max(1) };
+    // Writing to memory does not fail.
+    calls.par_chunks(length).filter_map(|calls| write(program, calls, args.format, has_cost).ok()).collect()
+}
+
+fn write<'m>(
+    program: &Program<'m>,
+    calls: &[inlinewhy_core::Edge<'m>],
+    format: Format,
+    has_cost: bool,
+) -> io::Result<Vec<u8>> {
     let edges = calls.iter().map(|call| {
         let mut edge: Edge<'_> = Edge::from(call);
         edge.figures = has_cost.then(|| Figures::from(call));
@@ -100,5 +112,6 @@ fn render(program: &Program<'_>, args: &Args, has_cost: bool) -> io::Result<Vec<
         Format::Json => edges::write_json(edges, &mut text)?,
         Format::Dot => edges::write_dot(edges, &mut text)?,
     }
+    text.shrink_to_fit();
     Ok(text)
 }

@@ -52,11 +52,12 @@ impl Trial<'_> {
 fn describe(callee: View<'_>, arm: &Arm, blocks: Vec<BlockId>) -> Outline {
     let all: Lines = Lines::new(callee);
     let branch: Option<&Line> = all.of(callee.code.terminator(arm.from));
-    // A jump out of an arm has the line of its closing brace, or of whatever follows.
+    // A jump out of an arm has the line of its closing brace, or of whatever follows. A line before the
+    // branch is that of an instruction which the optimiser sank into the arm.
     let instructions = blocks.iter().flat_map(|&block| callee.code.block(block).rev().skip(1));
     let own = instructions
         .filter_map(|(id, _)| all.stated(id))
-        .filter(|line| branch.is_some_and(|it| it.file == line.file));
+        .filter(|line| branch.is_some_and(|it| it.file == line.file && it.line <= line.line));
     let lines: Option<RangeInclusive<u32>> = own.fold(None, |range, &Line { line, .. }| {
         Some(range.map_or(line..=line, |range| line.min(*range.start())..=line.max(*range.end())))
     });
