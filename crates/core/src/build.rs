@@ -12,6 +12,7 @@ use crate::options::Options;
 use crate::program::Program;
 use crate::program::input::Unit;
 use crate::program::stage::Stage;
+use crate::rules::indirect_call;
 use crate::types::{Finding, Outcome, Severity, Summary};
 
 /// How LLVM can inline from one module of a [`Build`] into another.
@@ -139,12 +140,15 @@ impl<'m> Build<'m> {
         let is_split: bool = self.linking == Linking::Crate && units.len() > 1;
         let linked: Vec<Program<'m>> =
             if is_split { Program::link_units(units, &self.options) } else { Vec::new() };
-        // These come first: they know the callee's body, which its caller's module does not.
-        let across: Vec<Diagnosis> =
-            linked.iter().flat_map(find).filter(|it| it.details.callee_module.is_some()).collect();
+        // These come first: they know the callee's body, or a pointer's targets, which its caller's module does not.
+        let is_indirect = |it: &Diagnosis| is_split && it.rule.id == indirect_call::RULE.id;
+        let is_across = |it: &Diagnosis| it.details.callee_module.is_some() || is_indirect(it);
+        let across: Vec<Diagnosis> = linked.iter().flat_map(find).filter(is_across).collect();
         let pair = |it: &Diagnosis| (it.caller.clone(), it.callee.clone());
         let answered: FxHashSet<_> = across.iter().map(pair).collect();
-        let is_open = |it: &Diagnosis| it.severity > Severity::Note || !answered.contains(&pair(it));
+        let is_open = |it: &Diagnosis| {
+            !is_indirect(it) && (it.severity > Severity::Note || !answered.contains(&pair(it)))
+        };
         let mut diagnoses: Vec<Diagnosis> =
             before_after::merge(across, programs.iter().flat_map(find).filter(is_open));
         demote_discarded(&mut diagnoses, || {

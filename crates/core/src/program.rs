@@ -77,6 +77,8 @@ pub(crate) struct ProgramModule<'m> {
     pub flags: Vec<Flags>,
     pub semantic_interposition: bool,
     pub language: OnceLock<Language>,
+    /// Whether all its functions are `noinline` or forced, once someone has looked.
+    pub is_all_noinline: OnceLock<bool>,
     /// For each symbol, the one that the linker would use.
     resolved: Vec<FunctionId>,
 }
@@ -227,6 +229,7 @@ impl<'m> Program<'m> {
             flags,
             semantic_interposition: module.flag("SemanticInterposition").is_some_and(|value| value != 0),
             language: OnceLock::new(),
+            is_all_noinline: OnceLock::new(),
             resolved,
         });
     }

@@ -196,11 +196,11 @@ fn cpp(symbol: &str, detail: Detail) -> Option<String> {
         Detail::NameOnly => cpp_demangle::DemangleOptions::new().no_params().no_return_type(),
     };
     let mut name: Bounded = Bounded(String::new());
-    let plain: Option<String> = cpp_modules::detached(mangled);
-    let parsed =
-        plain.iter().map(String::as_str).chain([mangled]).find_map(|it| cpp_demangle::Symbol::new(it).ok());
-    parsed?.structured_demangle(&mut name, &options).ok()?;
-    Some(name.0 + suffix)
+    let mut write = |mangled: &str| {
+        let parsed: cpp_demangle::BorrowedSymbol<'_> = cpp_demangle::Symbol::new(mangled.as_bytes()).ok()?;
+        Some(parsed.structured_demangle(&mut name, &options).is_ok())
+    };
+    write(mangled).or_else(|| write(&cpp_modules::detached(mangled)?))?.then(|| name.0 + suffix)
 }
 
 /// The most that an MSVC symbol can grow to. A digit may repeat any part that has ended, and every part

@@ -174,6 +174,7 @@ fn for_the_caller(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_
             ));
             plain_closure(call, needed).into_iter().chain([by_hand]).collect()
         }
+        CallerKind::Ordinary if !caller.is_editable() => Vec::new(),
         CallerKind::Ordinary
             if cpu_detection::asks_processor(call.program, caller.id)
                 && call.program.frequency(call.id) == Frequency::Repeatedly =>

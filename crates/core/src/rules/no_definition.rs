@@ -120,6 +120,15 @@ impl<'a> Missing<'a> {
         self.lto != Lto::Full && self.definition.is_some_and(|it| import_limit::is_exceeded(self.call, &it))
     }
 
+    /// Whether ThinLTO left out a body that is within the limit as it is set. Had it imported the body,
+    /// the remarks would give another reason for the call.
+    fn is_over_lowered_limit(&self) -> bool {
+        self.is_within_lto()
+            && self.lto != Lto::Full
+            && self.call.crosses_modules()
+            && self.call.caller.unit.given.remarks.is_some()
+    }
+
     fn is_weak(&self) -> bool {
         self.definition.is_some_and(|it| matches!(it.symbol().linkage, Linkage::Weak | Linkage::LinkOnce))
     }
@@ -245,7 +254,10 @@ fn why_unseen(missing: &Missing<'_>) -> Option<String> {
         _ if awaits_link(call) => {
             "LTO is on, and this command does not link. Ask with the command that does, or with -p.".to_owned()
         }
-        _ if missing.is_within_lto() && missing.lto != Lto::Full && missing.definition.is_some() => format!(
+        _ if missing.is_over_lowered_limit() => format!(
+"ThinLTO did not import it. Its import limit is {limit} instructions, 30% less for each imported function that the call came through, and 0 for a cold call."
+),
+_ if missing.is_within_lto() && missing.lto != Lto::Full && missing.definition.is_some() => format!(
             "ThinLTO's import limit is {limit}, and 30% less for each imported function that the call came through. The IR does not show whether the body was left out, or was imported and found too costly."
         ),
         _ if missing.is_within_lto() && missing.lto != Lto::Full => format!(
@@ -337,6 +349,9 @@ fn in_the_build(missing: &Missing<'_>) -> Option<Remedy> {
 fn raise_limit(missing: &Missing<'_>, driver: Driver) -> Option<Remedy> {
     let (condition, size): (&str, u32) = match missing.definition {
         Some(it) if missing.is_over_limit() => ("", it.body.instructions),
+        Some(_) if missing.is_over_lowered_limit() => {
+            ("", import_limit::limit(missing.call).saturating_mul(2))
+        }
         None if missing.lto == Lto::Thin && !awaits_link(missing.call) => {
             ("if it is over the limit, ", import_limit::limit(missing.call).saturating_mul(2))
         }

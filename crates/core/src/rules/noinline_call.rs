@@ -48,5 +48,5 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     );
     Explanation::new(Cause::Caller, "The call itself is marked noinline.")
         .call(call.id, "this call is noinline")
-        .remedy((holder.language() != Language::Rust).then_some(fix))
+        .remedy((holder.language() != Language::Rust && holder.is_editable()).then_some(fix))
 }

@@ -5,7 +5,7 @@ use super::{
     CallSite, Cause, Explanation, Flags, Function, Hazard, Kind, Language, Manual, Objection, Remedy, Rule,
     Severity, Step, TrialEdit,
 };
-use crate::program::FunctionId;
+use crate::program::ProgramModule;
 use crate::symbol;
 
 pub(crate) static RULE: Rule = Rule {
@@ -80,14 +80,17 @@ fn explain(call: &CallSite<'_>) -> Explanation {
 
 /// For IR that comes without its command.
 fn looks_built_without_inlining(callee: &Function<'_>) -> bool {
-    const ENOUGH: usize = 2;
-    let Function { program, unit, .. } = *callee;
-    let has = |id: FunctionId, flags: Flags| program.attributes(id).has(flags);
-    let own = program.definitions().filter(|&id| std::ptr::eq(program.unit(id), unit));
-    let ordinary = || own.filter(|&id| !has(id, Flags::ALWAYS_INLINE));
+    let unit: &ProgramModule<'_> = callee.unit;
+    let all_are_marked = || {
+        let defined = unit.module.functions().filter(|(_, _, function)| function.body.is_some());
+        let flags =
+            defined.map(|(_, _, it)| unit.flags[unit.module.attributes.list(it.attributes).function.index()]);
+        let mut ordinary = flags.filter(|flags| !flags.contains(Flags::ALWAYS_INLINE));
+        ordinary.try_fold(0, |seen, flags| flags.contains(Flags::NO_INLINE).then_some(seen + 1)) > Some(1)
+    };
     unit.given.flags.is_none()
         && callee.language() == Language::Clang
-        && ordinary().try_fold(0, |seen, id| has(id, Flags::NO_INLINE).then_some(seen + 1)) >= Some(ENOUGH)
+        && *unit.is_all_noinline.get_or_init(all_are_marked)
 }
 
 fn hazard(call: &CallSite<'_>) -> Option<Hazard> {
