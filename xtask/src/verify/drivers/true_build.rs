@@ -129,7 +129,7 @@ pub fn device_links(programs: &Path) -> Result<()> {
     let phrases: [&str; 2] =
         ["[amdgpu-block-limit] Warning", "`__kmpc_nvptx_parallel_reduce_nowait_v2` stays"];
     project.expect(&format!("inlinewhy check --keep kept -- {link}"), 1, &phrases)?;
-    project.expect("inlinewhy check kept/after", 0, &["no findings"])?;
+    project.expect("inlinewhy check kept/after", 1, &phrases)?;
     let said: String = project.expect(
         "inlinewhy explain kept/after/*linked* --callee kmpc",
         0,
