@@ -29,7 +29,7 @@ use crate::input::origin::Origin;
 use crate::input::split::Piece;
 use crate::input::walk::CACHE_FOLDER;
 use crate::util::fs::{
-    TEMPORARY_PREFIX, absolute, describe, file_name, files_in, latest_change, read_limited, write_atomically,
+    TEMPORARY_PREFIX, absolute, describe, file_name, files_in, read_limited, write_atomically,
 };
 use crate::util::stderr;
 
@@ -135,7 +135,9 @@ impl Stamp<'_> {
 fn last_change(metadata: &fs::Metadata) -> Option<(u64, SystemTime)> {
     use std::os::unix::fs::MetadataExt;
 
-    latest_change(metadata).filter(|time| *time < SystemTime::now()).map(|time| (metadata.ino(), time))
+    crate::util::fs::latest_change(metadata)
+        .filter(|time| *time < SystemTime::now())
+        .map(|time| (metadata.ino(), time))
 }
 
 #[cfg(not(unix))]

@@ -25,7 +25,7 @@ enum Side {
     Report(Box<Report>),
     File(Inputs),
     Folder(Inputs),
-    Dump(InputFile),
+    Dump(Box<InputFile>),
 }
 
 /// The findings of each side on its own, and those that only a comparison can give.
@@ -152,7 +152,7 @@ impl Side {
         match pass_dump::sniff(&file.path).map_err(unreadable)? {
             Kind::Json => (input::report::read(&file.path).map(|report| Side::Report(Box::new(report))))
                 .map_err(|error| anyhow!("{}: {}", file.name, error.message)),
-            Kind::Dump => Ok(Side::Dump(file.clone())),
+            Kind::Dump => Ok(Side::Dump(Box::new(file.clone()))),
             Kind::Other => Ok(Side::File(inputs)),
         }
     }
