@@ -1,6 +1,10 @@
 //! Answers a question about a build, or says what the question did not find.
 
+mod gone;
+
 use std::collections::BTreeSet;
+
+use inlinewhy_ir::Subprogram;
 
 use crate::build::Build;
 use crate::finding::diagnosis::Diagnosis;
@@ -37,7 +41,8 @@ impl Build<'_> {
     /// Everything about the calls that match: why each stayed, or what became of it.
     #[must_use]
     pub fn explain(&self, question: &Question) -> Answer {
-        let diagnoses: Vec<Diagnosis> = self.diagnose_stages(&|program| program.answers(question));
+        let mut diagnoses: Vec<Diagnosis> = self.diagnose_stages(&|program| program.answers(question));
+diagnoses.extend(gone::diagnoses(self, question, &diagnoses));
         let mut answer: Answer = Answer { has_findings: !diagnoses.is_empty(), ..Answer::default() };
         answer.findings = render::ranked(diagnoses);
         if !answer.has_findings {
@@ -97,16 +102,18 @@ impl Answer {
                 !symbol.is_intrinsic() && !matches!(symbol.kind, inlinewhy_ir::SymbolKind::Variable(_))
             };
             let filter: NameFilter<'_> = NameFilter::new(program, Some(name));
-            for function in program.graph.node_indices().filter(is_callable) {
-                search.is_found |= filter.has(function);
-                let short: String = symbol::short(program.symbol(function));
+            // What was inlined everywhere is left only in the debug information.
+            let sources: Vec<Subprogram> = program.units.iter().flat_map(|unit| unit.module.subprograms()).collect();
+            let symbols = program.graph.node_indices().filter(is_callable).map(|function| program.symbol(function));
+            for function in symbols.chain(sources.iter().map(|it| &**it.linkage_name.as_ref().unwrap_or(&it.name))) {
+                search.is_found |= filter.picks(function);
+                let short: String = symbol::short(function);
                 let last = |name: &str| name.rsplit("::").next().unwrap_or_default().to_lowercase();
                 search.offer((strsim::osa_distance(&last(name), &last(&short)), short));
             }
         }
         let Some(at) = &question.at else { return };
-        let source = |id: FunctionId| program.unit(id).module.subprogram(program.graph[id].id);
-        for subprogram in program.definitions().filter_map(source) {
+for subprogram in program.units.iter().flat_map(|unit| unit.module.subprograms()) {
             self.has_lines = true;
             self.has_file |= at.is_in(&subprogram.file);
         }

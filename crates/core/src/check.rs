@@ -2,6 +2,7 @@
 
 pub(crate) mod before_after;
 pub(crate) mod candidates;
+mod costly;
 pub(crate) mod device;
 pub(crate) mod diagnose;
 mod indirect;
@@ -18,6 +19,7 @@ mod upgrade;
 use rayon::prelude::*;
 
 use self::candidates::{Candidate, Gathered, Scope};
+use crate::cost::model::CostModel;
 use crate::finding::diagnosis::Diagnosis;
 use crate::finding::render;
 use crate::program::Program;
@@ -90,11 +92,13 @@ impl Program<'_> {
         let model: Model<'_> = Model::new(self);
         let Gathered { forecast, candidates, undecided, not_followed } =
             candidates::gather(&model, scope, asked);
-        let least: Severity = if scope == Scope::Alarms { Severity::Warning } else { Severity::Note };
+        let costs: CostModel<'_> = CostModel::new(self);
+let least: Severity = if scope == Scope::Alarms { Severity::Warning } else { Severity::Note };
         let diagnose = |candidate: &Candidate| {
             let mut diagnosis: Diagnosis =
                 wanted(candidate).then(|| diagnose::at_least(least, &forecast, candidate))??;
-            amend(candidate, &mut diagnosis);
+            costly::weigh(&model, &costs, candidate, &mut diagnosis);
+amend(candidate, &mut diagnosis);
             Some(diagnosis)
         };
         let mut diagnoses: Vec<Diagnosis> = match candidates.len() {

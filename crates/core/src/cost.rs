@@ -3,3 +3,4 @@
 pub(crate) mod estimate;
 pub(crate) mod model;
 pub(crate) mod thresholds;
+pub(crate) mod weighing;

@@ -1,5 +1,6 @@
 //! From a typed [`Diagnosis`](diagnosis::Diagnosis), on which everything is decided, to the public finding.
 
+mod costly;
 pub(crate) mod diagnosis;
 pub(crate) mod fix;
 pub(crate) mod identity;

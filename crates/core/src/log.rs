@@ -35,6 +35,8 @@ pub struct Log {
     pub(crate) calls: FxHashMap<Call, CallRecord>,
     /// By caller and callee.
     garbled: u64,
+/// Whether some cost is from an optimisation record, for which LLVM may stop counting at the threshold.
+pub(crate) has_recorded_costs: bool,
     /// How many remarks name each file.
     files: FxHashMap<Word, u64>,
     pub(crate) inlinings: IndexMap<(Word, Word), Inlining, FxBuildHasher>,
@@ -89,6 +91,13 @@ pub(crate) struct Figure {
     pub threshold: i64,
 }
 
+impl Figure {
+    /// Whether LLVM inlines a call with it.
+    pub(crate) fn fits(&self) -> bool {
+        self.cost < self.threshold.max(1)
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub(crate) struct CallRecord {
     /// Those of the copies that were too costly, each once, the latest last.
@@ -126,6 +135,7 @@ impl Log {
                     cost.zip(remark.threshold).map(|(cost, threshold)| Figure { cost, threshold });
             }
             Decision::TooCostly { cost, threshold } => {
+self.has_recorded_costs |= remark.is_from_record;
                 let miss: &mut Miss = self.add_miss(source, call, TOO_COSTLY, remark.hotness);
                 let both = miss.cost.into_iter().chain([(cost, threshold)]);
                 miss.cost = both.min_by_key(|&(cost, threshold)| cost.saturating_sub(threshold));

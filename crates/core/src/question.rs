@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use inlinewhy_ir::{Frame, SourceFile};
+use inlinewhy_ir::{Frame, SourceFile, Subprogram};
 
 use crate::program::{CallId, FunctionId, Program};
 use crate::source::location;
@@ -108,6 +108,14 @@ impl<'q> NameFilter<'q> {
             };
             without_decoration(symbol) == name || symbol == name || !self.is_symbol && is_part()
         })
+    }
+
+    /// Line tables may give a function only its last name.
+    pub(crate) fn picks_source(&self, function: &Subprogram) -> bool {
+        match &function.linkage_name {
+            Some(symbol) => self.picks(symbol),
+            None => self.picks(&function.name) || self.name.is_some_and(|name| name.ends_with(&format!("::{}", function.name))),
+        }
     }
 
     pub(crate) fn has(&self, function: FunctionId) -> bool {

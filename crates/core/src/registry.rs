@@ -26,6 +26,8 @@ static NO_REFUSALS: &[&Rule] = &[
     &empty_virtual_set::RULE,
     &redundant_features::RULE,
     &too_costly::RULE,
+&rules::inlined::RULE,
+&rules::deleted_call::RULE,
     &pages::RESOLVED_LATER,
     &pages::NEEDS_IR,
     &pages::UNEXPLAINED_CONFLICT,

@@ -47,6 +47,8 @@ pub struct Finding {
     pub is_minor: bool,
     /// LLVM's words from a log, when the IR is needed to explain them. We may not know them at all.
     pub unknown_reason: Option<String>,
+/// The figures of the call that it points at, where cost decides.
+pub cost: Option<Cost>,
 }
 
 impl Finding {
@@ -207,6 +209,42 @@ impl From<Vec<String>> for Evidence {
     fn from(list: Vec<String>) -> Self {
         Self::List(list)
     }
+}
+
+/// What LLVM weighs for one call.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cost {
+    /// What inlining adds; an instruction is 5.
+    pub cost: i64,
+    /// What the cost must stay below.
+    pub threshold: i64,
+    /// Who gave the figures.
+    pub source: CostSource,
+    /// Rows that add up to the cost; empty when the callee is not at hand.
+    pub breakdown: Vec<CostRow>,
+}
+
+/// Who gave the figures of a [`Cost`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CostSource {
+    /// The compiler, in a remark.
+    Compiler,
+    /// Our model of it.
+    Model,
+}
+
+/// A part of a [`Cost`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CostRow {
+    /// The line of the callee, if it is for one.
+    pub location: Option<Location>,
+    /// Negative for a saving.
+    pub cost: i64,
+    /// What it is for.
+    pub text: String,
 }
 
 /// The totals of a program.

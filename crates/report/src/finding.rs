@@ -279,7 +279,7 @@ impl From<core::Finding> for Finding {
             caller: finding.caller.map(Name::from),
             callee: finding.callee.into(),
             via: finding.via.into_iter().map(Name::from).collect(),
-            evidence: finding.evidence.into_iter().map(|(key, fact)| (key.to_owned(), json(fact))).collect(),
+            evidence: (finding.evidence.into_iter().map(|(key, fact)| (key, json(fact)))).chain(finding.cost.into_iter().flat_map(cost_keys)).map(|(key, fact)| (key.to_owned(), fact)).collect(),
             locations: finding.locations.into_iter().map(Location::from).collect(),
             fixes: finding.fixes.into_iter().map(Fix::from).collect(),
             group: finding.group,
@@ -321,4 +321,15 @@ fn json(fact: core::Evidence) -> Value {
         core::Evidence::Text(text) => text.into(),
         core::Evidence::List(list) => list.into(),
     }
+}
+
+fn cost_keys(cost: core::Cost) -> impl Iterator<Item = (&'static str, Value)> {
+    let row = |core::CostRow { location, cost, text, .. }: core::CostRow| {
+        let (file, line): (Option<String>, Option<u32>) = location.map(|at| (at.file, at.line)).unzip();
+        serde_json::json!({"file": file, "line": line, "cost": cost, "text": text})
+    };
+    let source: &str = if cost.source == core::CostSource::Compiler { "compiler" } else { "model" };
+    let rows: Option<Value> = (!cost.breakdown.is_empty()).then(|| cost.breakdown.into_iter().map(row).collect());
+    let figures = [("cost", cost.cost.into()), ("threshold", cost.threshold.into()), ("cost_source", source.into())];
+    figures.into_iter().chain(rows.map(|rows| ("breakdown", rows)))
 }

@@ -4,6 +4,7 @@ use inlinewhy_ir::{Frame, Subprogram};
 
 use super::candidates::Candidate;
 use super::severity;
+use super::costly;
 use super::severity::Grade;
 use crate::finding::diagnosis::{Details, Diagnosis, Status};
 use crate::finding::identity::Digest;
@@ -30,14 +31,16 @@ pub(crate) fn at_least(least: Severity, forecast: &Forecast<'_>, candidate: &Can
         (candidate.rule.explain)(&call).for_user(&call);
 
     let mut words: Words = Words::new(Title::Call(candidate.status), Vec::new());
-    words.notes(notes);
+    let is_weighed: bool = costly::is_weighed(candidate, &call);
+    words.notes(notes.into_iter().filter(|_| !is_weighed));
     words.notes(judgement.worst_hazard(&call).map(|(_, hazard)| hazard.consequence));
-    for other in judgement.blockers.iter().skip(1) {
+    for other in judgement.blockers.iter().skip(1).filter(|_| !is_weighed) {
         words.note(format!("Also {}: {}", other.rule.id, (other.rule.explain)(&call).notes[0]));
     }
-    words.notes(what_follows(&call, candidate, depends_on));
+    words.notes(what_follows(&call, candidate, depends_on).filter(|_| !is_weighed));
+words.notes(is_weighed.then(|| amdgpu_block_limit::doubt(&call)).flatten());
     words.notes(grade.why_note.map(str::to_owned));
-    words.notes(llvm_says(&call, &judgement));
+    words.notes(llvm_says(&call, &judgement).filter(|_| !is_weighed));
     words.notes(assumed_cpu(&call));
     words.facts(evidence);
     words.fact("llvm", u64::from(call.llvm));

@@ -2,7 +2,7 @@
 
 use inlinewhy_ir::{Body, Callee, Terminator};
 
-use super::thresholds::{CALL_PENALTY, INSTRUCTION, Threshold};
+use super::thresholds::{CALL_PENALTY, INSTRUCTION, Threshold, ends_in_unreachable};
 use crate::log::SOLE_CALL_BONUS;
 use crate::program::attributes::Flags;
 use crate::program::call_site::CallSite;
@@ -150,7 +150,7 @@ pub(crate) fn decide(call: &CallSite<'_>, callee: Size, sole: bool) -> Decision 
     let cold: bool = call.program.frequency(call.id) == Frequency::Cold
         || (call.flags | call.callee.attributes.flags).contains(Flags::COLD);
     let allowed: u32 = Threshold::of(call, cold).value() + of_call(call.program, call.id);
-    let bonus: u32 = if sole && !cold { SOLE_CALL_BONUS } else { 0 };
+    let bonus: u32 = if sole && !cold && !ends_in_unreachable(call) { SOLE_CALL_BONUS } else { 0 };
     if callee.high <= allowed + bonus {
         Decision::Inlined
     } else if callee.low > allowed * SURELY_TOO_COSTLY + bonus * 2 {

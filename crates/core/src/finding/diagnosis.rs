@@ -7,7 +7,7 @@ use super::{identity, must_inline};
 use crate::program::call_site::Function;
 use crate::rules::Rule;
 use crate::rules::explanation::Remedy;
-use crate::types::{Label, Location, Name, Outcome, Severity};
+use crate::types::{Cost, Label, Location, Name, Outcome, Severity};
 
 /// A finding before it is put into words. There is one for each caller, callee and rule.
 #[derive(Debug, Clone)]
@@ -64,8 +64,7 @@ pub(crate) struct Details {
     pub has_library_caller: bool,
     /// The LLVM that the finding is a forecast for.
     pub upgrade_to: Option<u32>,
-    /// The cost and the threshold.
-    pub cost: Option<(i64, i64)>,
+pub cost: Option<Cost>,
     pub has_low_threshold: bool,
     pub hint_suffices: bool,
     /// Whether the cause was found by ruling out all others.

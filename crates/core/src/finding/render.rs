@@ -105,6 +105,7 @@ fn finding(diagnosis: Diagnosis) -> Finding {
         module,
         is_minor: details.is_minor,
         unknown_reason: details.unknown_reason,
+cost: details.cost,
     }
 }
 
@@ -147,8 +148,8 @@ fn evidence(details: &Details) -> impl Iterator<Item = (&'static str, Evidence)>
         ("callee_module", details.callee_module.as_deref().map(Evidence::from)),
         ("defined_in", details.defined_in.as_deref().map(Evidence::from)),
         ("system", flag(details.has_system_callee)),
-        ("cost", details.cost.map(|(cost, _)| signed(cost))),
-        ("threshold", details.cost.map(|(_, threshold)| signed(threshold))),
+        ("cost", details.cost.as_ref().map(|it| signed(it.cost))),
+        ("threshold", details.cost.as_ref().map(|it| signed(it.threshold))),
         ("cold", flag(details.has_low_threshold)),
         ("hint_suffices", flag(details.hint_suffices)),
         ("inferred", flag(details.is_inferred)),

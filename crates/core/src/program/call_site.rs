@@ -223,11 +223,15 @@ impl<'a> CallSite<'a> {
 
     /// What the compiler last said of the call in this caller. `None` too when we have no remarks.
     pub(crate) fn remark(&self) -> Option<Said<'a>> {
-        let frame =
-            || self.caller.unit.module.innermost_frame(self.caller.node.id, self.instruction.location?);
-        let place = || frame().map(|frame| (frame.line, frame.column));
         let log: &Log = self.caller.unit.given.remarks.filter(|_| self.id.function == self.caller.id)?;
-        log.said(self.caller.symbol(), self.callee.symbol(), place)
+        log.said(self.caller.symbol(), self.callee.symbol(), || self.line_and_column())
+    }
+
+    /// Where it was written, as a remark has it.
+    pub(crate) fn line_and_column(&self) -> Option<(u32, u32)> {
+        let holder: &Node<'_> = &self.program.graph[self.id.function];
+        let frame = self.program.unit(self.id.function).module.innermost_frame(holder.id, self.instruction.location?)?;
+        Some((frame.line, frame.column))
     }
 
     /// The callee's calls that pass vectors, structs or arrays.

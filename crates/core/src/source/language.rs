@@ -56,6 +56,11 @@ impl Function<'_> {
         }
     }
 
+    /// Whether it has a name as in C, which C++ would have mangled.
+    pub(crate) fn is_c(&self) -> bool {
+        self.language() == Language::Clang && symbol::demangle(self.symbol()) == self.symbol()
+    }
+
     /// Picks the wording for this function's language.
     pub(crate) fn say<T>(&self, rust: T, clang: T, ir: T) -> T {
         match self.language() {

@@ -111,7 +111,7 @@ pub(crate) fn of_function(function: &Subprogram) -> Option<Location> {
     (function.line != 0 && !is_system(&function.file)).then(|| at(&function.file, function.line, 0))
 }
 
-fn at(file: &SourceFile, line: u32, column: u32) -> Location {
+pub(crate) fn at(file: &SourceFile, line: u32, column: u32) -> Location {
     Location { file: file.name.clone(), directory: file.directory.clone(), line, column }
 }
 

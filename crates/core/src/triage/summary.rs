@@ -106,7 +106,7 @@ fn examples(answers: &[&Diagnosis], limit: usize) -> Vec<Example> {
 /// The smaller, the more worth a look: hot calls, then those that are easiest to win, then the many.
 fn rank(diagnosis: &Diagnosis, remarks: u64) -> impl Ord + use<> {
     let details: &Details = &diagnosis.details;
-    let times_over: i64 = details.cost.map_or(0, |(cost, threshold)| cost.max(0) / threshold.max(1));
+    let times_over: i64 = details.cost.as_ref().map_or(0, |it| it.cost.max(0) / it.threshold.max(1));
     let is_near: bool = details.hint_suffices || details.defined_in.is_some();
     let promise = (!details.has_low_threshold, details.in_loops > Some(0) && times_over < 3, is_near);
     let place = (distance(diagnosis), diagnosis.locations.is_empty());
@@ -147,7 +147,7 @@ fn line(group: &[&Diagnosis]) -> String {
     // The rule alone does not say which attribute is at fault.
     let is_conflict: bool = lead.llvm_reason.and_then(Reason::find).is_some_and(Reason::is_conflict);
     let clauses: [Option<String>; 7] = [
-        details.cost.map(|(cost, threshold)| format!("cost {cost} against {threshold}")),
+        details.cost.as_ref().map(|it| format!("cost {} against {}", it.cost, it.threshold)),
         details.hint_suffices.then(|| "an inline hint tips it".to_owned()),
         details.defined_in.as_ref().map(|home| format!("defined in {home}")),
         (details.in_loops > Some(0)).then(|| "in a loop".to_owned()),
