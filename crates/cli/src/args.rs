@@ -207,6 +207,8 @@ pub enum Format {
     Sarif,
     Github,
     Html,
+    Short,
+    Rustc,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

@@ -1,5 +1,6 @@
 //! Where results go, and the exit status.
 
+mod cargo_messages;
 pub mod gaps;
 pub mod guard;
 pub mod report;

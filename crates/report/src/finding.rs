@@ -202,6 +202,14 @@ impl Finding {
         [self.headline()].into_iter().chain(self.shown_notes()).map(str::to_owned).chain(fixes).collect()
     }
 
+    /// The first call site, or without one a labelled function, with the word to underline there.
+    pub(crate) fn main_place(&self) -> Option<(&Location, Option<&str>)> {
+        let mut labelled = self.labels.iter().filter_map(|label| label.location.as_ref());
+        let at: &Location = self.locations.first().or_else(|| labelled.next()).filter(|at| !at.file.is_empty())?;
+        let label: Option<&Label> = self.labels.iter().find(|label| label.location.as_ref() == Some(at));
+        Some((at, label.and_then(|label| label.word.as_deref())))
+    }
+
     /// The title, or the whole message in a stored report that has none.
     pub(crate) fn headline(&self) -> &str {
         if self.title.is_empty() { &self.message } else { &self.title }

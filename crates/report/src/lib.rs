@@ -35,7 +35,9 @@ mod merge;
 mod remarks;
 mod report;
 mod rule_set;
+pub mod rustc;
 pub mod sarif;
+pub mod short;
 mod source;
 pub mod text;
 

@@ -5,7 +5,7 @@
 
 pub(crate) mod excerpt;
 pub(crate) mod place;
-mod span;
+pub(crate) mod span;
 
 use std::collections::HashMap;
 use std::fs;
@@ -138,6 +138,11 @@ fn is_hidden(path: &Path) -> bool {
 }
 
 impl SourceFile {
+    /// Where a line starts, in bytes of the text.
+    pub(crate) fn offset_of(&self, line: u32) -> usize {
+        self.line_starts.get((line as usize).wrapping_sub(1)).copied().unwrap_or(0)
+    }
+
     fn read(path: &Path, name: String) -> Option<SourceFile> {
         // Opening a pipe blocks, and the files of /proc claim to be empty.
         let metadata: fs::Metadata = fs::metadata(path).ok()?;

@@ -20,6 +20,7 @@ use crate::util::stderr;
 const HOW_TO_EXPLAIN: &str = "`cargo inlinewhy --callee NAME` says why";
 const HOW_TO_SEE_ALL: &str =
     "`cargo inlinewhy --callee NAME` says why. Dependencies were left out; `--deps` checks them too";
+const MESSAGE_FORMATS: [&str; 5] = ["human", "short", "json", "json-diagnostic-short", "json-diagnostic-rendered-ansi"];
 
 #[derive(Debug, clap::Args)]
 #[command(version, override_usage = "cargo inlinewhy [OPTIONS] [FILE]... [-- <CARGO_ARGS>...]")]
@@ -30,6 +31,9 @@ pub struct Args {
     /// More arguments for `cargo build`
     #[arg(last = true)]
     cargo_args: Vec<String>,
+    /// Write findings as cargo's messages, for an editor; `short` is the same as --format short
+    #[arg(long, value_name = "FMT", conflicts_with = "format", value_parser = MESSAGE_FORMATS, help_heading = "Output")]
+    message_format: Option<String>,
     /// Report on dependencies too
     #[arg(long)]
     deps: bool,
@@ -111,6 +115,9 @@ struct BuildArgs {
     /// The Cargo.toml to build
     #[arg(long, value_name = "PATH")]
     manifest_path: Option<PathBuf>,
+    /// Build as much as can be built, even after an error
+    #[arg(long)]
+    keep_going: bool,
     /// Fail if Cargo.lock would change
     #[arg(long)]
     locked: bool,
@@ -153,7 +160,8 @@ impl BuildArgs {
             ("features", &self.features),
             ("target", &self.target),
         ];
-        let switches: [(&str, bool); 12] = [
+        let switches: [(&str, bool); 13] = [
+("keep-going", self.keep_going),
             ("workspace", self.workspace),
             ("lib", self.lib),
             ("bins", self.bins),
@@ -186,6 +194,11 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
         "--upgrade-to cannot be used with --callee, --caller or --at"
     );
     args.report.all |= is_question;
+args.report.format = match args.message_format.as_deref() {
+None | Some("human") => args.report.format,
+Some("short") => Format::Short,
+Some(_) => Format::Rustc,
+};
     let extent: Extent =
         if args.files.is_empty() { args.build.extent(&args.cargo_args) } else { Extent::Part };
     let mut reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(extent);
@@ -203,6 +216,8 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     if let Some(folder) = plan.folder().filter(|_| args.report.config.is_none() && !args.report.isolated) {
         reporter.settings = Settings::nearest(folder)?;
     }
+    let packages = plan.workspaces.iter().flat_map(|(workspace, _)| &workspace.packages);
+    reporter.cargo_packages = args.message_format.is_some().then(|| packages.cloned().collect());
     // Without --workspace, cargo may build only some of the members.
     let has_others: bool = plan.workspaces.iter().any(|(workspace, _)| workspace.packages.len() > 1);
     if extent == Extent::Whole && has_others && !args.build.workspace {

@@ -4,9 +4,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
-use inlinewhy_report::{Baseline, Report, Severity, Sources, github, html, human, sarif, text};
+use cargo_metadata::Package;
+use inlinewhy_report::{Baseline, Report, Severity, Sources, github, html, human, rustc, sarif, short, text};
 
-use super::{Status, gaps, source_roots, stream};
+use super::{Status, cargo_messages, gaps, source_roots, stream};
 use crate::args::{Extent, FailOn, Format, RankingArgs, ReportArgs};
 use crate::input;
 use crate::pipeline::coverage::UNOPTIMIZED_MODULE;
@@ -23,6 +24,8 @@ pub struct Reporter<'a> {
     /// For the closing line.
     pub how_to_explain: &'static str,
     extent: Extent,
+/// With these, rustc's diagnostics are wrapped as cargo's messages.
+pub cargo_packages: Option<Vec<Package>>,
 }
 
 impl<'a> Reporter<'a> {
@@ -44,7 +47,7 @@ impl<'a> Reporter<'a> {
             None => None,
         };
         let how_to_explain: &str = "`inlinewhy explain` on the same input says why";
-        Ok(Reporter { args, settings, baseline, how_to_explain, top: None, extent: Extent::Files })
+        Ok(Reporter { args, settings, baseline, how_to_explain, top: None, extent: Extent::Files, cargo_packages: None })
     }
 
     /// Makes the human report that on a corpus: the worst causes, and tables for the rest.
@@ -106,7 +109,12 @@ impl<'a> Reporter<'a> {
         let (report, failures): (&Report, Vec<String>) = (&report, gaps::failures(&report, self.extent));
         let written: Result<()> = self.args.output.write(|out| match self.args.format {
             Format::Json => report.write_json(out),
-            Format::Html => html::write(report, &mut self.sources(report, inputs), out),
+            Format::Short => short::write(report, &mut self.sources(report, inputs), out),
+Format::Rustc => match &self.cargo_packages {
+Some(packages) => cargo_messages::write(report, &mut self.sources(report, inputs), packages, out),
+None => rustc::write(report, &mut self.sources(report, inputs), &|diagnostic, _| diagnostic, out),
+},
+Format::Html => html::write(report, &mut self.sources(report, inputs), out),
             Format::Sarif => sarif::write(report, &mut self.sources(report, inputs), out).map(|left_out| {
                 if left_out > 0 {
                     let findings: String = text::count(left_out as u64, "finding");
@@ -130,7 +138,11 @@ impl<'a> Reporter<'a> {
                 human::write(report, &mut self.sources(report, inputs), &options, out)
             }
         });
-        // Last, where they are seen.
+        // These formats have no place for them.
+if matches!(self.args.format, Format::Short | Format::Rustc) && !self.args.quiet {
+report.notices.iter().for_each(|notice| stderr::print_status(&format!("note: {notice}")));
+}
+// Last, where they are seen.
         stream::print_input_errors(&report.errors);
         failures.iter().for_each(|failure| stderr::print_error(failure));
         written.map(|()| if failures.is_empty() { self.status(report) } else { Status::Failed })

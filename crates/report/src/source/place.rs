@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::span::Span;
-use crate::{Finding, Label, Location, Sources};
+use crate::{Finding, Location, Sources};
 
 #[derive(Debug)]
 pub(crate) struct Place {
@@ -18,14 +18,9 @@ pub(crate) struct Place {
 impl Place {
     /// The first call site; without one, a labelled function; and without debug information, the input.
     pub fn of_finding(finding: &Finding, sources: &mut Sources) -> Place {
-        let mut labelled = finding.labels.iter().filter_map(|label| label.location.as_ref());
-        match finding.locations.first().or_else(|| labelled.next()).filter(|at| !at.file.is_empty()) {
-            Some(at) => {
-                let label: Option<&Label> =
-                    finding.labels.iter().find(|label| label.location.as_ref() == Some(at));
-                Place::of(at, label.and_then(|label| label.word.as_deref()), finding, sources)
-            }
-            None => Place {
+        match finding.main_place() {
+Some((at, word)) => Place::of(at, word, finding, sources),
+None => Place {
                 path: slashed(&sources.in_repository(Path::new(finding.file()))),
                 line: 1,
                 column: None,

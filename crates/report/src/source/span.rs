@@ -9,7 +9,7 @@ use crate::{Finding, Location, SourceFile, Sources};
 const NAME_SEARCH_LINES: u32 = 6;
 
 /// What to underline.
-pub(super) struct Span {
+pub(crate) struct Span {
     pub file: Rc<SourceFile>,
     pub line: u32,
     /// Of that line, on character boundaries.
@@ -33,7 +33,7 @@ impl Sources {
     }
 
     /// `None` without the file, or when it has no such place, as after an edit.
-    pub(super) fn span(&mut self, at: &Location, word: Option<&str>, finding: &Finding) -> Option<Span> {
+    pub(crate) fn span(&mut self, at: &Location, word: Option<&str>, finding: &Finding) -> Option<Span> {
         let file: Rc<SourceFile> = self.file_of(at, finding)?;
         let text: &str = file.line(at.line)?;
         let exact: Option<(u32, Range<usize>)> = match at.column as usize {

@@ -1,0 +1,84 @@
+//! Findings as rustc's JSON diagnostics, which rust-analyzer and other tools read.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use crate::source::span::Span;
+use crate::text::{InertJson, printable};
+use crate::{Finding, Location, Report, Sources};
+
+/// Writes one diagnostic a line: for each finding of a sorted report, and then for each error. `wrap` may put
+/// it into another message; it gets the finding, if there is one.
+pub fn write(
+    report: &Report,
+    sources: &mut Sources,
+    wrap: &dyn Fn(Value, Option<&Finding>) -> Value,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let findings = report.findings.iter().map(|finding| wrap(of_finding(finding, sources), Some(finding)));
+    let errors = report.errors.iter().map(|error| {
+        let mut diagnostic: Value = bare("error", &error.to_string());
+        diagnostic["rendered"] = format!("error: {}\n", printable(&error.to_string())).into();
+        wrap(diagnostic, None)
+    });
+    for diagnostic in findings.chain(errors) {
+        serde_json::to_writer(InertJson(&mut *out), &diagnostic)?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn bare(level: &str, message: &str) -> Value {
+    json!({"message": message, "code": null, "level": level, "spans": [], "children": [], "rendered": null})
+}
+
+fn of_finding(finding: &Finding, sources: &mut Sources) -> Value {
+    let level: &str = finding.counted_severity().as_str();
+    let main: Option<&Location> = finding.main_place().map(|(at, _)| at);
+    let labelled = finding.labels.iter().filter_map(|it| Some((it.location.as_ref()?, it.word.as_deref(), Some(&*it.text))));
+    let has_label = |at: &Location| finding.labels.iter().any(|label| label.location.as_ref() == Some(at));
+    let others = finding.locations.iter().filter(|at| !has_label(at)).map(|at| (at, None, None));
+    let spans = labelled.chain(others).filter_map(|(at, word, label)| {
+        let is_primary: bool = Some(at) == main || finding.locations.contains(at);
+        Some(span(&sources.span(at, word, finding)?, label, is_primary))
+    });
+    let spans: Vec<Value> = spans.collect();
+
+    let notes = finding.shown_notes().map(|note| ("note", note.to_owned()));
+    let fixes = finding.fixes.iter().map(|fix| ("help", fix.message.clone()));
+    let children: Vec<(&str, String)> = notes.chain(fixes).collect();
+    let mut lines: Vec<String> = vec![format!("{level}[{}]: {}", finding.rule, finding.headline())];
+    lines.extend(main.map(|at| format!(" --> {at}")));
+    lines.extend(children.iter().map(|(level, text)| format!("  = {level}: {text}")));
+    json!({
+        "$message_type": "diagnostic",
+        "message": finding.headline(),
+        "code": {"code": format!("inlinewhy::{}", finding.rule), "explanation": null},
+        "level": level,
+        "spans": spans,
+        "children": Vec::from_iter(children.iter().map(|(level, text)| bare(level, text))),
+        "rendered": lines.iter().map(|line| printable(line).into_owned() + "\n").collect::<String>(),
+    })
+}
+
+/// rustc counts columns in characters from 1.
+fn span(Span { file, line, bytes, .. }: &Span, label: Option<&str>, is_primary: bool) -> Value {
+    let text: &str = file.line(*line).unwrap_or_default();
+    let [start, end]: [usize; 2] = [bytes.start, bytes.end].map(|offset| text[..offset].chars().count() + 1);
+    json!({
+        "file_name": std::path::absolute(file.name()).map_or_else(|_| file.name().to_owned(), |it| it.display().to_string()),
+        "byte_start": file.offset_of(*line) + bytes.start,
+        "byte_end": file.offset_of(*line) + bytes.end,
+        "line_start": line,
+        "line_end": line,
+        "column_start": start,
+        "column_end": end,
+        "is_primary": is_primary,
+        "text": [{"text": text, "highlight_start": start, "highlight_end": end}],
+        "label": label,
+        "suggested_replacement": null,
+        "suggestion_applicability": null,
+        "expansion": null,
+    })
+}
