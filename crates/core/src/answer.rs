@@ -42,7 +42,7 @@ impl Build<'_> {
     #[must_use]
     pub fn explain(&self, question: &Question) -> Answer {
         let mut diagnoses: Vec<Diagnosis> = self.diagnose_stages(&|program| program.answers(question));
-diagnoses.extend(gone::diagnoses(self, question, &diagnoses));
+        diagnoses.extend(gone::diagnoses(self, question, &diagnoses));
         let mut answer: Answer = Answer { has_findings: !diagnoses.is_empty(), ..Answer::default() };
         answer.findings = render::ranked(diagnoses);
         if !answer.has_findings {
@@ -103,9 +103,13 @@ impl Answer {
             };
             let filter: NameFilter<'_> = NameFilter::new(program, Some(name));
             // What was inlined everywhere is left only in the debug information.
-            let sources: Vec<Subprogram> = program.units.iter().flat_map(|unit| unit.module.subprograms()).collect();
-            let symbols = program.graph.node_indices().filter(is_callable).map(|function| program.symbol(function));
-            for function in symbols.chain(sources.iter().map(|it| &**it.linkage_name.as_ref().unwrap_or(&it.name))) {
+            let sources: Vec<Subprogram> =
+                program.units.iter().flat_map(|unit| unit.module.subprograms()).collect();
+            let symbols =
+                program.graph.node_indices().filter(is_callable).map(|function| program.symbol(function));
+            for function in
+                symbols.chain(sources.iter().map(|it| &**it.linkage_name.as_ref().unwrap_or(&it.name)))
+            {
                 search.is_found |= filter.picks(function);
                 let short: String = symbol::short(function);
                 let last = |name: &str| name.rsplit("::").next().unwrap_or_default().to_lowercase();
@@ -113,7 +117,7 @@ impl Answer {
             }
         }
         let Some(at) = &question.at else { return };
-for subprogram in program.units.iter().flat_map(|unit| unit.module.subprograms()) {
+        for subprogram in program.units.iter().flat_map(|unit| unit.module.subprograms()) {
             self.has_lines = true;
             self.has_file |= at.is_in(&subprogram.file);
         }

@@ -9,6 +9,7 @@ mod indirect;
 pub(crate) mod library_callers;
 mod lost_features;
 mod modules;
+mod near_edge;
 pub(crate) mod not_followed;
 mod reproducer;
 mod severity;
@@ -93,12 +94,12 @@ impl Program<'_> {
         let Gathered { forecast, candidates, undecided, not_followed } =
             candidates::gather(&model, scope, asked);
         let costs: CostModel<'_> = CostModel::new(self);
-let least: Severity = if scope == Scope::Alarms { Severity::Warning } else { Severity::Note };
+        let least: Severity = if scope == Scope::Alarms { Severity::Warning } else { Severity::Note };
         let diagnose = |candidate: &Candidate| {
             let mut diagnosis: Diagnosis =
                 wanted(candidate).then(|| diagnose::at_least(least, &forecast, candidate))??;
             costly::weigh(&model, &costs, candidate, &mut diagnosis);
-amend(candidate, &mut diagnosis);
+            amend(candidate, &mut diagnosis);
             Some(diagnosis)
         };
         let mut diagnoses: Vec<Diagnosis> = match candidates.len() {

@@ -80,4 +80,7 @@ pub use question::{Question, SourceLine};
 pub use rules::edges::Edge;
 pub use rules::verdict::Verdict;
 pub use symbol::demangle;
-pub use types::{Cost, CostRow, CostSource, Checked, Evidence, Finding, Fix, Label, Location, Name, Outcome, Severity, Summary};
+pub use types::{
+    Checked, Cost, CostRow, CostSource, Evidence, Finding, Fix, Label, Location, Name, Outcome, Severity,
+    Summary,
+};

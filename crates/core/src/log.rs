@@ -35,8 +35,8 @@ pub struct Log {
     pub(crate) calls: FxHashMap<Call, CallRecord>,
     /// By caller and callee.
     garbled: u64,
-/// Whether some cost is from an optimisation record, for which LLVM may stop counting at the threshold.
-pub(crate) has_recorded_costs: bool,
+    /// Whether some cost is from an optimisation record, for which LLVM may stop counting at the threshold.
+    pub(crate) has_recorded_costs: bool,
     /// How many remarks name each file.
     files: FxHashMap<Word, u64>,
     pub(crate) inlinings: IndexMap<(Word, Word), Inlining, FxBuildHasher>,
@@ -135,7 +135,7 @@ impl Log {
                     cost.zip(remark.threshold).map(|(cost, threshold)| Figure { cost, threshold });
             }
             Decision::TooCostly { cost, threshold } => {
-self.has_recorded_costs |= remark.is_from_record;
+                self.has_recorded_costs |= remark.is_from_record;
                 let miss: &mut Miss = self.add_miss(source, call, TOO_COSTLY, remark.hotness);
                 let both = miss.cost.into_iter().chain([(cost, threshold)]);
                 miss.cost = both.min_by_key(|&(cost, threshold)| cost.saturating_sub(threshold));

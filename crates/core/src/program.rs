@@ -62,6 +62,8 @@ pub struct Program<'m> {
     by_name: OnceLock<FxHashMap<String, FunctionId>>,
     /// For each edge, whether no rule objects to it, once the rules have been run.
     pub(crate) unopposed: OnceLock<Vec<bool>>,
+    /// The cost model's word on the calls that the rules leave in doubt, once one has come up.
+    pub(crate) doubts: OnceLock<FxHashMap<CallId, inlinewhy_cost::Analysis>>,
 }
 
 /// One module of a program.
@@ -172,6 +174,7 @@ impl<'m> Program<'m> {
             elsewhere: OnceLock::new(),
             by_name: OnceLock::new(),
             unopposed: OnceLock::new(),
+            doubts: OnceLock::new(),
         };
         for (unit, resolved) in units.iter().zip(link::resolve(&inputs)) {
             program.add_unit(*unit, resolved);

@@ -114,7 +114,10 @@ impl<'q> NameFilter<'q> {
     pub(crate) fn picks_source(&self, function: &Subprogram) -> bool {
         match &function.linkage_name {
             Some(symbol) => self.picks(symbol),
-            None => self.picks(&function.name) || self.name.is_some_and(|name| name.ends_with(&format!("::{}", function.name))),
+            None => {
+                self.picks(&function.name)
+                    || self.name.is_some_and(|name| name.ends_with(&format!("::{}", function.name)))
+            }
         }
     }
 

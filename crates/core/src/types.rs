@@ -47,8 +47,8 @@ pub struct Finding {
     pub is_minor: bool,
     /// LLVM's words from a log, when the IR is needed to explain them. We may not know them at all.
     pub unknown_reason: Option<String>,
-/// The figures of the call that it points at, where cost decides.
-pub cost: Option<Cost>,
+    /// The figures of the call that it points at, where cost decides.
+    pub cost: Option<Cost>,
 }
 
 impl Finding {

@@ -54,7 +54,7 @@ impl Record {
                 location: Location::new(&self.file, self.line, self.column),
                 hotness: self.hotness,
                 is_garbled: false,
-is_from_record: true,
+                is_from_record: true,
                 threshold: sentence::threshold(clause),
             })),
             None => {

@@ -31,8 +31,8 @@ pub struct Remark<'a> {
     pub hotness: Option<u64>,
     /// Whether another program's output ran into it, so that it has lost its location.
     pub is_garbled: bool,
-/// Whether it comes from an optimisation record, and not from what the compiler printed.
-pub is_from_record: bool,
+    /// Whether it comes from an optimisation record, and not from what the compiler printed.
+    pub is_from_record: bool,
     /// What the cost had to stay under, also for a call that was inlined.
     pub threshold: Option<i64>,
 }

@@ -89,7 +89,7 @@ fn parse(line: &str) -> Option<Remark<'_>> {
         location,
         hotness,
         is_garbled: garbled.is_some(),
-is_from_record: false,
+        is_from_record: false,
         threshold: threshold(line),
     })
 }

@@ -205,7 +205,8 @@ impl Finding {
     /// The first call site, or without one a labelled function, with the word to underline there.
     pub(crate) fn main_place(&self) -> Option<(&Location, Option<&str>)> {
         let mut labelled = self.labels.iter().filter_map(|label| label.location.as_ref());
-        let at: &Location = self.locations.first().or_else(|| labelled.next()).filter(|at| !at.file.is_empty())?;
+        let at: &Location =
+            self.locations.first().or_else(|| labelled.next()).filter(|at| !at.file.is_empty())?;
         let label: Option<&Label> = self.labels.iter().find(|label| label.location.as_ref() == Some(at));
         Some((at, label.and_then(|label| label.word.as_deref())))
     }
@@ -287,7 +288,10 @@ impl From<core::Finding> for Finding {
             caller: finding.caller.map(Name::from),
             callee: finding.callee.into(),
             via: finding.via.into_iter().map(Name::from).collect(),
-            evidence: (finding.evidence.into_iter().map(|(key, fact)| (key, json(fact)))).chain(finding.cost.into_iter().flat_map(cost_keys)).map(|(key, fact)| (key.to_owned(), fact)).collect(),
+            evidence: (finding.evidence.into_iter().map(|(key, fact)| (key, json(fact))))
+                .chain(finding.cost.into_iter().flat_map(cost_keys))
+                .map(|(key, fact)| (key.to_owned(), fact))
+                .collect(),
             locations: finding.locations.into_iter().map(Location::from).collect(),
             fixes: finding.fixes.into_iter().map(Fix::from).collect(),
             group: finding.group,
@@ -337,7 +341,9 @@ fn cost_keys(cost: core::Cost) -> impl Iterator<Item = (&'static str, Value)> {
         serde_json::json!({"file": file, "line": line, "cost": cost, "text": text})
     };
     let source: &str = if cost.source == core::CostSource::Compiler { "compiler" } else { "model" };
-    let rows: Option<Value> = (!cost.breakdown.is_empty()).then(|| cost.breakdown.into_iter().map(row).collect());
-    let figures = [("cost", cost.cost.into()), ("threshold", cost.threshold.into()), ("cost_source", source.into())];
+    let rows: Option<Value> =
+        (!cost.breakdown.is_empty()).then(|| cost.breakdown.into_iter().map(row).collect());
+    let figures =
+        [("cost", cost.cost.into()), ("threshold", cost.threshold.into()), ("cost_source", source.into())];
     figures.into_iter().chain(rows.map(|rows| ("breakdown", rows)))
 }

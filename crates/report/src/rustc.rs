@@ -36,7 +36,10 @@ fn bare(level: &str, message: &str) -> Value {
 fn of_finding(finding: &Finding, sources: &mut Sources) -> Value {
     let level: &str = finding.counted_severity().as_str();
     let main: Option<&Location> = finding.main_place().map(|(at, _)| at);
-    let labelled = finding.labels.iter().filter_map(|it| Some((it.location.as_ref()?, it.word.as_deref(), Some(&*it.text))));
+    let labelled = finding
+        .labels
+        .iter()
+        .filter_map(|it| Some((it.location.as_ref()?, it.word.as_deref(), Some(&*it.text))));
     let has_label = |at: &Location| finding.labels.iter().any(|label| label.location.as_ref() == Some(at));
     let others = finding.locations.iter().filter(|at| !has_label(at)).map(|at| (at, None, None));
     let spans = labelled.chain(others).filter_map(|(at, word, label)| {

@@ -20,7 +20,8 @@ use crate::util::stderr;
 const HOW_TO_EXPLAIN: &str = "`cargo inlinewhy --callee NAME` says why";
 const HOW_TO_SEE_ALL: &str =
     "`cargo inlinewhy --callee NAME` says why. Dependencies were left out; `--deps` checks them too";
-const MESSAGE_FORMATS: [&str; 5] = ["human", "short", "json", "json-diagnostic-short", "json-diagnostic-rendered-ansi"];
+const MESSAGE_FORMATS: [&str; 5] =
+    ["human", "short", "json", "json-diagnostic-short", "json-diagnostic-rendered-ansi"];
 
 #[derive(Debug, clap::Args)]
 #[command(version, override_usage = "cargo inlinewhy [OPTIONS] [FILE]... [-- <CARGO_ARGS>...]")]
@@ -161,7 +162,7 @@ impl BuildArgs {
             ("target", &self.target),
         ];
         let switches: [(&str, bool); 13] = [
-("keep-going", self.keep_going),
+            ("keep-going", self.keep_going),
             ("workspace", self.workspace),
             ("lib", self.lib),
             ("bins", self.bins),
@@ -194,11 +195,11 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
         "--upgrade-to cannot be used with --callee, --caller or --at"
     );
     args.report.all |= is_question;
-args.report.format = match args.message_format.as_deref() {
-None | Some("human") => args.report.format,
-Some("short") => Format::Short,
-Some(_) => Format::Rustc,
-};
+    args.report.format = match args.message_format.as_deref() {
+        None | Some("human") => args.report.format,
+        Some("short") => Format::Short,
+        Some(_) => Format::Rustc,
+    };
     let extent: Extent =
         if args.files.is_empty() { args.build.extent(&args.cargo_args) } else { Extent::Part };
     let mut reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(extent);

@@ -9,11 +9,18 @@ use serde_json::{Value, json};
 
 use crate::compiler::cargo::workspace::folder_of;
 
-pub fn write(report: &Report, sources: &mut Sources, packages: &[Package], out: &mut dyn Write) -> io::Result<()> {
+pub fn write(
+    report: &Report,
+    sources: &mut Sources,
+    packages: &[Package],
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let wrap = |message: Value, finding: Option<&Finding>| {
         let path: Option<PathBuf> = finding.and_then(|it| it.locations.first()).map(|at| at.path());
-        let holds_it = |package: &&Package| path.as_ref().is_some_and(|path| path.starts_with(folder_of(package)));
-        let innermost = packages.iter().filter(holds_it).max_by_key(|package| package.manifest_path.as_str().len());
+        let holds_it =
+            |package: &&Package| path.as_ref().is_some_and(|path| path.starts_with(folder_of(package)));
+        let innermost =
+            packages.iter().filter(holds_it).max_by_key(|package| package.manifest_path.as_str().len());
         let Some(package) = innermost.or(packages.first()) else { return message };
         json!({
             "reason": "compiler-message",

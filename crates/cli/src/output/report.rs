@@ -24,8 +24,8 @@ pub struct Reporter<'a> {
     /// For the closing line.
     pub how_to_explain: &'static str,
     extent: Extent,
-/// With these, rustc's diagnostics are wrapped as cargo's messages.
-pub cargo_packages: Option<Vec<Package>>,
+    /// With these, rustc's diagnostics are wrapped as cargo's messages.
+    pub cargo_packages: Option<Vec<Package>>,
 }
 
 impl<'a> Reporter<'a> {
@@ -47,7 +47,15 @@ impl<'a> Reporter<'a> {
             None => None,
         };
         let how_to_explain: &str = "`inlinewhy explain` on the same input says why";
-        Ok(Reporter { args, settings, baseline, how_to_explain, top: None, extent: Extent::Files, cargo_packages: None })
+        Ok(Reporter {
+            args,
+            settings,
+            baseline,
+            how_to_explain,
+            top: None,
+            extent: Extent::Files,
+            cargo_packages: None,
+        })
     }
 
     /// Makes the human report that on a corpus: the worst causes, and tables for the rest.
@@ -110,11 +118,15 @@ impl<'a> Reporter<'a> {
         let written: Result<()> = self.args.output.write(|out| match self.args.format {
             Format::Json => report.write_json(out),
             Format::Short => short::write(report, &mut self.sources(report, inputs), out),
-Format::Rustc => match &self.cargo_packages {
-Some(packages) => cargo_messages::write(report, &mut self.sources(report, inputs), packages, out),
-None => rustc::write(report, &mut self.sources(report, inputs), &|diagnostic, _| diagnostic, out),
-},
-Format::Html => html::write(report, &mut self.sources(report, inputs), out),
+            Format::Rustc => match &self.cargo_packages {
+                Some(packages) => {
+                    cargo_messages::write(report, &mut self.sources(report, inputs), packages, out)
+                }
+                None => {
+                    rustc::write(report, &mut self.sources(report, inputs), &|diagnostic, _| diagnostic, out)
+                }
+            },
+            Format::Html => html::write(report, &mut self.sources(report, inputs), out),
             Format::Sarif => sarif::write(report, &mut self.sources(report, inputs), out).map(|left_out| {
                 if left_out > 0 {
                     let findings: String = text::count(left_out as u64, "finding");
@@ -139,10 +151,10 @@ Format::Html => html::write(report, &mut self.sources(report, inputs), out),
             }
         });
         // These formats have no place for them.
-if matches!(self.args.format, Format::Short | Format::Rustc) && !self.args.quiet {
-report.notices.iter().for_each(|notice| stderr::print_status(&format!("note: {notice}")));
-}
-// Last, where they are seen.
+        if matches!(self.args.format, Format::Short | Format::Rustc) && !self.args.quiet {
+            report.notices.iter().for_each(|notice| stderr::print_status(&format!("note: {notice}")));
+        }
+        // Last, where they are seen.
         stream::print_input_errors(&report.errors);
         failures.iter().for_each(|failure| stderr::print_error(failure));
         written.map(|()| if failures.is_empty() { self.status(report) } else { Status::Failed })

@@ -60,7 +60,10 @@ pub(super) fn diagnoses(build: &Build<'_>, question: &Question, answers: &[Diagn
     if !answers.iter().chain(&found).any(is_meant) {
         let programs: &[Program<'_>] = if earlier.is_empty() { build.programs() } else { earlier };
         let is_before_llvm: bool = !earlier.is_empty() || !logs.is_empty();
-        add(&mut found, programs.iter().flat_map(|program| of_frames(program, question, is_before_llvm)).collect());
+        add(
+            &mut found,
+            programs.iter().flat_map(|program| of_frames(program, question, is_before_llvm)).collect(),
+        );
     }
     // Part of a name matches many small library functions, which matter only if nothing else does.
     if answers.iter().chain(&found).any(is_meant) {
@@ -73,14 +76,21 @@ pub(super) fn diagnoses(build: &Build<'_>, question: &Question, answers: &[Diagn
 
 fn is_named(function: &Name, name: &str) -> bool {
     let last = |name: &str| name.rsplit("::").next().map(str::to_owned);
-    function.symbol == name || last(&symbol::short(&function.symbol)) == last(name.split('(').next().unwrap_or(name))
+    function.symbol == name
+        || last(&symbol::short(&function.symbol)) == last(name.split('(').next().unwrap_or(name))
 }
 
 /// The IR before inlining has the calls, and the remarks say which were inlined.
-fn of_earlier_calls(program: &Program<'_>, question: &Question, logs: &[(&Log, &Program<'_>)]) -> Vec<Diagnosis> {
-    let (model, selection): (Model<'_>, Selection<'_>) = (Model::new(program), Selection::new(program, question));
+fn of_earlier_calls(
+    program: &Program<'_>,
+    question: &Question,
+    logs: &[(&Log, &Program<'_>)],
+) -> Vec<Diagnosis> {
+    let (model, selection): (Model<'_>, Selection<'_>) =
+        (Model::new(program), Selection::new(program, question));
     let is_asked = |&edge: &EdgeId| {
-        selection.callees.has(program.callee(edge)) && selection.has_place(program.caller(edge), [program.site(edge)].into_iter())
+        selection.callees.has(program.callee(edge))
+            && selection.has_place(program.caller(edge), [program.site(edge)].into_iter())
     };
     let mut pairs: BTreeMap<_, Vec<EdgeId>> = BTreeMap::new();
     for edge in program.graph.edge_indices().filter(is_asked) {
@@ -96,18 +106,28 @@ fn of_earlier_calls(program: &Program<'_>, question: &Question, logs: &[(&Log, &
             locations: places.take(MAX_LOCATIONS).collect(),
             is_system: call.callee.is_system(),
         };
-        let mut records = logs.iter().flat_map(|(log, _)| log.between(caller, callee)).filter(|(_, it)| it.was_inlined);
+        let mut records =
+            logs.iter().flat_map(|(log, _)| log.between(caller, callee)).filter(|(_, it)| it.was_inlined);
         if let Some((_, record)) = records.next() {
-            return Some(gone.inlined(caller, callee, Inliner::Llvm(record.inlined_at), stack_of(&call.callee)));
+            return Some(gone.inlined(
+                caller,
+                callee,
+                Inliner::Llvm(record.inlined_at),
+                stack_of(&call.callee),
+            ));
         }
         // It may have been inlined only after its caller was, which the remarks tell under other names.
-        let is_inlined_elsewhere = |log: &Log| log.inlinings.keys().any(|&(_, it)| symbol::stable(log.text(it)) == symbol::stable(callee));
+        let is_inlined_elsewhere = |log: &Log| {
+            log.inlinings.keys().any(|&(_, it)| symbol::stable(log.text(it)) == symbol::stable(callee))
+        };
         if logs.is_empty() || logs.iter().any(|(log, _)| is_inlined_elsewhere(log)) {
             return None;
         }
         let (why, remedy) = deleted_call::explain(&call);
-        let title: String = format!("the call to {} in {} was deleted, not inlined", call.callee, call.caller);
-        let mut diagnosis: Diagnosis = gone.diagnosis(&deleted_call::RULE, caller, callee, title, "is deleted");
+        let title: String =
+            format!("the call to {} in {} was deleted, not inlined", call.callee, call.caller);
+        let mut diagnosis: Diagnosis =
+            gone.diagnosis(&deleted_call::RULE, caller, callee, title, "is deleted");
         diagnosis.words.note(why);
         diagnosis.remedies.extend(remedy);
         Some(diagnosis)
@@ -119,7 +139,8 @@ fn of_earlier_calls(program: &Program<'_>, question: &Question, logs: &[(&Log, &
 fn stack_of(function: &Function<'_>) -> Option<u64> {
     let types: &inlinewhy_ir::Types = &function.unit.module.types;
     let allocas = function.node.body?.allocas.iter();
-    let large = allocas.filter(|alloca| matches!(types.get(alloca.ty), Type::Array { .. } | Type::Struct { .. }));
+    let large =
+        allocas.filter(|alloca| matches!(types.get(alloca.ty), Type::Array { .. } | Type::Struct { .. }));
     Some(large.filter_map(|alloca| types.size(alloca.ty)).fold(0, u64::saturating_add))
 }
 
@@ -132,12 +153,18 @@ fn of_remarks(log: &Log, program: &Program<'_>, question: &Question) -> Vec<Diag
         file
     };
     let is_on_line = |place: &Option<Place>| {
-        question.at.as_ref().is_none_or(|at| place.is_some_and(|place| place.line == at.line && at.is_in(&file(&place))))
+        question
+            .at
+            .as_ref()
+            .is_none_or(|at| place.is_some_and(|place| place.line == at.line && at.is_in(&file(&place))))
     };
     let diagnose = |&(caller, callee)| {
         let (caller, callee): (&str, &str) = (log.text(caller), log.text(callee));
         (selection.callees.picks(callee) && selection.callers.picks(caller)).then_some(())?;
-        let mut records: Vec<_> = log.between(caller, callee).filter(|(call, it)| it.was_inlined && is_on_line(&call.place)).collect();
+        let mut records: Vec<_> = log
+            .between(caller, callee)
+            .filter(|(call, it)| it.was_inlined && is_on_line(&call.place))
+            .collect();
         records.sort_by_key(|(call, _)| call.place.map(|place| (place.line, place.column)));
         let places = records.iter().filter_map(|(call, _)| call.place).take(MAX_LOCATIONS);
         let gone: Gone = Gone {
@@ -153,7 +180,8 @@ fn of_remarks(log: &Log, program: &Program<'_>, question: &Question) -> Vec<Diag
 
 /// Debug information keeps a frame for each function whose code was inlined.
 fn of_frames(program: &Program<'_>, question: &Question, is_before_llvm: bool) -> Vec<Diagnosis> {
-    let (model, selection): (Model<'_>, Selection<'_>) = (Model::new(program), Selection::new(program, question));
+    let (model, selection): (Model<'_>, Selection<'_>) =
+        (Model::new(program), Selection::new(program, question));
     let is_callee = |it: &Subprogram| selection.callees.picks_source(it);
     let may_have_it = |module: &inlinewhy_ir::Module| match &question.at {
         Some(at) => module.subprograms().any(|it| at.is_in(&it.file)),
@@ -161,14 +189,26 @@ fn of_frames(program: &Program<'_>, question: &Question, is_before_llvm: bool) -
     };
     let candidates: Vec<bool> = program.units.iter().map(|unit| may_have_it(unit.module)).collect();
     let mut pairs: BTreeMap<Pair, Gone> = BTreeMap::new();
-    for holder in program.definitions().filter(|&it| candidates[program.unit_index(it)]).map(|it| model.function(it)) {
+    for holder in
+        program.definitions().filter(|&it| candidates[program.unit_index(it)]).map(|it| model.function(it))
+    {
         let Ok(code) = holder.unit.module.code(holder.node.id) else { continue };
-        let places: FxHashSet<_> = code.instructions().filter_map(|(_, instruction)| instruction.place).collect();
+        let places: FxHashSet<_> =
+            code.instructions().filter_map(|(_, instruction)| instruction.place).collect();
         for frames in places.into_iter().map(|place| code.frames(holder.unit.module, place)) {
-            for (index, [inner, outer]) in frames.windows(2).filter_map(|it| <&[Frame; 2]>::try_from(it).ok()).enumerate() {
-                let in_caller = || selection.callers.has(holder.id) || frames[index + 1..].iter().any(|it| selection.callers.picks_source(&it.function));
-                if question.at.as_ref().is_none_or(|at| at.is_at(outer)) && is_callee(&inner.function) && in_caller() {
-                    let pair: Pair = (location::symbol_of(outer).to_owned(), location::symbol_of(inner).to_owned());
+            for (index, [inner, outer]) in
+                frames.windows(2).filter_map(|it| <&[Frame; 2]>::try_from(it).ok()).enumerate()
+            {
+                let in_caller = || {
+                    selection.callers.has(holder.id)
+                        || frames[index + 1..].iter().any(|it| selection.callers.picks_source(&it.function))
+                };
+                if question.at.as_ref().is_none_or(|at| at.is_at(outer))
+                    && is_callee(&inner.function)
+                    && in_caller()
+                {
+                    let pair: Pair =
+                        (location::symbol_of(outer).to_owned(), location::symbol_of(inner).to_owned());
                     let gone: &mut Gone = pairs.entry(pair).or_insert_with(|| Gone {
                         module: holder.unit.name.to_owned(),
                         language: holder.language(),
@@ -184,7 +224,8 @@ fn of_frames(program: &Program<'_>, question: &Question, is_before_llvm: bool) -
         gone.locations.sort();
         gone.locations.dedup();
         gone.locations.truncate(MAX_LOCATIONS);
-        let inliner: Inliner = if is_before_llvm && gone.language == Language::Rust { Inliner::Rustc } else { Inliner::Unknown };
+        let inliner: Inliner =
+            if is_before_llvm && gone.language == Language::Rust { Inliner::Rustc } else { Inliner::Unknown };
         gone.inlined(&caller, &callee, inliner, None)
     };
     pairs.into_iter().map(diagnose).collect()
@@ -201,13 +242,22 @@ impl Gone {
         diagnosis.remedies.extend((!is_system).then(|| inlined::remedy(&inner, inliner, language)));
         if let Inliner::Llvm(Some(figure)) = inliner {
             let (cost, threshold): (i64, i64) = (figure.cost, figure.threshold);
-            diagnosis.details.cost = Some(Cost { cost, threshold, source: CostSource::Compiler, breakdown: Vec::new() });
+            diagnosis.details.cost =
+                Some(Cost { cost, threshold, source: CostSource::Compiler, breakdown: Vec::new() });
         }
         diagnosis
     }
 
-    fn diagnosis(self, rule: &'static Rule, caller: &str, callee: &str, title: String, label: &str) -> Diagnosis {
-        let at: Option<&Location> = self.locations.first().filter(|&at| location::distance(at) < location::SYSTEM_DISTANCE);
+    fn diagnosis(
+        self,
+        rule: &'static Rule,
+        caller: &str,
+        callee: &str,
+        title: String,
+        label: &str,
+    ) -> Diagnosis {
+        let at: Option<&Location> =
+            self.locations.first().filter(|&at| location::distance(at) < location::SYSTEM_DISTANCE);
         let label: Label = labels::of_remark(callee, at.cloned(), label.to_owned());
         let id: Digest = Digest::of(&[rule.id, &symbol::stable(caller), &symbol::stable(callee)]);
         let mut diagnosis: Diagnosis = Diagnosis {

@@ -15,17 +15,24 @@ pub(super) fn is_weighed(candidate: &Candidate, call: &CallSite<'_>) -> bool {
     candidate.rule.id == too_costly::RULE.id && !call.caller.unit.is_stripped
 }
 
-pub(super) fn weigh(model: &Model<'_>, costs: &CostModel<'_>, candidate: &Candidate, diagnosis: &mut Diagnosis) {
+pub(super) fn weigh(
+    model: &Model<'_>,
+    costs: &CostModel<'_>,
+    candidate: &Candidate,
+    diagnosis: &mut Diagnosis,
+) {
     let first: CallSite<'_> = model.edge(candidate.edge());
     if !is_weighed(candidate, &first) {
         return;
     }
     let weigh = |edge: EdgeId| {
         let call: CallSite<'_> = model.edge(edge);
-        let said = call.remark().filter(|said| said.reason == TOO_COSTLY).map_or(&[][..], |said| said.figures);
+        let said =
+            call.remark().filter(|said| said.reason == TOO_COSTLY).map_or(&[][..], |said| said.figures);
         Weighed::new(costs.analyze(call.id).ok().map(|analysis| (call.id, analysis)), said, false)
     };
-    let calls: Vec<Weighed> = candidate.calls.iter().take(MAX_LOCATIONS).map(|(edge, _)| weigh(*edge)).collect();
+    let calls: Vec<Weighed> =
+        candidate.calls.iter().take(MAX_LOCATIONS).map(|(edge, _)| weigh(*edge)).collect();
     let case: Case<'_, '_> = Case {
         callee: first.callee.symbol(),
         language: first.callee.language(),

@@ -3,8 +3,8 @@
 use inlinewhy_ir::{Frame, Subprogram};
 
 use super::candidates::Candidate;
-use super::severity;
 use super::costly;
+use super::severity;
 use super::severity::Grade;
 use crate::finding::diagnosis::{Details, Diagnosis, Status};
 use crate::finding::identity::Digest;
@@ -38,7 +38,7 @@ pub(crate) fn at_least(least: Severity, forecast: &Forecast<'_>, candidate: &Can
         words.note(format!("Also {}: {}", other.rule.id, (other.rule.explain)(&call).notes[0]));
     }
     words.notes(what_follows(&call, candidate, depends_on).filter(|_| !is_weighed));
-words.notes(is_weighed.then(|| amdgpu_block_limit::doubt(&call)).flatten());
+    words.notes(is_weighed.then(|| amdgpu_block_limit::doubt(&call)).flatten());
     words.notes(grade.why_note.map(str::to_owned));
     words.notes(llvm_says(&call, &judgement).filter(|_| !is_weighed));
     words.notes(assumed_cpu(&call));

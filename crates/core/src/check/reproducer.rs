@@ -44,6 +44,8 @@ fn write(call: &CallSite<'_>, rule: &'static Rule) -> String {
     let mut options: String =
         limit.map(|limit| format!(" -amdgpu-inline-max-bb={limit}")).unwrap_or_default();
     options.extend(call.program.options.cpu.iter().map(|cpu| format!(" -mcpu={}", plain(cpu))));
+    // PowerPC's subtarget has more features when optimising, which `opt` does only if told.
+    options.extend((call.arch() == inlinewhy_targets::Arch::PowerPc).then_some(" -codegen-opt-level=2"));
     let header: String = format!(
         "; `{}` is not inlined into `{}` by LLVM {}: {reason} ({})\n; opt{options} -passes=inline -pass-remarks-missed=inline -disable-output FILE\n",
         plain(&symbol::short(call.callee.symbol())),

@@ -7,6 +7,7 @@ use crate::program::call_site::{CallSite, Model};
 use crate::program::stage::Stage;
 use crate::program::version::Source;
 use crate::program::{EdgeId, Program};
+use crate::rules::shared::doubts;
 use crate::rules::shared::import_limit;
 use crate::rules::verdict::{Judgement, Verdict};
 use crate::rules::{Kind, Rule, indirect_call, no_definition, report, too_costly, x86_call_abi_erased};
@@ -14,6 +15,7 @@ use crate::rules::{Kind, Rule, indirect_call, no_definition, report, too_costly,
 /// The rule that a call is reported under. In optimised IR, the compiler's word settles what ours leave open.
 pub(super) fn rule_of(call: &CallSite<'_>, judgement: &Judgement) -> &'static Rule {
     let reason = || call.remark().filter(|_| call.is_final()).map(|said| said.reason);
+    let is_too_costly = || doubts::analysis(call).is_some_and(|analysis| !analysis.is_inlined());
     match judgement.obstacle(call) {
         // A body that is there only for inlining is dropped afterwards.
         Some(rule) if rule.id == no_definition::RULE.id || judgement.verdict == Verdict::Unknown => {
@@ -21,7 +23,9 @@ pub(super) fn rule_of(call: &CallSite<'_>, judgement: &Judgement) -> &'static Ru
         }
         Some(rule) => rule,
         None if reason() == Some(TOO_COSTLY) => &too_costly::RULE,
-        None if x86_call_abi_erased::applies(call) => &x86_call_abi_erased::RULE,
+        None if x86_call_abi_erased::applies(call) && (reason().is_some() || !is_too_costly()) => {
+            &x86_call_abi_erased::RULE
+        }
         None if import_limit::will_keep_out(call) => &no_definition::RULE,
         None if !call.is_final() || call.program.version.source == Source::Forecast => &report::ELIGIBLE,
         None if call.crosses_modules() => &no_definition::RULE,

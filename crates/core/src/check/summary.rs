@@ -20,7 +20,12 @@ impl Program<'_> {
             unoptimized_modules: self.units.iter().filter(|unit| unit.stage == Stage::Unoptimized).count()
                 as u64,
             stays: self.stays(),
-            notices: self.version_notice().into_iter().chain(self.upgrade_notice()).collect(),
+            notices: self
+                .version_notice()
+                .into_iter()
+                .chain(self.upgrade_notice())
+                .chain(super::near_edge::notices(self))
+                .collect(),
         }
     }
 

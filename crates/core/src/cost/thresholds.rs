@@ -40,7 +40,7 @@ impl Threshold {
     pub(crate) fn of(call: &CallSite<'_>, is_cold: bool) -> Self {
         let base: u32 = match () {
             () if ends_in_unreachable(call) => 0,
-() if call.caller.has(Flags::MIN_SIZE) => FOR_MINIMAL_SIZE,
+            () if call.caller.has(Flags::MIN_SIZE) => FOR_MINIMAL_SIZE,
             () if is_cold => COLD,
             () if call.callee.has(Flags::INLINE_HINT) => HINTED,
             () if call.caller.has(Flags::OPT_SIZE) => FOR_SIZE,
@@ -64,7 +64,9 @@ impl Threshold {
     pub(crate) fn value(self) -> u32 {
         let scaled: u32 = self.base * self.scale;
         let vector: u32 = scaled * 3 / 2;
-        scaled + u32::from(self.has_bonus) * (scaled / 2) + [0, vector - vector / 2, vector][self.vector_halves as usize]
+        scaled
+            + u32::from(self.has_bonus) * (scaled / 2)
+            + [0, vector - vector / 2, vector][self.vector_halves as usize]
     }
 
     pub(crate) fn is_cold(self) -> bool {

@@ -11,7 +11,7 @@ use crate::types::CostSource;
 /// A value for `-inline-threshold` is rounded up to this, so that calls of one callee share the advice.
 const THRESHOLD_STEP: i64 = 50;
 /// Past this many times the threshold, raising it for every call would bloat the program.
-const MAX_RAISE: i64 = 3;
+const MAX_RAISE: i64 = 4;
 
 /// What is known of the cost of one call that stayed.
 #[derive(Debug, Clone, Copy)]
@@ -44,7 +44,8 @@ impl Weighed {
     pub(crate) fn new(modelled: Option<(CallId, Analysis)>, said: &[Figure], may_be_cut_short: bool) -> Self {
         let modelled: Option<(CallId, Analysis)> = modelled.filter(|(_, it)| it.is_decided_by_cost());
         let own: Option<Figure> = modelled.map(|(_, analysis)| analysis.into());
-        let distance = |it: &Figure| own.map(|own| (it.threshold != own.threshold, it.cost.abs_diff(own.cost)));
+        let distance =
+            |it: &Figure| own.map(|own| (it.threshold != own.threshold, it.cost.abs_diff(own.cost)));
         let said: Option<Figure> = said.iter().rev().copied().min_by_key(distance);
         match own.zip(said).filter(|_| may_be_cut_short) {
             // The model counts to the end.
@@ -74,7 +75,8 @@ impl Weighed {
 
 /// The changes that are each enough for all of these calls to one callee.
 pub(crate) fn enough(costs: Option<&CostModel<'_>>, calls: &[Weighed]) -> Vec<Enough> {
-    let figures: Option<Vec<Figure>> = calls.iter().map(|it| Some(it.figure().filter(|_| !it.is_lower_bound)?.0)).collect();
+    let figures: Option<Vec<Figure>> =
+        calls.iter().map(|it| Some(it.figure().filter(|_| !it.is_lower_bound)?.0)).collect();
     let Some(figures) = figures.filter(|all| all.iter().any(|it| !it.fits())) else { return Vec::new() };
     let sites: Option<Vec<Site<'_>>> = calls.iter().map(|it| Some(costs?.site(it.repeated()?))).collect();
     let mut found: Vec<Enough> = match sites.and_then(|sites| inlinewhy_cost::remedies(&sites).ok()) {
@@ -115,10 +117,13 @@ fn from_figures(figures: &[Figure]) -> Vec<Enough> {
         .collect();
     let Some(known) = known else { return Vec::new() };
     let tightest = |base: u32| {
-        let after = known.iter().map(|&(it, known)| Figure { threshold: Threshold { base, ..known }.value().into(), ..it });
+        let after = known
+            .iter()
+            .map(|&(it, known)| Figure { threshold: Threshold { base, ..known }.value().into(), ..it });
         after.min_by_key(|it| it.threshold.saturating_sub(it.cost)).filter(Figure::fits)
     };
-    let lacks_hint: bool = known.iter().all(|(_, known)| ORDINARY.contains(&known.base) || known.base == FOR_SIZE);
+    let lacks_hint: bool =
+        known.iter().all(|(_, known)| ORDINARY.contains(&known.base) || known.base == FOR_SIZE);
     let hint = tightest(HINTED).filter(|_| lacks_hint).map(|after| (Change::Hint, after));
     let mut bases = (0..=HINTED * MAX_RAISE as u32).step_by(THRESHOLD_STEP as usize);
     let flag = bases.find_map(|base| Some((Change::Threshold(base as i32), tightest(base)?)));

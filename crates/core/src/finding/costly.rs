@@ -9,7 +9,8 @@ impl Diagnosis {
     pub(crate) fn add_account(&mut self, account: Account) {
         let Account { label, marks, notes, remedies, cost, has_low_threshold, hint_suffices } = account;
         self.words.labels[0].text = label.unwrap_or_else(|| "is too costly here".to_owned());
-        let on_line = |(at, text)| Label { text, location: Some(at), word: None, ir: String::new(), ir_span: 0..0 };
+        let on_line =
+            |(at, text)| Label { text, location: Some(at), word: None, ir: String::new(), ir_span: 0..0 };
         self.words.labels.extend(marks.into_iter().map(on_line));
         notes.into_iter().enumerate().for_each(|(position, note)| self.words.insert_note(position, note));
         // A group shows one finding's fixes for all its calls.

@@ -64,7 +64,7 @@ pub(crate) struct Details {
     pub has_library_caller: bool,
     /// The LLVM that the finding is a forecast for.
     pub upgrade_to: Option<u32>,
-pub cost: Option<Cost>,
+    pub cost: Option<Cost>,
     pub has_low_threshold: bool,
     pub hint_suffices: bool,
     /// Whether the cause was found by ruling out all others.

@@ -105,7 +105,7 @@ fn finding(diagnosis: Diagnosis) -> Finding {
         module,
         is_minor: details.is_minor,
         unknown_reason: details.unknown_reason,
-cost: details.cost,
+        cost: details.cost,
     }
 }
 

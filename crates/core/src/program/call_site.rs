@@ -230,7 +230,11 @@ impl<'a> CallSite<'a> {
     /// Where it was written, as a remark has it.
     pub(crate) fn line_and_column(&self) -> Option<(u32, u32)> {
         let holder: &Node<'_> = &self.program.graph[self.id.function];
-        let frame = self.program.unit(self.id.function).module.innermost_frame(holder.id, self.instruction.location?)?;
+        let frame = self
+            .program
+            .unit(self.id.function)
+            .module
+            .innermost_frame(holder.id, self.instruction.location?)?;
         Some((frame.line, frame.column))
     }
 

@@ -32,5 +32,9 @@ pub(crate) fn explain(call: &CallSite<'_>) -> (String, Option<Remedy>) {
         Language::Rust => "std::hint::black_box(())",
         _ => "__asm__ volatile(\"\")",
     };
-    (why, (!callee.is_system()).then(|| Remedy::advice(format!("to keep the call, give {callee} an effect, such as {effect}"))))
+    (
+        why,
+        (!callee.is_system())
+            .then(|| Remedy::advice(format!("to keep the call, give {callee} an effect, such as {effect}"))),
+    )
 }

@@ -26,7 +26,13 @@ pub(crate) enum Inliner {
     Unknown,
 }
 
-pub(crate) fn notes(callee: &str, caller: &str, inliner: Inliner, language: Language, stack: Option<u64>) -> Vec<String> {
+pub(crate) fn notes(
+    callee: &str,
+    caller: &str,
+    inliner: Inliner,
+    language: Language,
+    stack: Option<u64>,
+) -> Vec<String> {
     let bonus: i64 = SOLE_CALL_BONUS.into();
     let why: String = match inliner {
         Inliner::Llvm(Some(Figure { cost, threshold })) if cost < -bonus / 2 || cost >= threshold.max(1) => format!(
@@ -61,6 +67,7 @@ pub(crate) fn remedy(callee: &str, inliner: Inliner, language: Language) -> Reme
         Language::Clang => "__attribute__((noinline))",
         Language::Ir => "noinline",
     };
-    let instead: &str = if matches!(inliner, Inliner::Llvm(None)) { ", in place of what forces it" } else { "" };
+    let instead: &str =
+        if matches!(inliner, Inliner::Llvm(None)) { ", in place of what forces it" } else { "" };
     Remedy::advice(format!("to keep it a call, mark {callee} {how}{instead}"))
 }

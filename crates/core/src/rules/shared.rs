@@ -2,6 +2,7 @@
 
 pub(crate) mod body;
 pub(crate) mod build_flags;
+pub(crate) mod doubts;
 pub(crate) mod feature_gap;
 pub(crate) mod frame;
 pub(crate) mod import_limit;

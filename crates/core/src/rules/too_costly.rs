@@ -38,7 +38,6 @@ pub(crate) static RULE: Rule = Rule {
     )
 };
 
-
 /// The calls from one function to another that were too costly.
 pub(crate) struct Case<'a, 'm> {
     /// The symbol of the callee.
@@ -71,7 +70,8 @@ pub(crate) struct Account {
 
 /// For a call that is not weighed, since its IR is from before inlining.
 fn explain(call: &CallSite<'_>) -> Explanation {
-    Explanation::new(Cause::Callee, "No rule stands in the way, so LLVM decides by cost.").remedy(Remedy::force(call))
+    Explanation::new(Cause::Callee, "No rule stands in the way, so LLVM decides by cost.")
+        .remedy(Remedy::force(call))
 }
 
 impl Case<'_, '_> {
@@ -82,22 +82,31 @@ impl Case<'_, '_> {
             hint_suffices: self.is_own && enough.iter().any(|it| it.change == Change::Hint),
             ..Account::default()
         };
-        let Some((first, (figure, source))) = self.calls.first().and_then(|it| Some((it, it.figure()?))) else {
+        let Some((first, (figure, source))) = self.calls.first().and_then(|it| Some((it, it.figure()?)))
+        else {
             account.notes.extend(self.why_no_figure());
             return account;
         };
         let (callee, Figure { cost, threshold }) = (self.quoted(), figure);
         if first.is_lower_bound {
-            account.notes.push(format!("{callee} costs at least {cost}, against a threshold of {threshold}."));
+            account
+                .notes
+                .push(format!("{callee} costs at least {cost}, against a threshold of {threshold}."));
             return account;
         }
         let mut whole: Cost = Cost { cost, threshold, source, breakdown: Vec::new() };
         account.label = Some(format!("costs {cost}, and the threshold is {threshold}"));
-        account.notes.push(format!("{callee} costs {cost} against a threshold of {threshold}{}", self.distance(figure)));
+        account.notes.push(format!(
+            "{callee} costs {cost} against a threshold of {threshold}{}",
+            self.distance(figure)
+        ));
         account.has_low_threshold =
             threshold < ORDINARY[0].into() || Threshold::recognize(threshold).is_some_and(Threshold::is_cold);
 
-        let modelled = first.modelled.zip(self.costs).and_then(|((call, _), costs)| Some((costs, costs.site(call), call)));
+        let modelled = first
+            .modelled
+            .zip(self.costs)
+            .and_then(|((call, _), costs)| Some((costs, costs.site(call), call)));
         let reasons = modelled.as_ref().and_then(|(_, site, _)| site.explain(&Default::default()).ok());
         match (self.site, modelled.zip(reasons)) {
             (Some(call), Some(((costs, site, _), reasons))) => {
@@ -117,7 +126,12 @@ impl Case<'_, '_> {
             _ => account.notes.extend(threshold::from_figure(threshold)),
         }
         let costs = self.calls.iter().filter_map(Weighed::figure).map(|(it, _)| it.cost);
-        account.notes.extend(costs.max().filter(|&most| most > cost).map(|most| format!("The other calls here cost up to {most}.")));
+        account.notes.extend(
+            costs
+                .max()
+                .filter(|&most| most > cost)
+                .map(|most| format!("Another of these calls costs {most}.")),
+        );
         account.cost = Some(whole);
         account
     }
@@ -129,9 +143,11 @@ impl Case<'_, '_> {
     fn distance(&self, figure @ Figure { cost, threshold }: Figure) -> String {
         // The cost has to be below the threshold, not at it.
         match cost.saturating_sub(threshold.max(1)) / i64::from(INSTRUCTION) + 1 {
-            _ if figure.fits() => ", so LLVM would inline it as it is now. When the inliner saw it, the callee was bigger, \
+            _ if figure.fits() => {
+                ", so LLVM would inline it as it is now. When the inliner saw it, the callee was bigger, \
                  or the call was colder or not yet direct."
-                .to_owned(),
+                    .to_owned()
+            }
             _ if threshold > 0 && cost / threshold >= 3 => format!(": {} times as much.", cost / threshold),
             1 => ": about one instruction too many.".to_owned(),
             count => format!(": about {count} instructions too many."),
@@ -152,11 +168,17 @@ impl Case<'_, '_> {
     }
 
     /// Says so when the figures are ours.
-    fn basis(&self, call: &CallSite<'_>, first: &Weighed, analysis: &inlinewhy_cost::Analysis) -> Option<String> {
+    fn basis(
+        &self,
+        call: &CallSite<'_>,
+        first: &Weighed,
+        analysis: &inlinewhy_cost::Analysis,
+    ) -> Option<String> {
         if first.figure()?.1 == CostSource::Compiler {
             return None;
         }
-        let roughly: &str = if analysis.is_approximate { ", which is approximate for this target" } else { "" };
+        let roughly: &str =
+            if analysis.is_approximate { ", which is approximate for this target" } else { "" };
         let level: String = (call.program.assumed_opt_level())
             .map(|level| format!(" It assumes -O{level}; pass --opt-level for another."))
             .unwrap_or_default();
@@ -173,18 +195,24 @@ fn lost_bonus(call: &CallSite<'_>, site: &inlinewhy_cost::Site<'_>) -> Option<St
     if !callee.node.symbol.linkage.is_local() {
         let why: &str = match callee.language() {
             Language::Rust => "other codegen units or crates may call it",
-            _ if callee.is_discardable() => "it is a template or an inline function, which other files may share",
+            _ if callee.is_discardable() => {
+                "it is a template or an inline function, which other files may share"
+            }
             _ => "other files may call it",
         };
-        return (callee.node.callers == 1 && callee.node.referrer.is_none())
-            .then(|| format!("This is its only call here, and LLVM would inline that if {callee} were local, but {why}."));
+        return (callee.node.callers == 1 && callee.node.referrer.is_none()).then(|| {
+            format!(
+                "This is its only call here, and LLVM would inline that if {callee} were local, but {why}."
+            )
+        });
     }
     let mut others: Vec<_> = program.calls_to(callee.id).map(|edge| program.caller(edge)).collect();
     others.retain(|&other| other != call.caller.id);
     others.sort_unstable();
     others.dedup();
     // `list` shows only the first few.
-    let name = |(index, &other)| if index < 8 { call.model.function(other).to_string() } else { String::new() };
+    let name =
+        |(index, &other)| if index < 8 { call.model.function(other).to_string() } else { String::new() };
     let names: Vec<String> = others.iter().enumerate().map(name).collect();
     let rival: String = match (&*names, callee.node.referrer) {
         ([], Some(user)) => format!("{} takes its address", call.model.function(user)),
@@ -192,5 +220,6 @@ fn lost_bonus(call: &CallSite<'_>, site: &inlinewhy_cost::Site<'_>) -> Option<St
         ([only], _) => format!("{only} calls it too"),
         _ => format!("{} call it too", list(&names)),
     };
-    (!callee.has_sole_call()).then(|| format!("{callee} is local, and would be inlined if this were its only use. {rival}."))
+    (!callee.has_sole_call())
+        .then(|| format!("{callee} is local, and would be inlined if this were its only use. {rival}."))
 }

@@ -5,6 +5,7 @@ use inlinewhy_targets::Arch;
 use smallvec::SmallVec;
 
 use super::explanation::Hazard;
+use super::shared::{body, doubts};
 use super::{Kind, Rule};
 use crate::program::attributes::FunctionAttributes;
 use crate::program::call_site::{CallSite, Function, Model, TrialEdit};
@@ -106,6 +107,19 @@ impl Objection {
         self.certain_if(self.certain && !doubt)
     }
 
+    /// Constant arguments may kill the block that holds an obstacle. `None` if they do.
+    fn settled(self, call: &CallSite<'_>) -> Option<Self> {
+        let in_doubt: bool = !self.certain
+            && self.reason.is_some()
+            && matches!(self.step, Step::Body(..) | Step::AfterBody | Step::FrameSize);
+        match (in_doubt && !body::is_forced(call)).then(|| doubts::analysis(call)).flatten() {
+            Some(analysis) => {
+                Some(self.certain_if(Some(analysis.obstacle?.kind.llvm_reason()) == self.reason))
+            }
+            None => Some(self),
+        }
+    }
+
     /// Whether `alwaysinline` or `flatten` takes the call past this objection.
     fn is_overridden(self, call: &CallSite<'_>) -> bool {
         let first: Step = if call.forced() { Step::Attributes } else { Step::OptNone };
@@ -159,7 +173,7 @@ impl Judgement {
         let direct: bool = call.callee.node.body.is_some() && call.program.is_direct(call.id, call.callee.id);
         let mut judgement: Self = Self::unopposed(call);
         for &rule in if direct { rules::FOR_BODIES } else { rules::WITHOUT_BODY } {
-            let Some(objection) = (rule.check)(call) else { continue };
+            let Some(objection) = (rule.check)(call).and_then(|it| it.settled(call)) else { continue };
             if call.model.edits.contains(&TrialEdit::Remove(rule.id)) {
                 continue;
             }

@@ -41,7 +41,7 @@ struct Answering<'a> {
     options: &'a Options,
     models: &'a [Model<'a>],
     forecasts: Vec<OnceCell<Forecast<'a>>>,
-costs: Vec<CostModel<'a>>,
+    costs: Vec<CostModel<'a>>,
     /// For each function, the remarks of conflicts that it has a part in.
     conflicts: FxHashMap<Word, u64>,
 }
@@ -58,7 +58,7 @@ pub(super) fn all(ir: &IrIndex<'_>, options: &Options) -> Vec<Diagnosis> {
     }
     let forecasts: Vec<_> = models.iter().map(|_| OnceCell::new()).collect();
     let costs: Vec<CostModel<'_>> = ir.programs.iter().copied().map(CostModel::new).collect();
-let answering: Answering<'_> = Answering { ir, options, models: &models, forecasts, costs, conflicts };
+    let answering: Answering<'_> = Answering { ir, options, models: &models, forecasts, costs, conflicts };
 
     let mut answers: Vec<Diagnosis> = Vec::new();
     let mut known: FxHashMap<(Digest, Option<Name>, Name), usize> = FxHashMap::default();
@@ -180,10 +180,13 @@ impl<'a> Answering<'a> {
         let mut diagnosis: Diagnosis = match (reason, reason.and_then(|reason| reason.rule)) {
             _ if missed.words() == NO_DEFINITION => missed.no_definition(),
             (Some(reason), _) if !reason.is_by_rule() => {
-// Only a finding that may be shown is worth decoding functions for.
-let is_shown: bool = self.options.notes || self.options.must_inline.is_some();
-too_costly::diagnosis(missed, missed.found.filter(|_| is_shown).map(|found| &self.costs[found.index]))
-}
+                // Only a finding that may be shown is worth decoding functions for.
+                let is_shown: bool = self.options.notes || self.options.must_inline.is_some();
+                too_costly::diagnosis(
+                    missed,
+                    missed.found.filter(|_| is_shown).map(|found| &self.costs[found.index]),
+                )
+            }
             (reason, rule) => match (self.obstacle(missed), reason.zip(rule)) {
                 (Some((call, blocker)), _) => self.diagnosed(missed, &call, blocker),
                 (None, Some((reason, rule))) => missed.by_rule(reason, rule),

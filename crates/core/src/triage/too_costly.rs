@@ -38,7 +38,8 @@ pub(super) fn diagnosis(missed: &MissedCall<'_>, costs: Option<&CostModel<'_>>) 
     let model: Option<Model<'_>> = missed.found.map(|found| Model::new(found.program));
     let mut sites: Vec<CallSite<'_>> = Vec::new();
     if let Some((model, found)) = model.as_ref().zip(missed.found) {
-        let edges = found.program.calls_from(found.caller).filter(|&it| found.program.callee(it) == found.callee);
+        let edges =
+            found.program.calls_from(found.caller).filter(|&it| found.program.callee(it) == found.callee);
         sites.extend(edges.map(|edge| model.edge(edge)));
     }
     let is_looped = |call: &CallSite<'_>| call.program.frequency(call.id) == Frequency::Repeatedly;
@@ -47,17 +48,20 @@ pub(super) fn diagnosis(missed: &MissedCall<'_>, costs: Option<&CostModel<'_>>) 
 
     let costs: Option<&CostModel<'_>> = costs.filter(|_| sites.first().is_some_and(CallSite::is_final));
     let lines: Vec<Option<(u32, u32)>> = sites.iter().map(CallSite::line_and_column).collect();
-    let [caller, callee]: [&str; 2] = [missed.miss.caller, missed.miss.callee].map(|it| missed.ir.log.text(it));
+    let [caller, callee]: [&str; 2] =
+        [missed.miss.caller, missed.miss.callee].map(|it| missed.ir.log.text(it));
     let weigh = |at: Option<&Location>| {
         let place: Option<(u32, u32)> = at.map(|at| (at.line, at.column));
         let said: &[Figure] = missed.ir.log.said(caller, callee, || place).map_or(&[], |said| said.figures);
         let only: Option<usize> = (sites.len() == 1 && diagnosis.locations.len() <= 1).then_some(0);
-        let site: Option<CallSite<'_>> = lines.iter().position(|line| *line == place).or(only).map(|index| sites[index]);
+        let site: Option<CallSite<'_>> =
+            lines.iter().position(|line| *line == place).or(only).map(|index| sites[index]);
         let modelled = site.and_then(|site| Some((site.id, costs?.analyze(site.id).ok()?)));
         (Weighed::new(modelled.filter(|_| !said.is_empty()), said, missed.ir.history.has_partial_costs), site)
     };
     let unplaced = diagnosis.locations.is_empty().then_some(None);
-    let (mut calls, found): (Vec<Weighed>, Vec<Option<CallSite<'_>>>) = diagnosis.locations.iter().map(Some).chain(unplaced).map(weigh).unzip();
+    let (mut calls, found): (Vec<Weighed>, Vec<Option<CallSite<'_>>>) =
+        diagnosis.locations.iter().map(Some).chain(unplaced).map(weigh).unzip();
     // A fix must also hold for the copies of a call, which share its place.
     let copies = missed.ir.log.between(caller, callee).flat_map(|(_, record)| &record.figures);
     if calls.iter().any(|it| it.modelled.is_none()) {
@@ -75,7 +79,9 @@ pub(super) fn diagnosis(missed: &MissedCall<'_>, costs: Option<&CostModel<'_>>) 
     };
     diagnosis.add_account(case.account());
     let note: Option<String> = match &diagnosis.details.cost {
-        Some(cost) if cost.breakdown.is_empty() => inlined_part(missed, cost.cost.saturating_sub(cost.threshold).saturating_add(1)),
+        Some(cost) if cost.breakdown.is_empty() => {
+            inlined_part(missed, cost.cost.saturating_sub(cost.threshold).saturating_add(1))
+        }
         _ => missed.miss.cost.is_none().then(|| without_cost(missed)),
     };
     diagnosis.words.notes(note);
@@ -85,7 +91,9 @@ pub(super) fn diagnosis(missed: &MissedCall<'_>, costs: Option<&CostModel<'_>>) 
 fn without_cost(missed: &MissedCall<'_>) -> String {
     let (words, MissedCall { caller, callee, .. }) = (missed.words(), missed);
     match RULE.says.iter().position(|&known| known == words) {
-        Some(1) => format!("Inlining it would make {caller} too costly for its own callers, which LLVM prefers to serve."),
+        Some(1) => format!(
+            "Inlining it would make {caller} too costly for its own callers, which LLVM prefers to serve."
+        ),
         Some(2) => "By the profile, LLVM finds that it saves too little for its size.".to_owned(),
         Some(3) => format!(
             "LLVM says \"{words}\": the call is over the threshold before any instruction of {callee} is counted, \
@@ -101,5 +109,6 @@ fn inlined_part(missed: &MissedCall<'_>, excess: i64) -> Option<String> {
     let (inner, Inlining { cost, .. }) = inlined_callees.iter().max_by_key(|(_, inlining)| inlining.cost)?;
     let inner: String = symbol::short(missed.ir.log.text(*inner));
     let tip: &str = if *cost >= excess { ", so keeping that a call may tip it" } else { "" };
-    (cost.saturating_mul(4) >= excess.max(1)).then(|| format!("About {cost} of the cost came from inlining `{inner}` into it{tip}."))
+    (cost.saturating_mul(4) >= excess.max(1))
+        .then(|| format!("About {cost} of the cost came from inlining `{inner}` into it{tip}."))
 }

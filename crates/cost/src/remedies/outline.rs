@@ -58,6 +58,11 @@ fn describe(callee: View<'_>, arm: &Arm, blocks: Vec<BlockId>) -> Outline {
     let own = instructions
         .filter_map(|(id, _)| all.stated(id))
         .filter(|line| branch.is_some_and(|it| it.file == line.file && it.line <= line.line));
+    // The optimiser copies code into an arm from the lines after it, which still have code outside.
+    let outside = callee.code.instructions().filter(|(_, it)| !blocks.contains(&it.block));
+    let shared: rustc_hash::FxHashSet<u32> =
+        outside.filter_map(|(id, _)| Some(all.stated(id)?.line)).collect();
+    let own = own.filter(|line| Some(line.line) == branch.map(|it| it.line) || !shared.contains(&line.line));
     let lines: Option<RangeInclusive<u32>> = own.fold(None, |range, &Line { line, .. }| {
         Some(range.map_or(line..=line, |range| line.min(*range.start())..=line.max(*range.end())))
     });

@@ -19,8 +19,8 @@ impl Place {
     /// The first call site; without one, a labelled function; and without debug information, the input.
     pub fn of_finding(finding: &Finding, sources: &mut Sources) -> Place {
         match finding.main_place() {
-Some((at, word)) => Place::of(at, word, finding, sources),
-None => Place {
+            Some((at, word)) => Place::of(at, word, finding, sources),
+            None => Place {
                 path: slashed(&sources.in_repository(Path::new(finding.file()))),
                 line: 1,
                 column: None,

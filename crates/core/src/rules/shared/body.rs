@@ -83,8 +83,11 @@ pub(crate) fn explain_at(call: &CallSite<'_>, obstacle: Option<Obstacle>, does: 
     let doubt = || {
         "That is behind a branch, and this call has a constant argument, which might make it dead.".to_owned()
     };
-    let explanation: Explanation = Explanation::new(Cause::Callee, format!("{} {does}.", call.callee))
-        .note(obstacle.is_some_and(|obstacle| may_be_dead(call, obstacle)).then(doubt));
+    let explanation: Explanation = Explanation::new(Cause::Callee, format!("{} {does}.", call.callee)).note(
+        obstacle
+            .is_some_and(|it| may_be_dead(call, it) && super::doubts::analysis(call).is_none())
+            .then(doubt),
+    );
     match obstacle.and_then(|obstacle| obstacle.call) {
         Some(index) => explanation.call(CallId { function: call.callee.id, call: index }, does),
         None => explanation.function(&call.callee, &[], does),

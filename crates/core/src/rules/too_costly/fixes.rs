@@ -15,7 +15,8 @@ use crate::words::list;
 pub(super) fn of(case: &Case<'_, '_>, enough: &[Enough]) -> Vec<Remedy> {
     let remedy = |it: &Enough| Some(Remedy { is_tried_for_cost: it.is_tried, ..in_words(case, it)? });
     // The flag changes every call of the build, so it comes last.
-    let (flags, edits): (Vec<&Enough>, Vec<&Enough>) = enough.iter().partition(|it| matches!(it.change, Change::Threshold(_)));
+    let (flags, edits): (Vec<&Enough>, Vec<&Enough>) =
+        enough.iter().partition(|it| matches!(it.change, Change::Threshold(_)));
     let edits = edits.into_iter().filter_map(remedy).chain(force(case));
     let mut all: Vec<Remedy> = edits.chain(flags.into_iter().filter_map(remedy)).collect();
     all.sort_by_key(|remedy| remedy.only_if.is_some());
@@ -81,7 +82,8 @@ fn hint(case: &Case<'_, '_>, threshold: i64) -> Remedy {
         None => "static inline or extern inline",
     };
     let how: &str = case.say("#[inline]", if case.is_c { in_c } else { "inline" }, "inlinehint");
-    let remedy: Remedy = Remedy::advice(format!("mark {} {how}, which raises the threshold to {threshold}", case.quoted()));
+    let remedy: Remedy =
+        Remedy::advice(format!("mark {} {how}, which raises the threshold to {threshold}", case.quoted()));
     // In C++, a file that only declares an inline function may find no definition to link with.
     match case.language == Language::Clang && !case.is_c && is_exported != Some(false) {
         true => remedy.only_if("every file that calls it sees its definition"),
@@ -104,8 +106,14 @@ fn likely(case: &Case<'_, '_>, branches: &[Branch], threshold: i64) -> Option<Re
         [line] => format!("the test on line {line}"),
         _ => format!("the tests on lines {}", list(&Vec::from_iter(lines.iter().map(u32::to_string)))),
     };
-    let how: &str = case.say("by calling a #[cold] function on the other way", "with __builtin_expect", "with branch weights");
-    Some(Remedy::advice(format!("mark the way to the call likely at {tests}, {how}, which raises the threshold to {threshold}")))
+    let how: &str = case.say(
+        "by calling a #[cold] function on the other way",
+        "with __builtin_expect",
+        "with branch weights",
+    );
+    Some(Remedy::advice(format!(
+        "mark the way to the call likely at {tests}, {how}, which raises the threshold to {threshold}"
+    )))
 }
 
 fn force(case: &Case<'_, '_>) -> Option<Remedy> {
@@ -113,7 +121,8 @@ fn force(case: &Case<'_, '_>) -> Option<Remedy> {
     let advice: Remedy = Remedy::advice(format!("mark {} {how}", case.quoted()));
     match case.site.filter(|call| call.callee.node.body.is_some()) {
         _ if !case.is_own => None,
-        Some(call) => Remedy::force(&call).filter(|it| call.edited(&it.edits, |forced| Judgement::of(forced).is_clear())),
+        Some(call) => Remedy::force(&call)
+            .filter(|it| call.edited(&it.edits, |forced| Judgement::of(forced).is_clear())),
         None => Some(advice),
     }
 }
