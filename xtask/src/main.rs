@@ -16,8 +16,8 @@ use clap::Parser;
 use self::generate::{corpus, docs, record, tables};
 use self::measure::{bench, costs, precision};
 use self::verify::{
-    conformance, diff, drivers, manual, nightly, openmp, reader, real_modules, reproducers, scan, triage,
-    twins,
+    answers, conformance, diff, drivers, manual, nightly, openmp, reader, real_modules, reproducers, scan,
+    triage, twins,
 };
 
 /// Project chores that need real compilers.
@@ -41,6 +41,8 @@ enum Task {
     /// Check the ways from source to an answer, the commit hooks and the installation
     #[command(mut_arg("checks", |arg| arg.value_parser(drivers::CHECKS.map(|check| check.0))))]
     Drivers(verify::Selection),
+    /// Check `explain` on real projects: every call, the figures and the first fix
+    Answers(answers::Args),
     /// Check `diff` on real pass dumps, saved stages, round trips and SQLite
     Diff,
     /// Run the commands that the README and the docs show
@@ -84,6 +86,7 @@ fn main() -> Result<()> {
         Task::Precision(args) => precision::run(&args),
         Task::Costs(args) => costs::run(&args),
         Task::Drivers(args) => drivers::run(&args),
+        Task::Answers(args) => answers::run(&args),
         Task::Diff => diff::run(),
         Task::Manual => manual::run(),
         Task::Reproducers => reproducers::run(),

@@ -1,5 +1,6 @@
 //! Tasks that check the product against real tools.
 
+pub mod answers;
 pub mod conformance;
 pub mod diff;
 pub mod drivers;

@@ -1,6 +1,6 @@
 //! `cargo xtask costs`: how well the cost model agrees with the real inliner.
 
-mod projects;
+pub mod projects;
 mod score;
 mod sweep;
 

@@ -219,17 +219,18 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     }
     let packages = plan.workspaces.iter().flat_map(|(workspace, _)| &workspace.packages);
     reporter.cargo_packages = args.message_format.is_some().then(|| packages.cloned().collect());
-    // Without --workspace, cargo may build only some of the members.
-    let has_others: bool = plan.workspaces.iter().any(|(workspace, _)| workspace.packages.len() > 1);
-    if extent == Extent::Whole && has_others && !args.build.workspace {
-        reporter = reporter.covering(Extent::Files);
-    }
+    let members = plan.workspaces.iter().flat_map(|(workspace, _)| &workspace.packages);
+    let members: Vec<PathBuf> = members.map(|package| cargo::workspace::folder_of(package).into()).collect();
     let judge: JudgeArgs = JudgeArgs { llvm: args.llvm, link: false };
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &judge, args.upgrade.upgrade_to);
     let ask = |build: &Build<'_>| inquiry.ask(build);
     let task: Task<'_> = Task { work: is_question.then_some(&ask), is_question, ..Task::default() };
     let Checked { mut report, roots, skipped, omits_dependencies } =
         pipeline::cargo::check(&pipeline, &request, plan, &task)?;
+    // Without --workspace, cargo may build only some of the members.
+    if extent == Extent::Whole && !args.build.workspace && !members.iter().all(|it| roots.contains(it)) {
+        reporter = reporter.covering(Extent::Files);
+    }
     reporter.how_to_explain = if omits_dependencies { HOW_TO_SEE_ALL } else { HOW_TO_EXPLAIN };
     // A quiet report has no notices unless it has findings, so these go beside it.
     if args.report.quiet {

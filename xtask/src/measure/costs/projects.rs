@@ -24,10 +24,10 @@ pub struct Project {
     #[serde(rename = "crate")]
     package: String,
     #[serde(default)]
-    folder: String,
-    sources: Vec<String>,
+    pub folder: String,
+    pub sources: Vec<String>,
     #[serde(default)]
-    flags: String,
+    pub flags: String,
     builds: Vec<String>,
     #[serde(default)]
     ci: Vec<u32>,
