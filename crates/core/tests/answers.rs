@@ -114,7 +114,7 @@ fn a_cost_is_told_by_line_with_what_would_be_enough() {
             "mark `big` inline, which raises the threshold to 325",
             "move the branch on line 3 of `big` into a noinline function, which leaves a cost of 10",
             "mark `big` __attribute__((always_inline))",
-            "build with -mllvm -inline-threshold=300, which holds for every call",
+            "build with -mllvm -inline-threshold=291, which holds for every call",
         ]
     );
     assert!(finding.fixes.iter().all(|fix| fix.checked == Checked::Model));
@@ -132,7 +132,7 @@ fn the_compilers_figure_wins_and_a_fix_must_cover_it() {
         (cost.breakdown.iter().map(|row| row.cost).sum::<i64>(), cost.breakdown.last().unwrap().cost),
         (400, 110)
     );
-    assert!(!fixes(&finding).iter().any(|fix| fix.contains("raises the threshold") || fix.contains("=300")));
+    assert!(!fixes(&finding).iter().any(|fix| fix.contains("raises the threshold") || fix.contains("=291")));
 }
 
 #[test]

@@ -9,10 +9,7 @@ use inlinewhy_core::{Edge, Input, Options, Program, Verdict};
 use inlinewhy_targets::NEWEST_LLVM;
 
 /// The probes whose verdict rests on what we do not model, and the releases in which it does.
-const UNKNOWN: [(&str, RangeInclusive<u32>); 4] = [
-    // What a constant argument folds.
-    ("probes/body-folded-returns-twice.ll", 15..=NEWEST_LLVM),
-    ("probes/body-alloca-computed-constant.ll", 15..=NEWEST_LLVM),
+const UNKNOWN: [(&str, RangeInclusive<u32>); 2] = [
     // Who uses a label's address.
     ("probes/body-asm-goto-address-operand.ll", 15..=22),
     // The names that LLVM upgrades.

@@ -8,8 +8,6 @@ use crate::log::Figure;
 use crate::program::CallId;
 use crate::types::CostSource;
 
-/// A value for `-inline-threshold` is rounded up to this, so that calls of one callee share the advice.
-const THRESHOLD_STEP: i64 = 50;
 /// Past this many times the threshold, raising it for every call would bloat the program.
 const MAX_RAISE: i64 = 4;
 
@@ -87,11 +85,7 @@ pub(crate) fn enough(costs: Option<&CostModel<'_>>, calls: &[Weighed]) -> Vec<En
         None => from_figures(&figures),
     };
     let is_near = |it: &Figure| it.cost < it.threshold.saturating_mul(MAX_RAISE);
-    found.retain_mut(|Enough { change, .. }| {
-        let Change::Threshold(value) = change else { return true };
-        *value = ((i64::from(*value) + THRESHOLD_STEP - 1) / THRESHOLD_STEP * THRESHOLD_STEP) as i32;
-        figures.iter().all(is_near)
-    });
+    found.retain(|it| !matches!(it.change, Change::Threshold(_)) || figures.iter().all(is_near));
     found
 }
 
@@ -125,7 +119,7 @@ fn from_figures(figures: &[Figure]) -> Vec<Enough> {
     let lacks_hint: bool =
         known.iter().all(|(_, known)| ORDINARY.contains(&known.base) || known.base == FOR_SIZE);
     let hint = tightest(HINTED).filter(|_| lacks_hint).map(|after| (Change::Hint, after));
-    let mut bases = (0..=HINTED * MAX_RAISE as u32).step_by(THRESHOLD_STEP as usize);
+    let mut bases = 0..=HINTED * MAX_RAISE as u32;
     let flag = bases.find_map(|base| Some((Change::Threshold(base as i32), tightest(base)?)));
     hint.into_iter().chain(flag).map(|(change, after)| Enough { change, after, is_tried: false }).collect()
 }

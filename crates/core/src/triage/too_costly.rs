@@ -29,7 +29,9 @@ pub(super) fn are_partial(log: &Log) -> bool {
             *is_far.entry(miss.callee).or_default() |= cost / 4 > threshold.max(ORDINARY[0].into());
         }
     }
-    log.has_recorded_costs && is_far.values().filter(|&&is_far| is_far).count() * ONE_IN < is_far.len()
+    let far: usize = is_far.values().filter(|&&is_far| is_far).count();
+    // Printed remarks have full costs, unless they were made from a record.
+    (far + usize::from(!log.has_recorded_costs)) * ONE_IN < is_far.len()
 }
 
 /// `costs` is for the program that the call was found in.
