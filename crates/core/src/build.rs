@@ -5,15 +5,14 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::check::{before_after, library_callers};
+use crate::check::before_after;
 use crate::finding::diagnosis::Diagnosis;
-use crate::finding::render;
 use crate::options::Options;
 use crate::program::Program;
 use crate::program::input::Unit;
 use crate::program::stage::Stage;
 use crate::rules::indirect_call;
-use crate::types::{Finding, Outcome, Severity, Summary};
+use crate::types::{Outcome, Severity, Summary};
 
 /// How LLVM can inline from one module of a [`Build`] into another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -112,14 +111,6 @@ impl<'m> Build<'m> {
             part.stays.into_iter().for_each(|(rule, calls)| *summary.stays.entry(rule).or_default() += calls);
         }
         summary
-    }
-
-    /// What [`Program::check`] finds, with what only the build as a whole shows.
-    #[must_use]
-    pub fn check(&self) -> Vec<Finding> {
-        let mut diagnoses: Vec<Diagnosis> = self.diagnoses();
-        crate::triage::add_block_limits(self, &mut diagnoses);
-        render::ranked(library_callers::merge(diagnoses))
     }
 
     pub(crate) fn diagnoses(&self) -> Vec<Diagnosis> {

@@ -63,6 +63,8 @@ mod answer;
 
 pub mod triage;
 
+mod findings;
+
 mod diff;
 
 mod registry;

@@ -106,7 +106,9 @@ impl<'q> NameFilter<'q> {
                 symbol::demangle(symbol).contains(name)
                     || name.contains("::") && symbol::short(symbol) == name
             };
-            without_decoration(symbol) == name || symbol == name || !self.is_symbol && is_part()
+            // LLVM names its copies and redirections of a function with a suffix, such as `.cfi`.
+            let is_copy: bool = symbol.strip_prefix(name).is_some_and(|rest| rest.starts_with('.'));
+            without_decoration(symbol) == name || symbol == name || is_copy || !self.is_symbol && is_part()
         })
     }
 

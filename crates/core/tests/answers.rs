@@ -194,3 +194,11 @@ fn the_model_settles_whether_a_constant_kills_an_obstacle() {
     };
     assert_eq!([verdict(2), verdict(3)], ["eligible", "refused"]);
 }
+
+#[test]
+fn a_call_that_went_to_a_copy_of_its_callee_is_not_deleted() {
+    let after =
+        module(9, "call void @tiny.specialized.1()\nret void") + "\ndeclare void @tiny.specialized.1()";
+    let finding = ask(&after, Some(&format!("{TRIPLE}{BEFORE}")), &too_costly(290), "tiny");
+    assert_eq!((finding.rule, &*finding.callee.symbol), ("no-definition", "tiny.specialized.1"));
+}

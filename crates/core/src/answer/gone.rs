@@ -39,7 +39,7 @@ pub(super) fn diagnoses(build: &Build<'_>, question: &Question, answers: &[Diagn
     if question.callee.is_none() && question.at.is_none() {
         return Vec::new();
     }
-    let mut told: FxHashSet<String> = answers.iter().map(|it| symbol::stable(&it.callee.symbol)).collect();
+    let mut told: FxHashSet<String> = answers.iter().map(|it| original(&it.callee.symbol)).collect();
     let mut logs: Vec<(&Log, &Program<'_>)> = Vec::new();
     for program in build.programs() {
         for log in program.units.iter().filter_map(|unit| unit.given.remarks) {
@@ -48,8 +48,8 @@ pub(super) fn diagnoses(build: &Build<'_>, question: &Question, answers: &[Diagn
     }
     let mut found: Vec<Diagnosis> = Vec::new();
     let mut add = |found: &mut Vec<Diagnosis>, mut more: Vec<Diagnosis>| {
-        more.retain(|it| !told.contains(&symbol::stable(&it.callee.symbol)));
-        told.extend(more.iter().map(|it| symbol::stable(&it.callee.symbol)));
+        more.retain(|it| !told.contains(&original(&it.callee.symbol)));
+        told.extend(more.iter().map(|it| original(&it.callee.symbol)));
         found.append(&mut more);
     };
     let earlier: &[Program<'_>] = build.earlier_programs();
@@ -72,6 +72,11 @@ pub(super) fn diagnoses(build: &Build<'_>, question: &Question, answers: &[Diagn
     let mut seen: FxHashSet<Digest> = FxHashSet::default();
     found.retain(|it| seen.insert(it.fingerprint));
     found
+}
+
+/// The same for a function and for the copies that LLVM makes of it, which get a suffix.
+fn original(symbol: &str) -> String {
+    symbol::stable(if symbol::is_rust(symbol) { symbol } else { symbol.split('.').next().unwrap_or(symbol) })
 }
 
 fn is_named(function: &Name, name: &str) -> bool {

@@ -58,8 +58,8 @@ pub(crate) struct Remedy {
     pub lowers_callee: bool,
     /// Whether it changes the build, and no source.
     pub is_setting: bool,
-/// Whether the cost model inlines the calls after it.
-pub is_tried_for_cost: bool,
+    /// Whether the cost model inlines the calls after it.
+    pub is_tried_for_cost: bool,
 }
 
 /// The damage done when a call is forced past a rule.
@@ -144,7 +144,7 @@ impl Remedy {
             edits: edits.into_iter().collect(),
             lowers_callee: false,
             is_setting: false,
-is_tried_for_cost: false,
+            is_tried_for_cost: false,
         }
     }
 
