@@ -99,7 +99,7 @@ pub fn check(pipeline: &Pipeline, request: &Request<'_>, plan: Plan, task: &Task
     if !unbuilt.is_empty() && checked.report.errors.is_empty() {
         checked.skipped.push(unchecked::outside_build(&Vec::from_iter(unbuilt.iter().map(PathBuf::as_path))));
     }
-    programs::drop_repeats(&mut checked.report);
+    programs::drop_repeats(&mut checked.report, task.is_question);
     Ok(checked)
 }
 

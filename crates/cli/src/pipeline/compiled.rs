@@ -110,7 +110,7 @@ impl Pipeline {
             builds = named(apart, "link").collect();
         }
         self.run_artifacts(&builds, &[], keep, task)?.into_iter().for_each(|part| judged.append(part));
-        programs::drop_repeats(&mut judged.report);
+        programs::drop_repeats(&mut judged.report, task.is_question);
         Ok(judged)
     }
 

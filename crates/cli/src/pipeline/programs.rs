@@ -87,16 +87,17 @@ pub fn report_of(summary: Summary, findings: impl IntoIterator<Item = impl Into<
 
 /// Keeps the worst copy of a finding that several builds of the same code give: a header's function in
 /// each of its users, or one file under two sets of flags. Without a location, sameness is not known
-/// beyond the module.
-pub(super) fn drop_repeats(report: &mut Report) {
+/// beyond the module. A question gets an answer for each instance of a generic function.
+pub(super) fn drop_repeats(report: &mut Report, is_question: bool) {
     report.sort();
     report.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    let mut seen: HashSet<(String, String, (PathBuf, u32, u32))> = HashSet::new();
+    let mut seen: HashSet<_> = HashSet::new();
     report.findings.retain(|finding| {
         let place = match finding.locations.first() {
             Some(at) => (resolved(&at.path()), at.line, at.column),
             None => (PathBuf::from(&finding.module), 0, 0),
         };
-        seen.insert((finding.fingerprint.clone(), finding.group.clone(), place))
+        let instance = is_question.then(|| (finding.caller.clone(), finding.callee.clone()));
+        seen.insert((finding.fingerprint.clone(), finding.group.clone(), place, instance))
     });
 }

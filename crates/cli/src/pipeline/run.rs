@@ -133,7 +133,7 @@ impl Pipeline {
                 return tally.report;
             }
         }
-        let mut report: Report = tally.finish();
+        let mut report: Report = tally.finish(task.is_question);
         report.summary.files_without_bitcode += split.without_ir.len() as u64;
         // One shard may rightly get nothing.
         if report.summary.modules == 0 && report.errors.is_empty() && (is_empty || task.shard.is_none()) {
@@ -198,8 +198,8 @@ impl<'a> Tally<'a> {
         true
     }
 
-    fn finish(mut self) -> Report {
-        programs::drop_repeats(&mut self.kept);
+    fn finish(mut self, is_question: bool) -> Report {
+        programs::drop_repeats(&mut self.kept, is_question);
         self.report.append(self.kept);
         let mut empty: Vec<&InputFile> = self.files.into_values().filter(|it| !it.1).map(|it| it.0).collect();
         empty.sort_by_key(|file| &file.name);
