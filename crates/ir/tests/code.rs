@@ -267,11 +267,15 @@ fn a_constant_past_a_limit_is_refused() {
 #[test]
 fn metadata_cannot_be_copied_without_bound() {
     let loads = |count: usize| {
-        let loads: String = (1..=count).map(|tag| format!("load i8, ptr null, !tbaa !{tag}\n")).collect();
+        let loads: String =
+            (1..=count).map(|tag| format!("%p{tag} = load ptr, ptr null, !tbaa !{tag}\n")).collect();
         let tags: String = (1..=count).map(|tag| format!("!{tag} = !{{!0, !0, i64 {tag}}}\n")).collect();
-        format!("define void @f() {{ {loads} ret void }}\n{tags}!0 = !{{!\"{}\"}}", "a".repeat(1 << 20))
+        format!(
+            "define void @f() {{ {loads} call void %p1() ret void }}\n{tags}!0 = !{{!\"{}\"}}",
+            "a".repeat(1 << 20)
+        )
     };
-    assert_eq!(first_code(loads(3)).unwrap().instructions().len(), 4);
+    assert_eq!(first_code(loads(3)).unwrap().instructions().len(), 5);
     assert_eq!(limit(first_code(loads(10_000))), Some(MAX_ATTACHED_SIZE));
 }
 

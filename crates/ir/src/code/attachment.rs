@@ -27,7 +27,8 @@ pub enum Attachment {
     Range(Box<[[ConstantId; 2]]>),
     /// `!callees`.
     Callees(Box<[SymbolId]>),
-    /// The name of the access type of `!tbaa`, on a `load`. Clang's for a virtual call is `vtable pointer`.
+    /// The name of the access type of `!tbaa`, on a `load` of a pointer in a function that calls a
+    /// computed one. Clang's for a virtual call is `vtable pointer`.
     AccessType(Box<str>),
 }
 

@@ -332,7 +332,9 @@ impl<'m> Builder<'m> {
     }
 
     pub(crate) fn attach(&mut self, id: InstructionId, kind: Kind, node: NodeId) {
-        if kind != Kind::Tbaa || matches!(self.code.instruction(id).operation, Operation::Load(_)) {
+        let it: &Instruction = self.code.instruction(id);
+        let is_pointer = || matches!(self.module.types.get(it.ty), Type::Pointer { .. });
+        if kind != Kind::Tbaa || matches!(it.operation, Operation::Load(_)) && is_pointer() {
             self.attached.push((id, kind, node));
         }
     }
@@ -371,6 +373,10 @@ impl<'m> Builder<'m> {
     fn decode_metadata(&mut self, nodes: &mut Nodes<'_>) -> Result<(), Invalid> {
         let code: &mut Code = &mut self.code;
         code.entry_count = self.profile.and_then(|node| profile::entry_count(nodes, node));
+        // Access types only tell what an indirect call reaches, and most loads have one to decode.
+        if code.calls.iter().all(|call| call.callee.instruction().is_none()) {
+            self.attached.retain(|&(_, kind, _)| kind != Kind::Tbaa);
+        }
         self.attached.sort_by_key(|&(id, kind, _)| (id, kind));
         let mut known: FxHashMap<(Kind, NodeId), Option<u32>> = FxHashMap::default();
         for &(id, kind, node) in &self.attached {
