@@ -28,7 +28,7 @@ pub fn judge(module: Module) {
     let mut options: Options = Options::default();
     options.notes = true;
     let program: Program<'_> = Program::new(input, &options);
-    program.edges().iter().for_each(|edge| _ = program.location(edge));
+    program.edges_with_cost().iter().for_each(|edge| _ = program.location(edge));
     _ = (program.summary(), program.check(), program.reproducer(None, None));
 
     options.llvm = Some(15 + module.symbols().len() as u32 % 9);

@@ -30,7 +30,7 @@ fn each_damaged_file_is_judged_or_named_in_one_line_for_any_number_of_jobs() {
         }
         folder.write(format!("in/{index}.bc"), bytes);
     }
-    for command in ["check --all", "scan --no-cache --format json", "edges --format json"] {
+    for command in ["check --all", "scan --no-cache --format json", "edges --cost --format json"] {
         let run = folder.capped(&format!("{command} in --jobs 1"));
         let errors = run.stderr.lines().filter(|line| line.starts_with("error: in/")).count();
         let notes = run.stderr.lines().filter(|line| line.starts_with("note: ")).count();

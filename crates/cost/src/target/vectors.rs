@@ -77,7 +77,7 @@ fn is_free_shuffle(machine: Machine, lanes: Lanes, mask: &[Option<u32>]) -> bool
         // Each lane of 32 bits is a register of its own. Narrower ones are packed.
         Family::Amdgpu => match lanes.bits {
             32.. => true,
-            16 if count == 2 && has_one_source => true,
+            16 if count == 2 && length == 2 && has_one_source => true,
             16 if machine.llvm >= 19 => is_join || starts_at_multiple(2),
             8 if machine.llvm >= 21 => is_join && count >= 4 || starts_at_multiple(4),
             _ => false,
