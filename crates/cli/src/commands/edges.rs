@@ -75,7 +75,11 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
     report.notices.iter().for_each(|notice| stderr::print_status(&format!("note: {notice}")));
     stream::print_input_errors(&report.errors);
     written?;
-    ensure!(report.summary.functions > 0 || !report.errors.is_empty(), gaps::NO_FUNCTIONS);
+    if report.summary.functions == 0 && report.errors.is_empty() {
+        // Of a file of IR, an empty list is the whole answer.
+        ensure!(args.source.ir_paths().is_some(), gaps::NO_FUNCTIONS);
+        stderr::print_status("note: no input defines a function, so there is no call to list");
+    }
     Ok(if report.errors.is_empty() { Status::Clean } else { Status::Failed })
 }
 

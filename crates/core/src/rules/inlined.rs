@@ -55,7 +55,7 @@ pub(crate) fn notes(
     };
     let stack = stack.map(|bytes| match bytes {
         0 => format!("It brought no array or struct to the stack frame of {caller}."),
-        ..LARGE_FRAME => format!("It added up to {bytes} bytes to the stack frame of {caller}."),
+        1..LARGE_FRAME => format!("It added up to {bytes} bytes to the stack frame of {caller}."),
         _ => format!("It added up to {bytes} bytes to the stack frame of {caller}, which holds them even when this call does not run."),
     });
     [why].into_iter().chain(stack).collect()

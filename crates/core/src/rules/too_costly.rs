@@ -103,13 +103,10 @@ impl Case<'_, '_> {
         account.has_low_threshold =
             threshold < ORDINARY[0].into() || Threshold::recognize(threshold).is_some_and(Threshold::is_cold);
 
-        let modelled = first
-            .modelled
-            .zip(self.costs)
-            .and_then(|((call, _), costs)| Some((costs, costs.site(call), call)));
-        let reasons = modelled.as_ref().and_then(|(_, site, _)| site.explain(&Default::default()).ok());
+        let modelled = first.modelled.zip(self.costs).map(|((call, _), costs)| (costs, costs.site(call)));
+        let reasons = modelled.as_ref().and_then(|(_, site)| site.explain(&Default::default()).ok());
         match (self.site, modelled.zip(reasons)) {
-            (Some(call), Some(((costs, site, _), reasons))) => {
+            (Some(call), Some(((costs, site), reasons))) => {
                 if i64::from(reasons.analysis.threshold) == threshold {
                     threshold::explain(&call, costs, &reasons, &mut account);
                 } else {

@@ -1,5 +1,6 @@
 //! Runs the rules on one call, in LLVM's order, and gives the verdict.
 
+use inlinewhy_cost::ObstacleKind;
 use inlinewhy_ir::SymbolId;
 use inlinewhy_targets::Arch;
 use smallvec::SmallVec;
@@ -112,7 +113,9 @@ impl Objection {
         let in_doubt: bool = !self.certain
             && self.reason.is_some()
             && matches!(self.step, Step::Body(..) | Step::AfterBody | Step::FrameSize);
-        match (in_doubt && !body::is_forced(call)).then(|| doubts::analysis(call)).flatten() {
+        // The doubt about a label is who uses its address, which the model does not know either.
+        let is_of_label: bool = self.reason == Some(ObstacleKind::BlockAddress.llvm_reason());
+        match (in_doubt && !is_of_label && !body::is_forced(call)).then(|| doubts::analysis(call)).flatten() {
             Some(analysis) => {
                 Some(self.certain_if(Some(analysis.obstacle?.kind.llvm_reason()) == self.reason))
             }
