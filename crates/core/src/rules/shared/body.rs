@@ -58,7 +58,7 @@ pub(crate) fn may_fold(call: &CallSite<'_>) -> bool {
         && !keeps_parameters_in_memory(&call.callee)
 }
 
-fn may_be_dead(call: &CallSite<'_>, obstacle: Obstacle) -> bool {
+pub(super) fn may_be_dead(call: &CallSite<'_>, obstacle: Obstacle) -> bool {
     let is_tested = |position: u32| {
         call.callee.facts().tested_parameters.as_ref().is_none_or(|tested| tested.contains(&position))
     };

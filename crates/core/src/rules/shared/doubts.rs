@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::body;
 use crate::cost::model::CostModel;
+use crate::program::body_facts::Obstacle;
 use crate::program::call_site::{CallSite, Model};
 use crate::program::{CallId, Program};
 use crate::rules::x86_call_abi_erased;
@@ -26,7 +27,9 @@ fn analyze_all(program: &Program<'_>) -> FxHashMap<CallId, Analysis> {
         .map(|edge| model.edge(edge))
         .filter(|call| call.callee.node.body.is_some());
     let in_doubt = |call: &CallSite<'_>| {
-        !call.callee.facts().obstacles.is_empty() && body::may_fold(call)
+        // No constant changes a call that is sure to be reached, such as the usual `va_start`.
+        let may_change = |&obstacle: &Obstacle| obstacle.call.is_none() || body::may_be_dead(call, obstacle);
+        call.callee.facts().obstacles.iter().any(may_change) && body::may_fold(call)
             || x86_call_abi_erased::applies(call)
     };
     calls.filter(in_doubt).filter_map(|call| Some((call.id, costs.analyze(call.id).ok()?))).collect()
