@@ -5,6 +5,7 @@ mod gone;
 use std::collections::BTreeSet;
 
 use inlinewhy_ir::Subprogram;
+use rustc_hash::FxHashSet;
 
 use crate::build::Build;
 use crate::finding::diagnosis::Diagnosis;
@@ -12,6 +13,7 @@ use crate::finding::render;
 use crate::program::{FunctionId, Program};
 use crate::question::{NameFilter, Question, SourceLine};
 use crate::symbol;
+use crate::triage;
 use crate::types::Finding;
 
 /// How many names are offered in place of one that matches nothing.
@@ -42,6 +44,9 @@ impl Build<'_> {
     #[must_use]
     pub fn explain(&self, question: &Question) -> Answer {
         let mut diagnoses: Vec<Diagnosis> = self.diagnose_stages(&|program| program.answers(question));
+        let asked: FxHashSet<_> = diagnoses.iter().map(|it| (it.caller.clone(), it.callee.clone())).collect();
+        triage::add_block_limits(self, &mut diagnoses);
+        diagnoses.retain(|it| asked.contains(&(it.caller.clone(), it.callee.clone())));
         diagnoses.extend(gone::diagnoses(self, question, &diagnoses));
         let mut answer: Answer = Answer { has_findings: !diagnoses.is_empty(), ..Answer::default() };
         answer.findings = render::ranked(diagnoses);

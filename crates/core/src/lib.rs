@@ -59,9 +59,9 @@ mod check;
 
 mod build;
 
-mod answer;
-
 pub mod triage;
+
+mod answer;
 
 mod findings;
 

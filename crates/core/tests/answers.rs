@@ -202,3 +202,13 @@ fn a_call_that_went_to_a_copy_of_its_callee_is_not_deleted() {
     let finding = ask(&after, Some(&format!("{TRIPLE}{BEFORE}")), &too_costly(290), "tiny");
     assert_eq!((finding.rule, &*finding.callee.symbol), ("no-definition", "tiny.specialized.1"));
 }
+
+#[test]
+fn a_call_that_the_compiler_refused_is_not_called_too_costly() {
+    let remark = "k.c:9:3: remark: 'big' not inlined into 'top' because it should never be inlined (cost=never): dynamic alloca\n";
+    let finding = ask(&module(9, "ret void"), None, remark, "big");
+    assert!(
+        finding.rule != "too-costly" && finding.message().contains("LLVM said \"dynamic alloca\""),
+        "{finding:?}"
+    );
+}

@@ -77,16 +77,21 @@ fn clang(scratch: &Sandbox, llvm: u32) -> Result<()> {
     for ir in ["before.bc", "after.bc"] {
         text = explained(scratch, &format!("log --ir {ir}"), &C_RULES)?;
         for record in ["misses.opt.yaml", "misses.opt.bitstream", "misses.o"] {
+            // Without optimised IR, a record's cost is only a lower bound.
+            let is_compared = |finding: &&Value| ir == "after.bc" || finding["rule"] != "too-costly";
+            let recorded: Vec<Value> = explained(scratch, &format!("{record} --ir {ir}"), &C_RULES)?;
             ensure!(
-                explained(scratch, &format!("{record} --ir {ir}"), &C_RULES)? == text,
+                recorded.iter().filter(is_compared).eq(text.iter().filter(is_compared)),
                 "{record} differs"
             );
         }
     }
     let costly: &Value = text.iter().find(|finding| finding["rule"] == "too-costly").context("no cost")?;
-    let fixes: Vec<&str> = fixes(costly).take(3).collect();
-    let [hint, threshold, force] = fixes[..] else { anyhow::bail!("the fixes for cost are {fixes:?}") };
-    ensure!(hint.contains("extern inline,") && force.ends_with("((always_inline))"), "{fixes:?}");
+    let fix = |words: &str| {
+        fixes(costly).find(|fix| fix.contains(words)).with_context(|| format!("no fix has {words}"))
+    };
+    let [_, threshold, _]: [&str; 3] =
+        [fix("extern inline,")?, fix("-inline-threshold=")?, fix("((always_inline))")?];
     let flag: &str = threshold.trim_start_matches("build with ").split(',').next().unwrap_or_default();
     let marked = |mark: &str| {
         format!("sed 's/^int big/{mark} int big/' misses.c | {} -x c -", clang.replace(" misses.c", ""))

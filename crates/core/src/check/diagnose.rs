@@ -3,9 +3,9 @@
 use inlinewhy_ir::{Frame, Subprogram};
 
 use super::candidates::Candidate;
-use super::costly;
 use super::severity;
 use super::severity::Grade;
+use super::{costly, stays};
 use crate::finding::diagnosis::{Details, Diagnosis, Status};
 use crate::finding::identity::Digest;
 use crate::finding::render::{Title, Words};
@@ -18,7 +18,7 @@ use crate::program::version::Source;
 use crate::program::{CallId, EdgeId, Program};
 use crate::rules::explanation::{Cause, Explanation, Mark, Subject};
 use crate::rules::verdict::{Judgement, assumed_cpu};
-use crate::rules::{Kind, amdgpu_block_limit};
+use crate::rules::{Kind, amdgpu_block_limit, report};
 use crate::source::location;
 use crate::types::{Label, Location, Name, Outcome, Severity};
 
@@ -32,7 +32,9 @@ pub(crate) fn at_least(least: Severity, forecast: &Forecast<'_>, candidate: &Can
 
     let mut words: Words = Words::new(Title::Call(candidate.status), Vec::new());
     let is_weighed: bool = costly::is_weighed(candidate, &call);
-    words.notes(notes.into_iter().filter(|_| !is_weighed));
+    let was_refused: bool =
+        candidate.rule.id == report::ELIGIBLE.id && stays::former_refusal(&call).is_some();
+    words.notes(notes.into_iter().filter(|_| !is_weighed && !was_refused));
     words.notes(judgement.worst_hazard(&call).map(|(_, hazard)| hazard.consequence));
     for other in judgement.blockers.iter().skip(1).filter(|_| !is_weighed) {
         words.note(format!("Also {}: {}", other.rule.id, (other.rule.explain)(&call).notes[0]));
@@ -102,7 +104,10 @@ fn what_follows(call: &CallSite<'_>, candidate: &Candidate, depends_on: Option<S
             "The IR has no attributes and no target triple, so what the real build does with the call, and why, is not known.".to_owned()
         }
         (Status::Allowed, End::TooCostly) if call.caller.unit.stage == Stage::Optimized => {
-            amdgpu_block_limit::doubt(call).unwrap_or_else(|| {
+            let refusal = stays::former_refusal(call).map(|reason| {
+                format!("When the inliner saw the call, LLVM said \"{reason}\". Later passes have removed the cause.")
+            });
+            refusal.or_else(|| amdgpu_block_limit::doubt(call)).unwrap_or_else(|| {
                 "The IR is optimised and the call is still there, so LLVM found it too costly.".to_owned()
             })
         }

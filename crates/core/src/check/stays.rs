@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use crate::log::TOO_COSTLY;
+use inlinewhy_targets::Arch;
+
+use crate::log::{NO_DEFINITION, TOO_COSTLY};
 use crate::program::call_site::{CallSite, Model};
 use crate::program::stage::Stage;
 use crate::program::version::Source;
 use crate::program::{EdgeId, Program};
 use crate::rules::shared::doubts;
 use crate::rules::shared::import_limit;
-use crate::rules::verdict::{Judgement, Verdict};
-use crate::rules::{Kind, Rule, indirect_call, no_definition, report, too_costly, x86_call_abi_erased};
+use crate::rules::verdict::{CONFLICTS, Judgement, Verdict};
+use crate::rules::{
+    Kind, Rule, amdgpu_block_limit, indirect_call, no_definition, report, too_costly, x86_call_abi_erased,
+};
 
 /// The rule that a call is reported under. In optimised IR, the compiler's word settles what ours leave open.
 pub(super) fn rule_of(call: &CallSite<'_>, judgement: &Judgement) -> &'static Rule {
@@ -29,9 +33,15 @@ pub(super) fn rule_of(call: &CallSite<'_>, judgement: &Judgement) -> &'static Ru
         None if import_limit::will_keep_out(call) => &no_definition::RULE,
         None if !call.is_final() || call.program.version.source == Source::Forecast => &report::ELIGIBLE,
         None if call.crosses_modules() => &no_definition::RULE,
-        None if judgement.verdict == Verdict::Forced => &report::ELIGIBLE,
+        None if judgement.verdict == Verdict::Forced || former_refusal(call).is_some() => &report::ELIGIBLE,
         None => &too_costly::RULE,
     }
+}
+
+/// LLVM's words for a call that it refused, and not for its cost. The optimised IR may no longer show why.
+pub(super) fn former_refusal<'a>(call: &CallSite<'a>) -> Option<&'a str> {
+    let reason: &str = call.remark().filter(|_| call.is_final())?.reason;
+    (reason != NO_DEFINITION && !too_costly::RULE.says.contains(&reason)).then_some(reason)
 }
 
 impl Program<'_> {
@@ -46,7 +56,15 @@ impl Program<'_> {
             let call: CallSite<'_> = model.edge(edge);
             let judgement: Judgement =
                 if unopposed[edge.index()] { Judgement::unopposed(&call) } else { Judgement::of(&call) };
-            let rule: &'static Rule = rule_of(&call, &judgement);
+            // On AMDGPU, a conflict that no attribute shows is the limit on blocks.
+            let is_limited = || {
+                call.arch() == Arch::Amdgpu && former_refusal(&call).is_some_and(|it| CONFLICTS.contains(&it))
+            };
+            let rule: &'static Rule = if judgement.is_clear() && is_limited() {
+                &amdgpu_block_limit::RULE
+            } else {
+                rule_of(&call, &judgement)
+            };
             (call.is_final() || judgement.verdict == Verdict::Refused && rule.kind == Kind::Inherent)
                 .then_some(rule.id)
         };

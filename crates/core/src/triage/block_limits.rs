@@ -55,6 +55,8 @@ fn add_limited(log: &Log, build: &Build<'_>, diagnoses: &mut Vec<Diagnosis>) {
             && staying.contains(&call(it))
             && !explained.contains(&call(it))
     });
+    let answered: FxHashSet<(&str, &str)> = limited.iter().map(call).collect();
+    diagnoses.retain(|it| it.rule.kind != Kind::Eligible || !answered.contains(&call(it)));
     diagnoses.append(&mut limited);
 }
 

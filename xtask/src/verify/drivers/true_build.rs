@@ -130,11 +130,7 @@ pub fn device_links(programs: &Path) -> Result<()> {
         ["[amdgpu-block-limit] Warning", "`__kmpc_nvptx_parallel_reduce_nowait_v2` stays"];
     project.expect(&format!("inlinewhy check --keep kept -- {link}"), 1, &phrases)?;
     project.expect("inlinewhy check kept/after", 1, &phrases)?;
-    let said: String = project.expect(
-        "inlinewhy explain kept/after/*linked* --callee kmpc",
-        0,
-        &["-amdgpu-inline-max-bb (100)"],
-    )?;
+    let said: String = project.expect("inlinewhy explain kept/after/*linked* --callee kmpc", 1, &phrases)?;
     ensure!(!said.contains("too costly"), "a call that the limit refused is called too costly:\n{said}");
     Ok(())
 }
