@@ -48,12 +48,14 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
     let pipeline: Pipeline = Pipeline::new(context, Criteria::from(&args.judge));
     let has_cost: bool = args.cost && args.format != Format::Dot;
     let list = |build: &Build<'_>| {
+        // Before the totals, which can then use the costs.
+        let texts: Vec<Vec<u8>> =
+            build.programs().iter().flat_map(|program| render(program, &args, has_cost)).collect();
         let mut report: Report = programs::report_of(build.summary(), None::<Finding>);
         if has_cost && let Some(level) = build.programs().iter().find_map(Program::assumed_opt_level) {
             report.notices.push(format!("thresholds are those of -O{level}; --opt-level sets another"));
         }
-        let texts = build.programs().iter().flat_map(|program| render(program, &args, has_cost));
-        Judged::of(report, texts.collect())
+        Judged::of(report, texts)
     };
     let task: Task<'_> = Task { work: Some(&list), ..Task::default() };
     let (start, end): (&str, &str) =

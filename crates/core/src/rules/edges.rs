@@ -3,10 +3,12 @@
 use inlinewhy_cost::{Analysis, NoFigure};
 
 use super::indirect_call;
+use super::shared::doubts;
 use super::verdict::{Judgement, Verdict, assumed_cpu};
 use crate::cost::model::CostModel;
+use crate::program::attributes::Flags;
 use crate::program::call_site::{CallSite, Model};
-use crate::program::{CallId, Program};
+use crate::program::{CallId, EdgeId, FunctionId, Program};
 use crate::source::location;
 use crate::types::Location;
 
@@ -59,15 +61,23 @@ impl<'m> Program<'m> {
     /// [`Program::edges`], each with its [`Edge::cost`]. This decodes the functions in full.
     #[must_use]
     pub fn edges_with_cost(&self) -> Vec<Edge<'m>> {
+        // Costs come first, since some verdicts rest on them.
+        let is_likely_open = |&edge: &EdgeId| {
+            let callee: FunctionId = self.callee(edge);
+            self.graph[callee].body.is_some() && !self.attributes(callee).has(Flags::NO_INLINE)
+        };
+        let calls: Vec<CallId> =
+            self.graph.edge_indices().filter(is_likely_open).map(|edge| self.site(edge)).collect();
+        let mut model: CostModel<'_> = CostModel::new(self);
+        let costs: Vec<Result<Analysis, NoFigure>> = model.analyze_all(&calls);
+        let cost = |call: CallId| {
+            calls.binary_search(&call).map_or_else(|_| model.analyze(call), |at| costs[at].clone())
+        };
+        doubts::provide(self, |call| cost(call).ok());
         let mut edges: Vec<Edge<'m>> = self.edges();
-        let is_open = |edge: &Edge<'_>| matches!(edge.verdict, Verdict::Eligible | Verdict::Unknown);
-        let calls: Vec<CallId> = edges.iter().filter(|edge| is_open(edge)).map(|edge| edge.site).collect();
-        let costs: Vec<Result<Analysis, NoFigure>> = CostModel::new(self).analyze_all(&calls);
-        edges
-            .iter_mut()
-            .filter(|edge| is_open(edge))
-            .zip(costs)
-            .for_each(|(edge, cost)| edge.cost = Some(cost));
+        let open =
+            edges.iter_mut().filter(|edge| matches!(edge.verdict, Verdict::Eligible | Verdict::Unknown));
+        open.for_each(|edge| edge.cost = Some(cost(edge.site)));
         edges
     }
 

@@ -20,7 +20,20 @@ pub(crate) fn analysis(call: &CallSite<'_>) -> Option<Analysis> {
 
 /// Together, since the model of a module is too costly to make for each.
 fn analyze_all(program: &Program<'_>) -> FxHashMap<CallId, Analysis> {
-    let (model, costs): (Model<'_>, CostModel<'_>) = (Model::new(program), CostModel::new(program));
+    let costs: CostModel<'_> = CostModel::new(program);
+    settle(program, |call| costs.analyze(call).ok())
+}
+
+/// Spares the work for a caller that has the answers already.
+pub(crate) fn provide(program: &Program<'_>, analyze: impl Fn(CallId) -> Option<Analysis>) {
+    program.doubts.get_or_init(|| settle(program, analyze));
+}
+
+fn settle(
+    program: &Program<'_>,
+    analyze: impl Fn(CallId) -> Option<Analysis>,
+) -> FxHashMap<CallId, Analysis> {
+    let model: Model<'_> = Model::new(program);
     let calls = program
         .graph
         .edge_indices()
@@ -32,5 +45,5 @@ fn analyze_all(program: &Program<'_>) -> FxHashMap<CallId, Analysis> {
         call.callee.facts().obstacles.iter().any(may_change) && body::may_fold(call)
             || x86_call_abi_erased::applies(call)
     };
-    calls.filter(in_doubt).filter_map(|call| Some((call.id, costs.analyze(call.id).ok()?))).collect()
+    calls.filter(in_doubt).filter_map(|call| Some((call.id, analyze(call.id)?))).collect()
 }
