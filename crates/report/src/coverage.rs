@@ -76,18 +76,18 @@ impl Coverage {
     /// Records a module by its name in reports, and by its `source_filename`.
     pub fn add_module(&mut self, name: &str, source: &str, is_optimized: bool) {
         let modules: &mut Modules = if is_optimized { &mut self.checked } else { &mut self.unoptimized };
-        modules.insert(key(name), stem(source));
+        add(modules, [(key(name), stem(source))]);
     }
 
     /// Records a module that is identical to the one that `original` is on.
     pub fn add_copy(&mut self, name: &str, original: &Coverage) {
-        self.checked.extend(original.checked.values().map(|source| (key(name), source.clone())));
-        self.unoptimized.extend(original.unoptimized.values().map(|source| (key(name), source.clone())));
+        add(&mut self.checked, original.checked.values().map(|source| (key(name), source.clone())));
+        add(&mut self.unoptimized, original.unoptimized.values().map(|source| (key(name), source.clone())));
     }
 
     pub(crate) fn append(&mut self, other: Coverage) {
-        self.checked.extend(other.checked);
-        self.unoptimized.extend(other.unoptimized);
+        add(&mut self.checked, other.checked);
+        add(&mut self.unoptimized, other.unoptimized);
         for (name, search) in other.required {
             self.required.entry(name).or_default().add(search);
         }
@@ -129,6 +129,14 @@ impl Coverage {
     }
 }
 
+/// Several modules can have one key, and which source is kept must not depend on their order.
+fn add(modules: &mut Modules, more: impl IntoIterator<Item = (String, String)>) {
+    for (key, source) in more {
+        let kept: &mut String = modules.entry(key).or_default();
+        *kept = source.max(std::mem::take(kept));
+    }
+}
+
 /// A module's name without what a rebuild changes: hashes, the numbers of codegen units, and extensions.
 fn key(module: &str) -> String {
     let file: &str = file_of(module);
@@ -148,4 +156,19 @@ fn stem(path: &str) -> String {
 
 fn last_part(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_order_of_modules_with_one_key_changes_nothing() {
+        let of = |modules: [(&str, &str); 2]| {
+            let mut coverage = Coverage::default();
+            modules.iter().for_each(|(name, source)| coverage.add_module(name, source, true));
+            coverage
+        };
+        assert_eq!(of([("a.bc", "a.c"), ("a.ll", "")]), of([("a.ll", ""), ("a.bc", "a.c")]));
+    }
 }
