@@ -105,9 +105,11 @@ fn compile(scratch: &Sandbox, project: &Project, most: usize) -> Result<Vec<Comp
         let command: String = format!("{compiler} {} {source}", project.flags);
         let out: String = scratch.path(format!("{}-{index}", project.name)).display().to_string();
         let script: String = format!(
-            "cd '{folder}'; inlinewhy explain --isolated --format json --fail-on never -- {command} -o '{out}.o'"
+            "cd '{folder}'; inlinewhy explain --isolated --format json --fail-on never -- {command} -o '{out}.o' || true"
         );
         let report: Value = serde_json::from_str(&scratch.script(&script)?)?;
+        // A file of data alone has nothing to check, and that is its only excuse.
+        ensure!(report["errors"] == serde_json::json!([]), "{source}: {}", report["errors"]);
         let mut file: Compiled = Compiled {
             command,
             folder: folder.clone(),

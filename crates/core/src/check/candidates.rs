@@ -120,7 +120,8 @@ pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, asked: Option<&Sele
     };
     let (undecided, picked): (Vec<PickedEdge>, Vec<PickedEdge>) =
         picked.into_iter().partition(|pick| pick.no_data && scope != Scope::Everything);
-    let (candidates, not_followed): (Vec<Candidate>, Vec<EdgeId>) = follow_all(&forecast, picked, asked);
+    let (candidates, not_followed): (Vec<Candidate>, Vec<EdgeId>) =
+        follow_all(&forecast, picked, scope, asked);
     Gathered {
         forecast,
         candidates,
@@ -157,7 +158,9 @@ impl PickedEdge {
     ) -> Option<Self> {
         let asked: bool = required
             || scope == Scope::Everything
-            || scope == Scope::Notes && is_unopposed && call.is_final();
+            || scope == Scope::Notes
+                && call.is_final()
+                && (is_unopposed || call.callee.node.body.is_some() && Judgement::of(call).is_clear());
         let is_declared: bool =
             call.callee.node.symbol.function().is_some() && call.callee.node.body.is_none();
         let is_near_miss =
@@ -165,8 +168,11 @@ impl PickedEdge {
         if !asked && (is_declared && !is_near_miss() || call.caller.unit.stage == Stage::Unoptimized) {
             return None;
         }
-        let judgement: Judgement =
-            if is_unopposed { Judgement::unopposed(call) } else { Judgement::of(call) };
+        let judgement: Judgement = match scope {
+            _ if is_unopposed => Judgement::unopposed(call),
+            Scope::Alarms => Judgement::quick(call),
+            _ => Judgement::of(call),
+        };
         let no_data: bool = judgement.verdict == Verdict::Unknown && judgement.has(Kind::NoData);
         // With other features on x86, the calls that the callee takes in can still get it refused.
         let may_change: bool = call.callee.node.body.is_some()
@@ -195,6 +201,7 @@ impl PickedEdge {
 fn follow_all(
     forecast: &Forecast<'_>,
     mut picked: Vec<PickedEdge>,
+    scope: Scope,
     selection: Option<&Selection<'_>>,
 ) -> (Vec<Candidate>, Vec<EdgeId>) {
     let program: &Program<'_> = forecast.model.program;
@@ -241,7 +248,8 @@ fn follow_all(
             let first_rule: OnceCell<&'static Rule> = OnceCell::new();
             for edge in batch.iter().map(|pick| pick.edge).filter(|&edge| is_selected(edge, &copy)) {
                 let call: CallSite<'_> = call_site_of(forecast, edge, &copy, status);
-                let rule_of = || stays::rule_of(&call, &Judgement::of(&call));
+                let rule_of =
+                    || stays::rule_of(&call, &Judgement::of(&call), scope != Scope::Alarms || required);
                 // The compiler may have said something else of each site.
                 let rule: &'static Rule = if call.caller.unit.given.remarks.is_some() {
                     rule_of()

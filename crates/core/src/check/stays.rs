@@ -17,9 +17,10 @@ use crate::rules::{
 };
 
 /// The rule that a call is reported under. In optimised IR, the compiler's word settles what ours leave open.
-pub(super) fn rule_of(call: &CallSite<'_>, judgement: &Judgement) -> &'static Rule {
+pub(super) fn rule_of(call: &CallSite<'_>, judgement: &Judgement, may_decode: bool) -> &'static Rule {
     let reason = || call.remark().filter(|_| call.is_final()).map(|said| said.reason);
-    let is_too_costly = || doubts::analysis(call).is_some_and(|analysis| !analysis.is_inlined());
+    let is_too_costly =
+        || may_decode && doubts::analysis(call).is_some_and(|analysis| !analysis.is_inlined());
     match judgement.obstacle(call) {
         // A body that is there only for inlining is dropped afterwards.
         Some(rule) if rule.id == no_definition::RULE.id || judgement.verdict == Verdict::Unknown => {
@@ -55,7 +56,7 @@ impl Program<'_> {
             }
             let call: CallSite<'_> = model.edge(edge);
             let judgement: Judgement =
-                if unopposed[edge.index()] { Judgement::unopposed(&call) } else { Judgement::of(&call) };
+                if unopposed[edge.index()] { Judgement::unopposed(&call) } else { Judgement::quick(&call) };
             // On AMDGPU, a conflict that no attribute shows is the limit on blocks.
             let is_limited = || {
                 call.arch() == Arch::Amdgpu && former_refusal(&call).is_some_and(|it| CONFLICTS.contains(&it))
@@ -63,7 +64,7 @@ impl Program<'_> {
             let rule: &'static Rule = if judgement.is_clear() && is_limited() {
                 &amdgpu_block_limit::RULE
             } else {
-                rule_of(&call, &judgement)
+                rule_of(&call, &judgement, false)
             };
             (call.is_final() || judgement.verdict == Verdict::Refused && rule.kind == Kind::Inherent)
                 .then_some(rule.id)

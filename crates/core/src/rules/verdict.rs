@@ -173,10 +173,25 @@ pub(crate) struct Judgement {
 
 impl Judgement {
     pub(crate) fn of(call: &CallSite<'_>) -> Self {
+        Self::with(call, |objection| objection.settled(call))
+    }
+
+    /// Leaves a lone doubt open, since settling it decodes functions. Such a call is never more than a note.
+    pub(crate) fn quick(call: &CallSite<'_>) -> Self {
+        let judgement: Self = Self::with(call, Some);
+        let has_doubt: bool = judgement.blockers.iter().any(|it| !it.objection.certain);
+        if has_doubt && judgement.blockers.len() + judgement.overridden.len() > 1 {
+            Self::of(call)
+        } else {
+            judgement
+        }
+    }
+
+    fn with(call: &CallSite<'_>, settle: impl Fn(Objection) -> Option<Objection>) -> Self {
         let direct: bool = call.callee.node.body.is_some() && call.program.is_direct(call.id, call.callee.id);
         let mut judgement: Self = Self::unopposed(call);
         for &rule in if direct { rules::FOR_BODIES } else { rules::WITHOUT_BODY } {
-            let Some(objection) = (rule.check)(call).and_then(|it| it.settled(call)) else { continue };
+            let Some(objection) = (rule.check)(call).and_then(&settle) else { continue };
             if call.model.edits.contains(&TrialEdit::Remove(rule.id)) {
                 continue;
             }
@@ -243,7 +258,7 @@ impl Program<'_> {
             self.map_edges(|edge| {
                 Some(
                     self.graph[self.callee(edge)].body.is_some()
-                        && is_unopposed(Judgement::of(&model.edge(edge))),
+                        && is_unopposed(Judgement::quick(&model.edge(edge))),
                 )
             })
         })
