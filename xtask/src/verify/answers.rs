@@ -118,11 +118,10 @@ fn compile(scratch: &Sandbox, project: &Project, most: usize) -> Result<Vec<Comp
             remarks: String::new(),
             calls: BTreeSet::new(),
         };
-        file.remarks = scratch.script(&format!(
-            "cd '{folder}'; {} {remarks} {} -o '{out}.ll' 2>&1",
-            file.command,
-            file.to_text()
-        ))?;
+        // rustc counts some costs differently when it emits text, so the remarks come from the command as it is.
+        let command: String = format!("cd '{folder}'; {}", file.command);
+        file.remarks = scratch.script(&format!("{command} {remarks} -o '{out}.o' 2>&1"))?;
+        scratch.script(&format!("{command} {} -o '{out}.ll'", file.to_text()))?;
         file.calls = calls_in(&std::fs::read_to_string(format!("{out}.ll"))?);
         Ok(file)
     };

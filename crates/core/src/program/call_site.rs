@@ -288,7 +288,13 @@ impl<'a> Function<'a> {
 
     /// Whether inlining its only call would let LLVM delete the function.
     pub(crate) fn has_sole_call(&self) -> bool {
-        self.node.symbol.linkage.is_local() && self.node.callers == 1 && self.node.referrer.is_none()
+        // Up to LLVM 20, the address of a label is a use of its function.
+        let has_label =
+            || self.node.body.is_some_and(|body| body.blocks.iter().any(|block| block.address_taken));
+        self.node.symbol.linkage.is_local()
+            && self.node.callers == 1
+            && self.node.referrer.is_none()
+            && !(self.program.version.llvm <= 20 && has_label())
     }
 }
 
