@@ -31,6 +31,8 @@
 // A module imports only from those above it, which `tests/layers.rs` enforces.
 mod words;
 
+mod source_change;
+
 mod types;
 
 mod symbol;
@@ -81,6 +83,7 @@ pub use program::stage::Stage;
 pub use question::{Question, SourceLine};
 pub use rules::edges::Edge;
 pub use rules::verdict::Verdict;
+pub use source_change::{Action, Definition, SourceChange, SourceLanguage};
 pub use symbol::demangle;
 pub use types::{
     Checked, Cost, CostRow, CostSource, Evidence, Finding, Fix, Label, Location, Name, Outcome, Severity,

@@ -164,6 +164,8 @@ pub struct Fix {
     pub safe: bool,
     /// How we know that it works.
     pub checked: Checked,
+    /// The whole fix as changes to definitions; empty when it is more than that, or they cannot be found.
+    pub changes: Vec<crate::source_change::SourceChange>,
 }
 
 /// How a [`Fix`] was checked.

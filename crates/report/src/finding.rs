@@ -153,6 +153,26 @@ pub struct Fix {
     /// How we know that it works. A report from an older release does not say.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked: Option<Checked>,
+    /// What it does to which functions, when that is all of it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<core::SourceChange>,
+    /// Those changes in the source, when they can be made.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
+}
+
+/// Replaces some bytes of a file.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Edit {
+    /// From the current folder, if it is below that.
+    pub file: String,
+    /// The first byte, counted in the file as it is stored.
+    pub start: usize,
+    /// The byte after the last.
+    pub end: usize,
+    /// What takes their place.
+    pub text: String,
 }
 
 /// How a [`Fix`] was checked.
@@ -174,7 +194,13 @@ impl From<core::Fix> for Fix {
             core::Checked::Model => Checked::Model,
             core::Checked::No => Checked::No,
         };
-        Self { message: fix.message, safe: fix.safe, checked: Some(checked) }
+        Self {
+            message: fix.message,
+            safe: fix.safe,
+            checked: Some(checked),
+            changes: fix.changes,
+            edits: Vec::new(),
+        }
     }
 }
 

@@ -43,7 +43,7 @@ pub mod text;
 
 pub use baseline::{Baseline, Earlier};
 pub use coverage::{Coverage, Gap, NameSearch, Unchecked};
-pub use finding::{Checked, Finding, Fix, Label, Location, Name, Outcome, Severity};
+pub use finding::{Checked, Edit, Finding, Fix, Label, Location, Name, Outcome, Severity};
 pub use group::Group;
 pub use merge::{Shard, ShardModule};
 pub use remarks::{Cause, Example, Remarks};

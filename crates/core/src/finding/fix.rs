@@ -20,6 +20,7 @@ pub(super) fn of(remedy: &Remedy) -> Fix {
     Fix {
         message: format!("{}{condition}", remedy.message),
         safe: remedy.only_if.is_none(),
+        changes: Vec::new(),
         checked: if skips_rule || remedy.edits.is_empty() && !remedy.is_tried_for_cost {
             Checked::No
         } else {
