@@ -81,8 +81,17 @@ pub(crate) struct ProgramModule<'m> {
     pub language: OnceLock<Language>,
     /// Whether all its functions are `noinline` or forced, once someone has looked.
     pub is_all_noinline: OnceLock<bool>,
+    pub build_features: OnceLock<BuildFeatures>,
     /// For each symbol, the one that the linker would use.
     resolved: Vec<FunctionId>,
+}
+
+/// The target features that a module's flags give to each function.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct BuildFeatures {
+    pub count: usize,
+    /// Whether a function that can have no attribute of the user's shows them.
+    pub is_sure: bool,
 }
 
 /// A symbol of a program.
@@ -233,6 +242,7 @@ impl<'m> Program<'m> {
             semantic_interposition: module.flag("SemanticInterposition").is_some_and(|value| value != 0),
             language: OnceLock::new(),
             is_all_noinline: OnceLock::new(),
+            build_features: OnceLock::new(),
             resolved,
         });
     }

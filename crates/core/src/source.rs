@@ -3,3 +3,4 @@
 pub(crate) mod caller_kind;
 pub(crate) mod language;
 pub(crate) mod location;
+pub(crate) mod written;

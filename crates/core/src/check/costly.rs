@@ -1,9 +1,10 @@
-//! Weighs the calls of a candidate that stayed for their cost.
+//! Weighs the calls of a candidate that stayed for their cost, or that would once they are fixed.
 
 use super::candidates::Candidate;
 use crate::cost::model::CostModel;
 use crate::cost::weighing::Weighed;
 use crate::finding::diagnosis::Diagnosis;
+use crate::finding::fix;
 use crate::finding::render::MAX_LOCATIONS;
 use crate::log::TOO_COSTLY;
 use crate::program::EdgeId;
@@ -23,6 +24,11 @@ pub(super) fn weigh(
 ) {
     let first: CallSite<'_> = model.edge(candidate.edge());
     if !is_weighed(candidate, &first) {
+        if first.is_final() && !first.caller.unit.is_stripped && candidate.copy.path.is_empty() {
+            let remedies = std::mem::take(&mut diagnosis.remedies).into_iter();
+            diagnosis.remedies =
+                remedies.filter_map(|remedy| fix::within_cost(&first, costs, remedy)).collect();
+        }
         return;
     }
     let weigh = |edge: EdgeId| {

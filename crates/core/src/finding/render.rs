@@ -98,7 +98,7 @@ fn finding(diagnosis: Diagnosis) -> Finding {
         locations: diagnosis.locations,
         sites: diagnosis.sites,
         labels: words.labels,
-        fixes: diagnosis.remedies.iter().map(fix::of).collect(),
+        fixes: fix::all(&diagnosis.remedies),
         group: format!("{}{}", diagnosis.group, if details.is_discarded { "-discarded" } else { "" }),
         fingerprint: diagnosis.fingerprint.to_string(),
         harm,

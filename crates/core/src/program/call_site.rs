@@ -14,7 +14,7 @@ use crate::symbol;
 pub(crate) const DEFAULT_MAX_BLOCKS: u32 = 1100;
 
 /// How many callers are looked at before giving up on a claim about all of them.
-const MAX_CALLERS: usize = 256;
+pub(crate) const MAX_CALLERS: usize = 256;
 
 /// One step of a fix, as it is tried on the model.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,8 +24,13 @@ pub(crate) enum TrialEdit {
     Unset(FunctionId, Box<str>),
     /// Takes an attribute off the call.
     UnsetOnCall(Flags),
-    /// Removes from the source what this rule objects to, where that is no attribute.
-    Remove(&'static str),
+    /// Stands for a rewrite that the model cannot make. The other rules are run without this one, and the
+    /// fix counts as unchecked.
+    Skip(&'static str),
+    /// The call names this function in place of its callee.
+    Call(FunctionId),
+    /// Makes this definition the one that runs, whatever the linker or the loader finds.
+    Bind(FunctionId),
     /// The callee's own call to this function is inlined first.
     InlineFirst(FunctionId),
     MaxBlocks(u32),
@@ -163,11 +168,16 @@ impl<'a> CallSite<'a> {
     pub(crate) fn edited<T>(&self, edits: &[TrialEdit], then: impl FnOnce(&CallSite<'_>) -> T) -> T {
         let mut model: Model<'a> = self.model.clone();
         model.edits.extend_from_slice(edits);
-        let mut involved: Vec<FunctionId> = vec![self.caller.id, self.callee.id];
+        let mut callee: FunctionId = self.callee.id;
+        let mut involved: Vec<FunctionId> = vec![self.caller.id, callee];
         for edit in edits {
             match *edit {
                 TrialEdit::MaxBlocks(limit) => model.max_blocks = limit,
                 TrialEdit::Llvm(llvm) => model.llvm = llvm,
+                TrialEdit::Call(function) => {
+                    callee = function;
+                    involved.push(function);
+                }
                 TrialEdit::Set(function, _) | TrialEdit::Unset(function, _) => involved.push(function),
                 _ => {}
             }
@@ -179,8 +189,8 @@ impl<'a> CallSite<'a> {
         involved.dedup();
         model.changed = involved.into_iter().map(|id| (id, model.edited_attributes(id))).collect();
         then(&CallSite {
-            later_calls: self.later_calls,
-            ..model.call_site(self.caller.id, self.callee.id, self.id)
+            later_calls: self.later_calls.filter(|_| callee == self.callee.id),
+            ..model.call_site(self.caller.id, callee, self.id)
         })
     }
 

@@ -2,10 +2,10 @@
 
 use inlinewhy_targets::Arch;
 
+use super::shared::build_flags;
 use super::{
-    CallSite, Cause, Explanation, Flags, Function, Kind, Language, Manual, Objection, Remedy, Rule, TrialEdit,
+    CallSite, Cause, Explanation, Flags, Function, Kind, Manual, Objection, Remedy, Rule, TrialEdit,
 };
-use crate::program::attributes::keyword;
 use crate::words::count;
 
 pub(crate) static RULE: Rule = Rule {
@@ -34,8 +34,8 @@ define void @caller() {
 }
 "#,
         example_llvm: 22,
-        fix: "Pass `-mllvm -amdgpu-inline-max-bb=0`; for an offload link, `-Xoffload-linker \
-            -mllvm=-amdgpu-inline-max-bb=0`. Raising the limit to the sum may not be enough, since the \
+        fix: "Pass `-mllvm -amdgpu-inline-max-bb=0` to the compile and to the link. Clang 19 ignores it \
+            behind `-Xoffload-linker`. Raising the limit to the sum may not be enough, since the \
             callee grows with the limit.",
         mirrors: "GCNTTIImpl::areInlineCompatible",
     },
@@ -95,13 +95,7 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         if callee.blocks() >= caller.blocks() { (callee, Cause::Callee) } else { (caller, Cause::Caller) };
     // A function from a device runtime is not the user's to annotate.
     let own: bool = !callee.is_system() && callee.unit.module.subprogram(callee.node.id).is_some();
-    let hint: Option<Remedy> = own.then(|| {
-        let how: &str = callee.say("#[inline]", "inline", "inlinehint");
-        Remedy::new(
-            format!("mark {callee} {how}, which exempts it"),
-            [TrialEdit::Set(callee.id, keyword("inlinehint"))],
-        )
-    });
+    let hint: Option<Remedy> = own.then(|| Remedy::hint(&callee, ", which exempts it"));
     Explanation::new(cause, why)
         .note(bound)
         .function(&caller, &[], format!("has {}", count(caller.blocks(), "block")))
@@ -115,14 +109,5 @@ fn explain(call: &CallSite<'_>) -> Explanation {
 
 /// How to turn the limit off with the driver that built this function.
 pub(crate) fn lift_limit(function: &Function<'_>) -> String {
-    match function.language() {
-        _ if function.unit.module.flag("openmp-device").is_some() => {
-            format!("link with -Xoffload-linker -mllvm={OFF}")
-        }
-        Language::Rust => format!("build with -C llvm-args={OFF}"),
-        Language::Clang => {
-            format!("build with -mllvm {OFF}; under -fgpu-rdc, link with -Xoffload-linker -mllvm={OFF}")
-        }
-        Language::Ir => format!("pass {OFF} to opt, or -mllvm {OFF} to clang"),
-    }
+    build_flags::pass_to_llvm(function, OFF)
 }

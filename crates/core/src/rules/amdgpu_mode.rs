@@ -104,7 +104,10 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     )
     .function(&caller, &names, state(&caller))
     .function(&callee, &names, state(&callee))
-    .remedy(Remedy::new(fix, wanted.into_iter().map(|attribute| TrialEdit::Set(callee.id, attribute))))
+    .remedy(
+        Remedy::new(fix, wanted.into_iter().map(|attribute| TrialEdit::Set(callee.id, attribute)))
+            .only_if("other results for NaNs are acceptable"),
+    )
 }
 
 fn hazard(_: &CallSite<'_>) -> Option<Hazard> {

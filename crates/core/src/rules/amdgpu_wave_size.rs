@@ -89,10 +89,10 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     Explanation::mismatch(call, Cause::Callee, why)
         .function(&caller, &TARGET_ATTRIBUTES, format!("has {}", words(&of_caller)))
         .function(&callee, &TARGET_ATTRIBUTES, format!("has {}", words(&of_callee)))
-        .remedy(
-            retarget
-                .unwrap_or_else(|| Remedy::new(fix, TrialEdit::copy(&TARGET_ATTRIBUTES, &caller, &callee))),
-        )
+        .remedy(retarget.unwrap_or_else(|| {
+            Remedy::new(fix, TrialEdit::copy(&TARGET_ATTRIBUTES, &caller, &callee))
+                .only_if("that code works with either wave size")
+        }))
 }
 
 fn hazard(call: &CallSite<'_>) -> Option<Hazard> {

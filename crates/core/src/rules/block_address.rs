@@ -56,5 +56,5 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         || "The address might only be an operand of `asm goto`, which LLVM allows up to 22.".to_owned();
     body::explain(call, is_mine, "takes the address of a label")
         .note(may_be_exempt(call).then(doubt))
-        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
+        .remedy(Remedy::new(fix, [TrialEdit::Skip(RULE.id)]))
 }

@@ -80,6 +80,6 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         .call(call.id, "passes a byval argument from outside the stack")
         .remedy(Remedy::new(
             "copy the value to a local variable first, or pass a plain pointer",
-            [TrialEdit::Remove(RULE.id)],
+            [TrialEdit::Skip(RULE.id)],
         ))
 }

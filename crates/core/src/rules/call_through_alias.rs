@@ -39,6 +39,8 @@ define void @caller() {
     ..Rule::USUAL
 };
 
+const NOT_OVERRIDDEN: &str = "nothing is meant to override the alias";
+
 fn check(call: &CallSite<'_>) -> Option<Objection> {
     matches!(call.callee.node.symbol.kind, SymbolKind::Alias(_)).then(Objection::silent)
 }
@@ -58,22 +60,25 @@ pub(crate) fn exported_target(call: &CallSite<'_>) -> Option<FunctionId> {
 
 fn explain_exported(call: &CallSite<'_>, target: Function<'_>) -> Explanation {
     let callee: Function<'_> = call.callee;
-    let edit = || [TrialEdit::Remove(RULE.id)];
+    let edit = || [TrialEdit::Call(target.id)];
     // The variants of a constructor or a destructor differ only in their symbols.
     let is_variant: bool = symbol::short(callee.symbol()) == symbol::short(target.symbol());
-    let (what, fix): (String, String) = match is_variant {
+    let (what, fix, condition): (String, String, &str) = match is_variant {
         true => (
             format!("Clang emits {callee} as an alias of its variant for base classes."),
             format!("define {callee} inside its class"),
+            "every file that uses it is built again with that definition",
         ),
-        false => (format!("{callee} is an alias of {target}."), format!("call {target} itself")),
+        false => {
+            (format!("{callee} is an alias of {target}."), format!("call {target} itself"), NOT_OVERRIDDEN)
+        }
     };
     let without_aliases = || Remedy::setting("build with -Xclang -mno-constructor-aliases", edit());
     let explanation: Explanation = Explanation::new(Cause::Callee, what)
         .note("Under -fPIC the loader may replace an exported alias, so LLVM does not look through it, and the call goes through the PLT.".to_owned())
         .call(call.id, "goes through an alias")
         .function(&target, &[], "is the body behind it")
-        .remedy(Remedy::new(fix, edit()))
+        .remedy(Remedy::new(fix, edit()).only_if(condition))
         .remedy(is_variant.then(without_aliases));
     explanation.remedy(
         Remedy::setting("build with -fvisibility=hidden", edit())
@@ -86,16 +91,22 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         return explain_exported(call, call.model.function(target));
     }
     let callee: Function<'_> = call.callee;
-    let target: String = match callee.node.symbol.kind {
-        SymbolKind::Alias(Some(target)) => {
-            call.model.function(call.program.resolve(callee.id, target)).to_string()
-        }
-        _ => "another symbol".to_owned(),
+    let alias: &inlinewhy_ir::Symbol = callee.node.symbol;
+    let function: Option<Function<'_>> = match alias.kind {
+        SymbolKind::Alias(Some(target)) => Some(call.model.function(call.program.resolve(callee.id, target))),
+        _ => None,
+    };
+    let target: String = function.map_or_else(|| "another symbol".to_owned(), |it| it.to_string());
+    let can_be_replaced: bool = matches!(alias.linkage, Linkage::Weak | Linkage::LinkOnce)
+        || !alias.dso_local && callee.unit.module.flag("PIC Level").is_some();
+    let remedy = |function: Function<'_>| {
+        Remedy::new(format!("call {target} itself"), [TrialEdit::Call(function.id)])
+            .risky_if(can_be_replaced, NOT_OVERRIDDEN)
     };
     Explanation::new(
         Cause::Callee,
         format!("{callee} is an alias of {target}, and the inliner does not look through aliases."),
     )
     .call(call.id, "goes through an alias")
-    .remedy(Remedy::new(format!("call {target} itself"), [TrialEdit::Remove(RULE.id)]))
+    .remedy(function.map(remedy))
 }

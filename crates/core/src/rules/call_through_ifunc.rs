@@ -3,6 +3,8 @@
 use inlinewhy_ir::SymbolKind;
 
 use super::{CallSite, Cause, Explanation, Function, Kind, Manual, Objection, Remedy, Rule, TrialEdit};
+use crate::program::FunctionId;
+use crate::source_change::Action;
 
 pub(crate) static RULE: Rule = Rule {
     id: "call-through-ifunc",
@@ -49,5 +51,28 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     );
     Explanation::new(Cause::Callee, why)
         .call(call.id, "goes through an ifunc")
-        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
+        .remedy(Remedy::new(fix, [TrialEdit::Skip(RULE.id)]).only_if("no other file uses it"))
+        .remedy(without_clones(call))
+}
+
+/// For versions that are all made from one definition, of which the default one would be left.
+fn without_clones(call: &CallSite<'_>) -> Option<Remedy> {
+    let (program, callee): (_, Function<'_>) = (call.program, call.callee);
+    let SymbolKind::IFunc(resolver) = callee.node.symbol.kind else { return None };
+    let resolver: FunctionId = program.resolve(callee.id, resolver?);
+    let named = program.graph[resolver].body?.references.iter();
+    let versions: Vec<Function<'_>> = named
+        .map(|&it| call.model.function(program.resolve(resolver, it)))
+        .filter(|it| it.node.body.is_some())
+        .collect();
+    let default: &Function<'_> =
+        versions.iter().find(|it| it.symbol().split('.').any(|part| part == "default"))?;
+    let written =
+        default.written().filter(|at| versions.iter().all(|it| it.written().as_ref() == Some(at)))?;
+    let remedy: Remedy =
+        Remedy::new(format!("take target_clones off {callee}"), [TrialEdit::Call(default.id)])
+            .changing_at(Some(written), Action::Remove("target_clones".to_owned()));
+    Some(remedy.only_if(
+        "no other file declares it with the attribute, and its other callers can do with the default version",
+    ))
 }

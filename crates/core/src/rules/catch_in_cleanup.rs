@@ -74,6 +74,6 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     .function(&callee, &[], "handles exceptions")
     .remedy(Remedy::new(
         format!("move the handler out of {callee}, into a function of its own"),
-        [TrialEdit::Remove(RULE.id)],
+        [TrialEdit::Skip(RULE.id)],
     ))
 }

@@ -48,5 +48,5 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         format!("{} uses convergence tokens, and the call passes none.", call.callee),
     )
     .call(call.id, "has no convergencectrl bundle")
-    .remedy(Remedy::new("give the call a \"convergencectrl\" bundle", [TrialEdit::Remove(RULE.id)]))
+    .remedy(Remedy::new("give the call a \"convergencectrl\" bundle", [TrialEdit::Skip(RULE.id)]))
 }

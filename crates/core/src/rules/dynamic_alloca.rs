@@ -58,9 +58,9 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         || "The size is computed, and this call has a constant argument, which might fix it.".to_owned();
     body::explain_at(call, obstacle, "allocates a variable amount of stack")
         .note(obstacle.is_some_and(|obstacle| may_be_fixed(call, obstacle)).then(doubt))
-        .remedy(Remedy::new(
-            format!("give the buffer in {callee} a fixed size"),
-            [TrialEdit::Remove(RULE.id)],
-        ))
+        .remedy(
+            Remedy::new(format!("give the buffer in {callee} a fixed size"), [TrialEdit::Skip(RULE.id)])
+                .only_if("its size has a known bound"),
+        )
         .remedy(Remedy::force(call))
 }

@@ -1,7 +1,8 @@
 //! What a rule says about one refusal, before it is placed in the source and its fixes are checked.
 
 use crate::program::call_site::{CallSite, Function, TARGET_ATTRIBUTES, TrialEdit};
-use crate::program::{CallId, FunctionId, attributes};
+use crate::program::{CallId, FunctionId};
+use crate::source_change::{Action, Definition, SourceChange};
 use crate::types::{Evidence, Severity};
 use crate::words::list;
 
@@ -51,9 +52,11 @@ pub(crate) enum Cause {
 pub(crate) struct Remedy {
     /// An instruction, without a capital or a full stop.
     pub message: String,
-    /// When it is right, for a fix that can change behaviour.
+    /// When it is right, for a fix after which a build, a link or a run could fail.
     pub only_if: Option<String>,
     pub edits: Vec<TrialEdit>,
+    /// The whole of it as changes to the user's definitions, or none.
+    pub changes: Vec<SourceChange>,
     /// Whether it takes features off the callee, and so relies on the body needing none.
     pub lowers_callee: bool,
     /// Whether it changes the build, and no source.
@@ -116,8 +119,10 @@ impl Explanation {
     /// Without the fixes that would edit a callee that is not the user's.
     pub(crate) fn for_user(mut self, call: &CallSite<'_>) -> Self {
         let edits_callee = |edit: &TrialEdit| match edit {
-            TrialEdit::Set(function, _) | TrialEdit::Unset(function, _) => *function == call.callee.id,
-            edit => matches!(edit, TrialEdit::Remove(_)),
+            TrialEdit::Set(function, _) | TrialEdit::Unset(function, _) | TrialEdit::Bind(function) => {
+                *function == call.callee.id
+            }
+            edit => matches!(edit, TrialEdit::Skip(_)),
         };
         if self.cause == Cause::Callee && !self.remedies.is_empty() && !call.callee.is_editable() {
             self.remedies.retain(|remedy| remedy.is_setting || !remedy.edits.iter().any(edits_callee));
@@ -142,6 +147,7 @@ impl Remedy {
             message: message.into(),
             only_if: None,
             edits: edits.into_iter().collect(),
+            changes: Vec::new(),
             lowers_callee: false,
             is_setting: false,
             is_tried_for_cost: false,
@@ -163,35 +169,38 @@ impl Remedy {
         Self { lowers_callee: true, ..Self::new(message, edits) }
     }
 
-    /// Builds the callee for the caller's target, if the callee is the user's to change.
-    pub(crate) fn match_caller(call: &CallSite<'_>) -> Option<Self> {
-        let CallSite { caller, callee, .. } = *call;
-        let message: String = if call.crosses_modules() {
-            format!("build {} with the same target flags as {}", callee.home(), caller.home())
-        } else {
-            let attribute: &str =
-                callee.say("#[target_feature]", "target attribute", "\"target-cpu\" and \"target-features\"");
-            format!("give {callee} the same {attribute} as {caller}")
-        };
-        let remedy: Self = Self::new(message, TrialEdit::copy(&TARGET_ATTRIBUTES, &caller, &callee));
-        let alike =
-            |&other: &FunctionId| call.program.attributes(other).target_text == caller.attributes.target_text;
-        match callee.all_callers() {
-            _ if !callee.is_editable() => None,
-            Some(callers) if callers.iter().all(alike) => Some(remedy),
-            _ => Some(remedy.only_if(format!("{callee} never runs on a processor without those features"))),
-        }
-    }
-
-    /// Marks the callee `alwaysinline`, if it is the user's to change.
-    pub(crate) fn force(call: &CallSite<'_>) -> Option<Self> {
-        let callee: Function<'_> = call.callee;
-        let edit: TrialEdit = TrialEdit::Set(callee.id, attributes::keyword("alwaysinline"));
-        callee.is_editable().then(|| Self::new(format!("mark {callee} {}", callee.force_attribute()), [edit]))
-    }
-
+    /// Adds a condition to any that it has.
     pub(crate) fn only_if(self, condition: impl Into<String>) -> Self {
-        Self { only_if: Some(condition.into()), ..self }
+        let earlier: String = self.only_if.map(|earlier| format!("{earlier}, and ")).unwrap_or_default();
+        Self { only_if: Some(earlier + &condition.into()), ..self }
+    }
+
+    /// Adds the condition where there is a risk.
+    pub(crate) fn risky_if(self, is_risky: bool, condition: impl Into<String>) -> Self {
+        if is_risky { self.only_if(condition) } else { self }
+    }
+
+    pub(crate) fn changing(self, function: &Function<'_>, action: Action) -> Self {
+        self.changing_at(function.written(), action)
+    }
+
+    /// For a function that may be known only from debug information.
+    pub(crate) fn changing_at(mut self, function: Option<Definition>, action: Action) -> Self {
+        self.changes.extend(function.map(|function| SourceChange::new(function, action)));
+        self
+    }
+
+    /// This fix, and then another.
+    pub(crate) fn and(mut self, more: Self) -> Self {
+        self.message = format!("{}; and {}", self.message, more.message);
+        self.edits.extend(more.edits);
+        self.lowers_callee |= more.lowers_callee;
+        if self.changes.is_empty() || more.changes.is_empty() {
+            self.changes.clear();
+        } else {
+            self.changes.extend(more.changes);
+        }
+        more.only_if.into_iter().fold(self, Self::only_if)
     }
 }
 

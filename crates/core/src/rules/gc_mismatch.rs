@@ -49,8 +49,8 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     )
     .function(&caller, &[], uses(&caller))
     .function(&callee, &[], uses(&callee))
-    .remedy(Remedy::new(
-        format!("generate {callee} for the collector of {caller}"),
-        [TrialEdit::Remove(RULE.id)],
-    ))
+    .remedy(
+        Remedy::new(format!("generate {callee} for the collector of {caller}"), [TrialEdit::Skip(RULE.id)])
+            .only_if("its code suits that collector"),
+    )
 }

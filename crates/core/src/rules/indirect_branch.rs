@@ -45,5 +45,5 @@ fn check(call: &CallSite<'_>) -> Option<Objection> {
 
 fn explain(call: &CallSite<'_>) -> Explanation {
     let fix: String = format!("replace the computed goto in {} by a switch", call.callee);
-    body::explain(call, is_mine, "has a computed goto").remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
+    body::explain(call, is_mine, "has a computed goto").remedy(Remedy::new(fix, [TrialEdit::Skip(RULE.id)]))
 }

@@ -5,6 +5,7 @@ use inlinewhy_ir::{Callee, Module};
 use super::shared::build_flags;
 use super::{CallId, Cause, Explanation, Function, Language, Manual, Remedy, Rule};
 use crate::compile_flags::Lto;
+use crate::program::call_site::Model;
 use crate::program::dispatch::{self, Dispatch};
 use crate::source::location;
 use crate::symbol;
@@ -171,23 +172,40 @@ fn remedies(call: &IndirectCall<'_>) -> Vec<Remedy> {
     };
     let advice: Vec<String> = match call.dispatch {
         Dispatch::StdFunction(_) if caller.is_editable() => {
-            vec!["take the callable as a template parameter, in place of `std::function`".to_owned()]
+            let advice: &str = "take the callable as a template parameter, in place of `std::function`";
+            return vec![
+                Remedy::advice(advice).only_if("every file that calls the function sees its definition"),
+            ];
         }
-        Dispatch::TraitObject(_) if caller.is_editable() || !is_in_library => vec![
-            "use a generic parameter or `impl Trait` in place of `dyn Trait`".to_owned(),
-            "where several types are mixed, hold them in an enum and match on it".to_owned(),
-        ],
+        Dispatch::TraitObject(_) if caller.is_editable() || !is_in_library => {
+            return vec![
+                Remedy::advice("use a generic parameter or `impl Trait` in place of `dyn Trait`")
+                    .only_if("each use has one type"),
+                Remedy::advice("hold the types in an enum, and match on it")
+                    .only_if("no other crate implements the trait"),
+            ];
+        }
         Dispatch::Virtual(_) if !is_in_library => {
             let advice: &str = "mark the derived class or its method `final`, and call that method on the derived class itself";
-            return [Remedy::advice(advice)].into_iter().chain(whole_program(call)).collect();
+            return [Remedy::advice(advice).only_if("nothing derives from it")]
+                .into_iter()
+                .chain(whole_program(call))
+                .collect();
         }
         _ if is_in_library || !caller.is_editable() => Vec::new(),
         Dispatch::Parameter(_) if is_rust => vec!["take `impl Fn` in place of the `fn` pointer".to_owned()],
         Dispatch::Parameter(_) if call.are_traced => {
-            vec![format!(
-                "mark {caller} {}, so that each caller sees the function that it passes",
-                caller.force_attribute()
-            )]
+            return Vec::from_iter(Remedy::force_function(&Model::new(caller.program), &caller, None).map(
+                |force| Remedy {
+                    message: format!(
+                        "{}, so that each caller sees the function that it passes",
+                        force.message
+                    ),
+                    // The model does not follow the pointer into the callers.
+                    edits: Vec::new(),
+                    ..force
+                },
+            ));
         }
         Dispatch::Choice(_) => vec!["call each function by name, in a branch of its own".to_owned()],
         Dispatch::Global(_) if !is_variable(call) => {

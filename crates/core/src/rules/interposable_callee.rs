@@ -3,6 +3,7 @@
 use inlinewhy_ir::Linkage;
 
 use super::{CallSite, Cause, Explanation, Function, Kind, Manual, Objection, Remedy, Rule, Step, TrialEdit};
+use crate::source_change::Action;
 
 pub(crate) static RULE: Rule = Rule {
     id: "interposable-callee",
@@ -33,8 +34,13 @@ define void @caller() {
 };
 
 fn check(call: &CallSite<'_>) -> Option<Objection> {
-    (is_weak(&call.callee) || call.callee.unit.semantic_interposition && !call.callee.node.symbol.dso_local)
-        .then(|| Objection::at(Step::Interposable, RULE.says[0]))
+    let is_exposed: bool = (is_weak(&call.callee) || is_preemptible(&call.callee))
+        && !call.model.edits.contains(&TrialEdit::Bind(call.callee.id));
+    is_exposed.then(|| Objection::at(Step::Interposable, RULE.says[0]))
+}
+
+fn is_preemptible(function: &Function<'_>) -> bool {
+    function.unit.semantic_interposition && !function.node.symbol.dso_local
 }
 
 fn is_weak(function: &Function<'_>) -> bool {
@@ -58,14 +64,25 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     } else {
         let why: String =
             format!("{callee} is exported under -fsemantic-interposition, so the loader may replace it.");
-        (
-            why,
-            "is not dso_local".to_owned(),
-            format!("make {callee} static or hidden, or build with -fno-semantic-interposition"),
-        )
+        (why, "is not dso_local".to_owned(), format!("make {callee} static"))
+    };
+    let remedy: Remedy =
+        Remedy::new(fix, [TrialEdit::Bind(callee.id)]).only_if("nothing is meant to override it");
+    let remedy: Remedy = match (is_weak(&callee), is_preemptible(&callee)) {
+        (true, false) => {
+            remedy.changing(&callee, Action::Remove(callee.say("linkage", "weak", "").to_owned()))
+        }
+        (true, true) => Remedy { message: format!("{}, and make it hidden", remedy.message), ..remedy }
+            .only_if("nothing outside its library uses it"),
+        (false, _) => remedy.changing(&callee, Action::MakeLocal).only_if("no other file uses it"),
+    };
+    let flag = || {
+        Remedy::setting("build with -fno-semantic-interposition", [TrialEdit::Bind(callee.id)])
+            .only_if("nothing is meant to override a function of the library")
     };
     Explanation::new(Cause::Callee, why)
         .function(&callee, &[], mark)
         .fact("linkage", linkage)
-        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]).only_if("nothing is meant to override it"))
+        .remedy((!is_weak(&callee)).then(flag))
+        .remedy(remedy)
 }

@@ -7,9 +7,9 @@ use inlinewhy_targets::{Arch, FeatureSet, Target};
 use rustc_hash::FxHashSet;
 
 use super::verdict::Judgement;
-use super::{CallId, CallSite, Cause, Explanation, Flags, Function, Manual, Remedy, Rule, TrialEdit};
+use super::{CallId, CallSite, Cause, Explanation, Flags, Function, Manual, Remedy, Rule};
 use crate::program::control_flow::Frequency;
-use crate::program::{FunctionId, cpu_detection};
+use crate::program::cpu_detection;
 
 pub(crate) static RULE: Rule = Rule {
     id: "lost-target-features",
@@ -111,26 +111,15 @@ fn true_counts(function: &Function<'_>) -> FxHashSet<u32> {
 }
 
 pub(crate) fn explain(call: &CallSite<'_>, loss: Loss) -> Explanation {
-    let CallSite { caller, callee, program, .. } = *call;
+    let CallSite { caller, callee, .. } = *call;
     let Gain { feature, operation, without, .. } = *loss.gain;
     let why: String = format!(
         "{callee} is not inlined, so it is compiled without {feature}, which {caller} has. Each {operation} in it becomes {without}, in place of one instruction."
     );
-    let edit: TrialEdit = TrialEdit::append_features(&callee, [format!("+{feature}")]);
-    let annotate: Remedy =
-        Remedy::new(format!("put {} on {callee}", callee.feature_attribute(&[feature])), [edit]);
-    let has_feature = |&other: &FunctionId| {
-        let own = program.attributes(other).features().zip(call.target().and_then(|it| it.feature(feature)));
-        own.is_some_and(|(features, feature)| features.contains(feature))
-    };
-    let annotate: Remedy = match callee.all_callers().is_some_and(|callers| callers.iter().all(has_feature)) {
-        true => annotate,
-        false => annotate.only_if(format!("{callee} never runs on a processor without {feature}")),
-    };
     Explanation::new(Cause::Callee, why)
         .call(loss.site, format!("this {operation} becomes {without}"))
         .function(&callee, &["target-features"], format!("lacks {feature}"))
         .fact("missing", vec![feature.to_owned()])
         .remedy(Remedy::force(call).filter(|_| Judgement::of(call).is_clear()))
-        .remedy(annotate)
+        .remedy(Remedy::add_features(call, &callee, &[feature]))
 }

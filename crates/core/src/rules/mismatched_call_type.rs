@@ -46,8 +46,11 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         .function(&callee, &[], format!("has the type {defined}"))
         .fact("call_type", &*called)
         .fact("callee_type", &*defined)
-        .remedy(Remedy::new(
-            format!("declare {callee} with the type that it is defined with"),
-            [TrialEdit::Remove(RULE.id)],
-        ))
+        .remedy(
+            Remedy::new(
+                format!("declare {callee} with the type that it is defined with"),
+                [TrialEdit::Skip(RULE.id)],
+            )
+            .only_if("the arguments of every call fit that type"),
+        )
 }

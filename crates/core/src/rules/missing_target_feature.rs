@@ -3,17 +3,20 @@
 use inlinewhy_targets::{Arch, FeatureSet};
 
 use super::shared::feature_gap::FeatureGap;
+use super::verdict::Judgement;
 use super::{
     CallSite, Cause, Explanation, Flags, Function, Hazard, Kind, Language, Manual, Objection, Remedy, Rule,
     Severity, TrialEdit, amdgpu_wave_size,
 };
 use crate::cost::estimate;
-use crate::program::call_site::TARGET_ATTRIBUTES;
+use crate::program::call_site::{MAX_CALLERS, TARGET_ATTRIBUTES};
 use crate::program::control_flow::Frequency;
 use crate::program::stage::Stage;
 use crate::program::{CallId, FunctionId, cpu_detection};
 use crate::source::caller_kind::CallerKind;
 use crate::source::location;
+use crate::source::written::OwnFeatures;
+use crate::source_change::Action;
 use crate::symbol;
 
 pub(crate) static RULE: Rule = Rule {
@@ -48,6 +51,9 @@ define void @caller() {
     hazard,
     ..Rule::USUAL
 };
+
+/// How many forced wrappers are looked through for a function that has the features.
+const MAX_WRAPPERS: u32 = 3;
 
 fn check(call: &CallSite<'_>) -> Option<Objection> {
     (!missing(call).is_empty()).then(|| Objection::hook(call.llvm))
@@ -146,18 +152,24 @@ fn for_the_caller(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_
             [TrialEdit::append_features(&caller, needed.roots.iter().map(|root| format!("+{}", root.name)))],
         )
     };
+    let in_unsafe: &str = caller.say(", and call it in an `unsafe` block", "", "");
     let guarded = |remedy: Remedy| {
-        remedy.only_if(format!("it never runs on a processor without {needed}, where it would crash"))
+        Remedy { message: format!("{}{in_unsafe}", remedy.message), ..remedy }
+            .only_if(format!("it never runs on a processor without {needed}, where it would crash"))
     };
     let attribute: String = caller.feature_attribute(&names);
     let whole_file: Remedy = add(format!("build {} with {}", caller.home(), caller.feature_flags(&names)))
         .only_if(format!("every processor that runs it has {needed}"));
     let mut remedies: Vec<Remedy> = match *kind {
-        CallerKind::Closure { parent, .. } if parent.is_some_and(|parent| accepts(call, parent)) => {
+        CallerKind::Closure { parent, ref written, .. }
+            if parent.is_some_and(|parent| accepts(call, parent)) =>
+        {
             let inherit: Remedy =
-                add("drop #[inline(always)] from the closure, so that it inherits the features".to_owned());
-            let inner: Remedy =
-                add(format!("move the closure's body into an inner fn that has its own {attribute}"));
+                add("drop #[inline(always)] from the closure, so that it inherits the features".to_owned())
+                    .changing_at(written.clone(), Action::Remove("always_inline".to_owned()));
+            let inner: Remedy = add(format!(
+                "move the closure's body into an inner fn that has its own {attribute}{in_unsafe}"
+            ));
             return if closures_inherit(call) { vec![inherit, inner] } else { vec![inner] };
         }
         CallerKind::Closure { .. } => {
@@ -190,17 +202,11 @@ fn for_the_caller(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_
             )))]
         }
         CallerKind::Ordinary => {
-            let annotate: Remedy = add(format!("put {attribute} on {caller}"));
-            match caller.all_callers().filter(|callers| callers.iter().all(|&above| accepts(call, above))) {
-                Some(_) if caller.has(Flags::ALWAYS_INLINE) => return vec![annotate],
-                Some(_) => {
-                    let force: Remedy = add(format!(
-                        "mark {caller} {}, since all its callers have {needed}",
-                        caller.force_attribute()
-                    ));
-                    return vec![annotate, force];
-                }
-                None => vec![guarded(annotate)],
+            let annotate: Remedy = Remedy::add_features(call, &caller, &names);
+            match force_caller(call, needed) {
+                Some(force) => return vec![force, annotate],
+                None if annotate.only_if.is_none() => return vec![annotate],
+                None => vec![annotate],
             }
         }
     };
@@ -210,9 +216,51 @@ fn for_the_caller(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_
     remedies
 }
 
+/// Moves the call into the caller's own callers, if they have the features.
+fn force_caller(call: &CallSite<'_>, needed: &FeatureGap<'_>) -> Option<Remedy> {
+    let caller: Function<'_> = call.caller;
+    // Clang would still emit an exported function, with the call in it.
+    let goes_away: bool = caller.is_discardable() || caller.language() == Language::Rust;
+    if !goes_away || caller.has(Flags::ALWAYS_INLINE | Flags::NO_INLINE) {
+        return None;
+    }
+    let mut force: Remedy = Remedy::force_function(call.model, &caller, None)?;
+    let hosts: Vec<FunctionId> =
+        call.edited(&force.edits, |forced| hosts(forced, caller.id, MAX_WRAPPERS))?;
+    let takes_call = |&host: &FunctionId| {
+        Judgement::of(&CallSite { caller: call.model.function(host), ..*call }).is_clear()
+    };
+    if !hosts.iter().all(takes_call) {
+        return None;
+    }
+    force.message.push_str(&format!(", since all its callers have {needed}"));
+    force.edits.extend(TrialEdit::copy(&TARGET_ATTRIBUTES, &call.model.function(*hosts.first()?), &caller));
+    Some(force)
+}
+
+/// The functions that a forced function ends up in. `None` if some use of it would stay.
+fn hosts(call: &CallSite<'_>, function: FunctionId, depth: u32) -> Option<Vec<FunctionId>> {
+    let node = &call.program.graph[function];
+    if node.referrer.is_some() || node.callers as usize > MAX_CALLERS {
+        return None;
+    }
+    let mut found: Vec<FunctionId> = Vec::new();
+    for edge in call.program.calls_to(function) {
+        let above: CallSite<'_> = call.model.edge(edge);
+        if Judgement::of(&above).obstacle(&above).is_some() {
+            return None;
+        }
+        match above.caller.has(Flags::ALWAYS_INLINE) && !accepts(call, above.caller.id) {
+            true => found.extend(hosts(call, above.caller.id, depth.checked_sub(1)?)?),
+            false => found.push(above.caller.id),
+        }
+    }
+    Some(found)
+}
+
 /// For a closure that only inherits its features, and has no use for them.
 fn plain_closure(call: &CallSite<'_>, needed: &FeatureGap<'_>) -> Option<Remedy> {
-    let Function { program, id, unit, node, .. } = call.callee;
+    let Function { program, id, .. } = call.callee;
     symbol::closure_parent(call.callee.symbol())?;
     let is_generic = |site: CallId| {
         let name: Option<&str> = program.named_callee(site).map(|callee| program.symbol(callee));
@@ -223,10 +271,7 @@ fn plain_closure(call: &CallSite<'_>, needed: &FeatureGap<'_>) -> Option<Remedy>
             ["llvm.x86.", "llvm.aarch64.", "llvm.arm.", "llvm.wasm."].iter().any(|it| name.starts_with(it))
         }) && program.named_callee(site).is_some_and(needs_none)
     };
-    let code: inlinewhy_ir::code::Code = unit.module.code(node.id).ok()?;
-    let is_vector =
-        |ty: inlinewhy_ir::TypeId| matches!(unit.module.types.get(ty), inlinewhy_ir::Type::Vector { .. });
-    (program.sites_in(id).all(is_generic) && !code.instructions().any(|(_, it)| is_vector(it.ty))).then(|| {
+    (program.sites_in(id).all(is_generic) && !call.callee.has_vectors()).then(|| {
         let message: String = format!("pass a plain fn, or define the closure outside the #[target_feature] function, so that it does not inherit {needed}");
         Remedy::lower_callee(call, message)
     })
@@ -244,7 +289,20 @@ fn take_off_callee(call: &CallSite<'_>, needed: &FeatureGap<'_>) -> Option<Remed
     };
     // In optimised IR, most intrinsics have become plain instructions.
     let as_written: bool = callee.unit.stage == Stage::BeforeInlining || !turned_off.is_empty();
-    (as_written && is_portable(&callee)).then(|| Remedy::lower_callee(call, message))
+    if !as_written || !is_portable(&callee) {
+        return None;
+    }
+    let remedy: Remedy = Remedy::lower_callee(call, message);
+    if !turned_off.is_empty() {
+        return Some(remedy);
+    }
+    let written = callee.written().filter(|_| callee.own_features() == OwnFeatures::Yes);
+    Some(
+        remedy
+            .changing_at(written, Action::RemoveFeatures(callee.feature_names(&needed.names())))
+            .risky_if(callee.is_generic(), "no other instance of it needs that")
+            .risky_if(callee.has_vectors(), "its vectors can be passed and computed without that"),
+    )
 }
 
 fn lists_off(function: &Function<'_>, name: &str) -> bool {
@@ -290,7 +348,11 @@ fn for_the_build(call: &CallSite<'_>, needed: &FeatureGap<'_>) -> Vec<Remedy> {
         raised = raised.only_if(format!("every processor that runs it has {needed}"));
     }
     match cpu(&caller) {
-        Some(own) => vec![Remedy::lower_callee(call, build(&callee, &own)), raised],
+        Some(own) => {
+            let lowered: Remedy = Remedy::lower_callee(call, build(&callee, &own))
+                .risky_if(!needed.is_only_tuning(), format!("that code compiles without {needed}"));
+            vec![lowered, raised]
+        }
         None if is_portable(&callee) && callee.language() == Language::Ir => {
             let strip: String = format!("strip \"target-cpu\" and \"target-features\" from {callee}");
             vec![Remedy::lower_callee(call, strip), raised]

@@ -14,6 +14,8 @@ use crate::program::elsewhere::Definition;
 use crate::program::front_end::is_from_rustc;
 use crate::source::language::file_name;
 use crate::source::location;
+use crate::source::written::OwnFeatures;
+use crate::source_change::Action;
 use crate::symbol;
 use crate::words::count;
 
@@ -302,27 +304,54 @@ fn in_the_source(missing: &Missing<'_>) -> Option<Remedy> {
         false => "",
     };
     let force: String = if is_big { format!(" {}", callee.force_attribute()) } else { String::new() };
-    let message: String = match missing.home {
+    let skipping = |message: String| Remedy::new(message, [TrialEdit::Skip(RULE.id)]);
+    Some(match missing.home {
         Home::SystemLibrary | Home::RustLibrary | Home::Foreign => return None,
+        // rustc never copies a function that is exported under a name of its own.
+        Home::Crate(_) | Home::CodegenUnit if !symbol::is_rust(callee.symbol()) => return None,
+        Home::Crate(_) | Home::CodegenUnit if is_big => match callee.own_features() {
+            OwnFeatures::Yes => return None,
+            own => skipping(format!("mark {callee} #[inline(always)]{instead}"))
+                .changing(&callee, Action::Force)
+                .risky_if(own == OwnFeatures::Perhaps, "it has no #[target_feature]"),
+        },
         Home::Crate(_) | Home::CodegenUnit => {
-            format!("mark {callee} {}{instead}", if is_big { "#[inline(always)]" } else { "#[inline]" })
+            let mut remedy: Remedy = skipping(format!("mark {callee} #[inline]{instead}"));
+            if missing.has(Flags::NO_INLINE) {
+                remedy = remedy.changing(&callee, Action::Remove("noinline".to_owned()));
+            }
+            remedy.changing(&callee, Action::Hint)
         }
         Home::CppModule(_) => {
-            format!("mark {callee} inline{force}{instead}, and define it in the module's interface")
+            let remedy: Remedy = skipping(format!(
+                "mark {callee} inline{force}{instead}, and define it in the module's interface"
+            ))
+            .only_if("it uses nothing that is local to its file");
+            // One that is in the interface already needs only the keyword.
+            match callee
+                .written()
+                .filter(|_| missing.definition.is_some_and(|it| is_interface(it.input.module)))
+            {
+                Some(_) if missing.has(Flags::NO_INLINE) => remedy,
+                at if is_big => remedy.changing_at(at, Action::Force),
+                at => remedy.changing_at(at, Action::Hint),
+            }
         }
         Home::File if callee.language() == Language::Ir => {
-            format!("link in the module that defines {callee} before optimising")
+            skipping(format!("link in the module that defines {callee} before optimising"))
         }
         Home::File => {
-            let is_cpp: bool = symbol::demangle(callee.symbol()) != callee.symbol();
             let condition: &str = if missing.definition.is_some() { "" } else { "if it is yours, " };
-            format!(
-                "{condition}define {callee} in a header, as {}inline{force}{instead}",
-                if is_cpp { "" } else { "static " }
-            )
+            let local: &str = if callee.is_c() { "static " } else { "" };
+            skipping(format!("{condition}define {callee} in a header, as {local}inline{force}{instead}"))
+                .only_if("every file that calls it includes that header")
         }
-    };
-    Some(Remedy::new(message, [TrialEdit::Remove(RULE.id)]))
+    })
+}
+
+/// An interface unit has an initialiser, which its importers call.
+fn is_interface(module: &Module) -> bool {
+    module.functions().any(|(_, symbol, it)| symbol.name.starts_with("_ZGI") && it.body.is_some())
 }
 
 fn in_the_build(missing: &Missing<'_>) -> Option<Remedy> {
@@ -371,5 +400,5 @@ fn raise_limit(missing: &Missing<'_>, driver: Driver) -> Option<Remedy> {
 }
 
 fn setting(message: impl Into<String>) -> Remedy {
-    Remedy::setting(message, [TrialEdit::Remove(RULE.id)])
+    Remedy::setting(message, [TrialEdit::Skip(RULE.id)])
 }

@@ -47,7 +47,7 @@ fn check(call: &CallSite<'_>) -> Option<Objection> {
 fn explain(call: &CallSite<'_>) -> Explanation {
     let fix: Remedy = Remedy::new(
         format!("mark the function that {} calls convergent, in place of noduplicate", call.callee),
-        [TrialEdit::Remove(RULE.id)],
+        [TrialEdit::Skip(RULE.id)],
     );
     body::explain(call, is_mine, "makes a noduplicate call")
         .remedy(fix.only_if("it is a barrier or another cross-lane operation"))

@@ -6,6 +6,8 @@ use super::{
     Severity, Step, TrialEdit,
 };
 use crate::program::ProgramModule;
+use crate::program::stage::Stage;
+use crate::source_change::Action;
 use crate::symbol;
 
 pub(crate) static RULE: Rule = Rule {
@@ -47,9 +49,13 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     let callee: Function<'_> = call.callee;
     let edits: [TrialEdit; 2] = ["noinline", "optnone"].map(|name| TrialEdit::Unset(callee.id, name.into()));
     if callee.has(Flags::OPT_NONE) {
+        let by_attribute = callee.written().filter(|_| callee.unit.stage != Stage::Unoptimized);
         return Explanation::new(Cause::Callee, format!("{callee} is optnone, which implies noinline."))
             .function(&callee, &["noinline", "optnone"], "is not optimised")
-            .remedy(Remedy::new(format!("build {callee} with optimisation, and without optnone"), edits));
+            .remedy(
+                Remedy::new(format!("build {callee} with optimisation, and without optnone"), edits)
+                    .changing_at(by_attribute, Action::Remove("optnone".to_owned())),
+            );
     }
     if let Some(flag) = build_flags::no_inline(&callee) {
         let why: String = format!(
@@ -69,7 +75,7 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     };
     let explanation: Explanation = Explanation::new(Cause::Callee, format!("{callee} is marked noinline."))
         .function(&callee, &["noinline"], "is noinline")
-        .remedy(Remedy::new(fix, edits.clone()));
+        .remedy(Remedy::new(fix, edits.clone()).changing(&callee, Action::Remove("noinline".to_owned())));
     if !looks_built_without_inlining(&callee) {
         return explanation;
     }

@@ -52,8 +52,11 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     )
     .call(call.id, format!("has a \"{tag}\" bundle"))
     .fact("bundle", tag)
-    .remedy(Remedy::new(
-        format!("lower or remove the \"{tag}\" bundle before inlining"),
-        [TrialEdit::Remove(RULE.id)],
-    ))
+    .remedy(
+        Remedy::new(
+            format!("lower or remove the \"{tag}\" bundle before inlining"),
+            [TrialEdit::Skip(RULE.id)],
+        )
+        .only_if("nothing relies on it after inlining"),
+    )
 }

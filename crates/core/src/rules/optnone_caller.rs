@@ -4,6 +4,7 @@ use super::shared::build_flags;
 use super::{
     CallSite, Cause, Explanation, Flags, Function, Kind, Manual, Objection, Remedy, Rule, Step, TrialEdit,
 };
+use crate::source_change::Action;
 
 pub(crate) static RULE: Rule = Rule {
     id: "optnone-caller",
@@ -46,8 +47,11 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     let attribute: &str = caller.say("#[optimize(none)]", "optnone or #pragma clang optimize off", "optnone");
     Explanation::new(Cause::Caller, format!("{caller} is optnone, so only forced calls are inlined into it."))
         .function(&caller, &["optnone"], "is not optimised")
-        .remedy(Remedy::new(
-            format!("build {caller} with optimisation, and without {attribute}"),
-            [TrialEdit::Unset(caller.id, "optnone".into())],
-        ))
+        .remedy(
+            Remedy::new(
+                format!("build {caller} with optimisation, and without {attribute}"),
+                [TrialEdit::Unset(caller.id, "optnone".into())],
+            )
+            .changing(&caller, Action::Remove("optnone".to_owned())),
+        )
 }

@@ -59,5 +59,5 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     )
     .function(&caller, &[], uses(&caller))
     .function(&callee, &[], uses(&callee))
-    .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]).only_if("nothing needs to unwind through it"))
+    .remedy(Remedy::new(fix, [TrialEdit::Skip(RULE.id)]).only_if("nothing needs to unwind through it"))
 }

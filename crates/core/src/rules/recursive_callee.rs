@@ -45,5 +45,5 @@ fn check(call: &CallSite<'_>) -> Option<Objection> {
 
 fn explain(call: &CallSite<'_>) -> Explanation {
     let fix: String = format!("turn the recursion in {} into a loop, or move it into a helper", call.callee);
-    body::explain(call, is_mine, "calls itself").remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
+    body::explain(call, is_mine, "calls itself").remedy(Remedy::new(fix, [TrialEdit::Skip(RULE.id)]))
 }

@@ -52,6 +52,6 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         .function(&caller, &[], "is recursive")
         .function(&callee, &[], format!("has a frame of {frame} bytes"))
         .fact("frame", frame)
-        .remedy(Remedy::new(format!("keep the local variables of {callee} within {MAX_FRAME} bytes"), [TrialEdit::Remove(RULE.id)]))
-        .remedy(Remedy::force(call))
+        .remedy(Remedy::new(format!("keep the local variables of {callee} within {MAX_FRAME} bytes"), [TrialEdit::Skip(RULE.id)]))
+        .remedy(Remedy::force(call).map(|force| force.only_if("the stack has room for that frame at every level of the recursion")))
 }

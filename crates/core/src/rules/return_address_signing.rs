@@ -85,7 +85,8 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         function.say("-Z branch-protection", "-mbranch-protection", "-mbranch-protection")
     };
     let fix: String = format!("build {} with the same {} as {}", callee.home(), flag(&callee), caller.home());
-    Explanation::mismatch(call, Cause::Callee, why)
-        .compare(call, &names)
-        .remedy(Remedy::new(fix, TrialEdit::copy(&names, &caller, &callee)))
+    Explanation::mismatch(call, Cause::Callee, why).compare(call, &names).remedy(
+        Remedy::new(fix, TrialEdit::copy(&names, &caller, &callee))
+            .only_if("that protection suits all of its code"),
+    )
 }

@@ -52,5 +52,5 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         |construct| is_mine(call, construct),
         "calls a function that returns twice, as setjmp does",
     )
-    .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
+    .remedy(Remedy::new(fix, [TrialEdit::Skip(RULE.id)]))
 }

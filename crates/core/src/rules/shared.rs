@@ -1,5 +1,6 @@
 //! What several rules have in common.
 
+pub(crate) mod annotations;
 pub(crate) mod body;
 pub(crate) mod build_flags;
 pub(crate) mod doubts;

@@ -64,6 +64,8 @@ const ROUTINES: [(&str, u32); 8] = [
     ("__arm_sme_state_size", 22),
 ];
 
+const SHARED: &str = "every function that calls it has that state";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Change {
     NewState,
@@ -166,13 +168,25 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     let state: Vec<&str> = names.iter().copied().filter(|name| !MODES.contains(name)).collect();
     match change(call) {
         Some(Change::Mode) => {
+            let is_local: bool = callee.attributes.get(LOCALLY_STREAMING).is_some();
+            let keyword: &str = match (is_local, callee.attributes.get(STREAMING).is_some()) {
+                (true, _) => "__arm_locally_streaming",
+                (false, true) => "__arm_streaming",
+                (false, false) => "",
+            };
+            let message: String = match (keyword, callee.attributes.get(COMPATIBLE).is_some()) {
+                ("", _) => format!("mark {callee} __arm_streaming_compatible"),
+                (_, true) => format!("remove {keyword} from {callee}"),
+                (_, false) => {
+                    format!("remove {keyword} from {callee}, and mark it __arm_streaming_compatible")
+                }
+            };
             let compatible: Vec<TrialEdit> = vec![
                 TrialEdit::Unset(callee.id, STREAMING.into()),
                 TrialEdit::Unset(callee.id, LOCALLY_STREAMING.into()),
                 TrialEdit::Set(callee.id, string(COMPATIBLE, "")),
             ];
-            let (from, to): (Function<'_>, Function<'_>) =
-                if State::of(&callee, call.llvm).streams { (callee, caller) } else { (caller, callee) };
+            let to: Function<'_> = if State::of(&callee, call.llvm).streams { caller } else { callee };
             Explanation::new(
                 Cause::Callee,
                 format!(
@@ -183,13 +197,16 @@ fn explain(call: &CallSite<'_>) -> Explanation {
             )
             .function(&caller, &MODES, mode(&caller))
             .function(&callee, &MODES, mode(&callee))
+            .remedy(Remedy::new(message, compatible).only_if("its instructions are legal in both modes"))
             .remedy(
-                Remedy::new(format!("mark {callee} __arm_streaming_compatible"), compatible)
-                    .only_if("its instructions are legal in both modes"),
-            )
-            .remedy(
-                Remedy::new(format!("make {to} __arm_streaming too"), TrialEdit::copy(&MODES, &from, &to))
-                    .only_if("all its code is legal in streaming mode"),
+                Remedy::new(
+                    format!("make {to} __arm_streaming too"),
+                    [
+                        TrialEdit::Unset(to.id, COMPATIBLE.into()),
+                        TrialEdit::Set(to.id, string(STREAMING, "")),
+                    ],
+                )
+                .only_if("all its code is legal in streaming mode"),
             )
         }
         Some(Change::NewState) => Explanation::new(
@@ -197,10 +214,13 @@ fn explain(call: &CallSite<'_>) -> Explanation {
             format!("{callee} sets up new ZA or ZT0 state, which needs a call of its own."),
         )
         .compare(call, &state)
-        .remedy(Remedy::new(
-            format!("move __arm_new to {caller}, and let {callee} share the state with __arm_inout"),
-            [TrialEdit::Remove(RULE.id)],
-        )),
+        .remedy(
+            Remedy::new(
+                format!("move __arm_new to {caller}, and let {callee} share the state with __arm_inout"),
+                [TrialEdit::Skip(RULE.id)],
+            )
+            .only_if(SHARED),
+        ),
         _ => Explanation::new(
             Cause::Callee,
             format!(
@@ -208,10 +228,13 @@ fn explain(call: &CallSite<'_>) -> Explanation {
             ),
         )
         .compare(call, &state)
-        .remedy(Remedy::new(
-            format!("let {callee} share the state, with __arm_preserves or __arm_inout"),
-            [TrialEdit::Remove(RULE.id)],
-        )),
+        .remedy(
+            Remedy::new(
+                format!("let {callee} share the state, with __arm_preserves or __arm_inout"),
+                [TrialEdit::Skip(RULE.id)],
+            )
+            .only_if(SHARED),
+        ),
     }
 }
 

@@ -33,6 +33,7 @@ define void @caller() "inline-max-stacksize"="16" {
     ..Rule::USUAL
 };
 
+const HAS_ROOM: &str = "the stack has room for the bigger frame";
 const NAME: &str = "inline-max-stacksize";
 
 fn check(call: &CallSite<'_>) -> Option<Objection> {
@@ -59,9 +60,12 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     .function(&callee, &[], format!("has a frame of {frame} bytes"))
     .fact("frame", frame)
     .fact("limit", limit)
-    .remedy(Remedy::new(
-        format!("build {} with -f{NAME}={frame}", caller.home()),
-        [TrialEdit::Set(caller.id, string(NAME, &frame.to_string()))],
-    ))
-    .remedy(Remedy::force(call))
+    .remedy(
+        Remedy::new(
+            format!("build {} with -f{NAME}={frame}", caller.home()),
+            [TrialEdit::Set(caller.id, string(NAME, &frame.to_string()))],
+        )
+        .only_if(HAS_ROOM),
+    )
+    .remedy(Remedy::force(call).map(|force| force.only_if(HAS_ROOM)))
 }

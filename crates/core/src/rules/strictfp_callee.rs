@@ -54,6 +54,7 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         Language::Clang => format!("put #pragma STDC FENV_ACCESS ON in {caller} too"),
         _ => format!("make {caller} strictfp too, with constrained operations throughout"),
     };
+    let is_fast: bool = caller.attributes.text("no-signed-zeros-fp-math") == Some("true");
     Explanation::mismatch(
         call,
         Cause::Caller,
@@ -62,10 +63,10 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         ),
     )
     .compare(call, &["strictfp"])
-    .remedy(
-        (caller.language() != Language::Rust)
-            .then(|| Remedy::new(fix, [TrialEdit::Set(caller.id, keyword("strictfp"))])),
-    )
+    .remedy((caller.language() != Language::Rust).then(|| {
+        Remedy::new(fix, [TrialEdit::Set(caller.id, keyword("strictfp"))])
+            .risky_if(is_fast, "it is built without -ffast-math, under which clang rejects the pragma")
+    }))
     .remedy(
         Remedy::new(
             format!("build {callee} without FENV_ACCESS or -ffp-model=strict"),

@@ -70,7 +70,7 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     let fix: String =
         format!("move the __try block, or whatever else needs that intrinsic, out of {}", call.callee);
     body::explain(call, is_mine, "calls an intrinsic that is tied to its own frame")
-        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
+        .remedy(Remedy::new(fix, [TrialEdit::Skip(RULE.id)]))
 }
 
 fn needs(call: &CallSite<'_>) -> Needs {

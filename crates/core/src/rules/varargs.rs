@@ -46,6 +46,7 @@ fn check(call: &CallSite<'_>) -> Option<Objection> {
 
 fn explain(call: &CallSite<'_>) -> Explanation {
     let fix: String = format!("give {} fixed parameters", call.callee);
-    body::explain(call, is_mine, "reads variadic arguments with va_start")
-        .remedy(Remedy::new(fix, [TrialEdit::Remove(RULE.id)]))
+    body::explain(call, is_mine, "reads variadic arguments with va_start").remedy(
+        Remedy::new(fix, [TrialEdit::Skip(RULE.id)]).only_if("every call passes the same kinds of argument"),
+    )
 }

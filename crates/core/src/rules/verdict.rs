@@ -192,7 +192,7 @@ impl Judgement {
         let mut judgement: Self = Self::unopposed(call);
         for &rule in if direct { rules::FOR_BODIES } else { rules::WITHOUT_BODY } {
             let Some(objection) = (rule.check)(call).and_then(&settle) else { continue };
-            if call.model.edits.contains(&TrialEdit::Remove(rule.id)) {
+            if call.model.edits.contains(&TrialEdit::Skip(rule.id)) {
                 continue;
             }
             if objection.is_overridden(call) {

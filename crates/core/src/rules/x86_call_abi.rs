@@ -13,7 +13,7 @@ use super::{
 use crate::program::attributes::FunctionAttributes;
 use crate::program::body_facts::InnerCall;
 use crate::program::call_site::TARGET_ATTRIBUTES;
-use crate::program::{CallId, FunctionId, body_facts};
+use crate::program::{CallId, body_facts};
 
 pub(crate) static RULE: Rule = Rule {
     id: "x86-call-abi",
@@ -175,9 +175,10 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     let lower: Option<Remedy> =
         (extra.is_listed() && !extra.roots.is_empty() && !caller.is_system()).then(|| {
             Remedy::new(
-                format!("drop {extra} from {caller}, if it can do without"),
+                format!("drop {extra} from {caller}"),
                 TrialEdit::copy(&TARGET_ATTRIBUTES, &callee, &caller),
             )
+            .only_if("it can do without")
         });
     let depends_on: String =
         format!("whether that inner call is inlined into {callee} first, which LLVM decides by cost");
@@ -197,7 +198,7 @@ fn explain(call: &CallSite<'_>) -> Explanation {
 fn inline_inner_first(call: &CallSite<'_>, inner: CallId) -> Option<Remedy> {
     let (callee, innermost): (Function<'_>, Function<'_>) = (call.callee, direct_callee(call, inner)?);
     let needed: FeatureGap<'_> = FeatureGap::between(innermost, callee);
-    let mut edits: Vec<TrialEdit> = TrialEdit::copy(&TARGET_ATTRIBUTES, &innermost, &callee);
+    let edits: Vec<TrialEdit> = TrialEdit::copy(&TARGET_ATTRIBUTES, &innermost, &callee);
     let clears: bool = call
         .model
         .call_site(callee.id, innermost.id, inner)
@@ -205,21 +206,13 @@ fn inline_inner_first(call: &CallSite<'_>, inner: CallId) -> Option<Remedy> {
     if !clears || needed.is_only_tuning() || callee.is_system() {
         return None;
     }
-    edits.push(TrialEdit::InlineFirst(innermost.id));
-    let attribute: String = callee.feature_attribute(&needed.names());
-    let remedy: Remedy = Remedy::new(
-        format!("put {attribute} on {callee}, so that {innermost} is inlined into it first"),
-        edits,
-    );
-    let has_them =
-        |&above: &FunctionId| FeatureGap::between(innermost, call.model.function(above)).is_only_tuning();
-    Some(match callee.all_callers() {
-        Some(callers) if callers.iter().all(has_them) => remedy,
-        _ => remedy.only_if(format!("{callee} never runs on a processor without {needed}")),
-    })
+
+    let mut remedy: Remedy = Remedy::add_features(call, &callee, &needed.names());
+    remedy.message.push_str(&format!(", so that {innermost} is inlined into it first"));
+    remedy.edits.push(TrialEdit::InlineFirst(innermost.id));
+    Some(remedy)
 }
 
-/// Gives the callee the caller's target, and the inner function too if it must agree with them.
 fn match_everything(call: &CallSite<'_>, inner: CallId) -> Option<Remedy> {
     const WIDTHS: [&str; 2] = ["min-legal-vector-width", "prefer-vector-width"];
     let mut remedy: Remedy = Remedy::match_caller(call)?;
@@ -228,6 +221,8 @@ fn match_everything(call: &CallSite<'_>, inner: CallId) -> Option<Remedy> {
         let innermost: Function<'_> = direct_callee(call, inner)?;
         remedy.message.push_str(&format!(", and {innermost} too, so that all three agree on the registers"));
         remedy.edits.extend(TrialEdit::copy(&TARGET_ATTRIBUTES, &call.caller, &innermost));
+        remedy.changes.clear();
+        remedy = remedy.only_if(format!("every other caller of {innermost} has those features"));
     }
     Some(remedy)
 }

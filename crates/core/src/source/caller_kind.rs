@@ -1,8 +1,9 @@
 //! Recognises callers that the user did not write as functions, and so cannot simply annotate.
 
-use super::location;
+use super::{location, written};
 use crate::program::FunctionId;
 use crate::program::call_site::CallSite;
+use crate::source_change::Definition;
 use crate::symbol;
 
 #[derive(Debug, Clone)]
@@ -11,6 +12,7 @@ pub(crate) enum CallerKind {
     Closure {
         name: String,
         parent: Option<FunctionId>,
+        written: Option<Definition>,
     },
     /// The body of an OpenMP region.
     Outlined {
@@ -23,11 +25,15 @@ pub(crate) enum CallerKind {
 
 impl CallerKind {
     pub(crate) fn of_caller(call: &CallSite<'_>) -> Self {
-        let closure = |symbol: &str| {
+        let closure = |symbol: &str, written: &dyn Fn() -> Option<Definition>| {
             let parent: String = symbol::closure_parent(symbol).filter(|_| !symbol::is_standard(symbol))?;
-            Some(Self::Closure { name: symbol::family(symbol), parent: call.program.find(&parent) })
+            Some(Self::Closure {
+                name: symbol::family(symbol),
+                parent: call.program.find(&parent),
+                written: written(),
+            })
         };
-        if let Some(kind) = closure(call.caller.symbol()) {
+        if let Some(kind) = closure(call.caller.symbol(), &|| call.caller.written()) {
             return kind;
         }
         if is_outlined(call.caller.symbol()) {
@@ -37,8 +43,15 @@ impl CallerKind {
             return Self::Ordinary;
         }
         let frames: Vec<inlinewhy_ir::Frame> = location::frames(call.program, call.id);
-        let merged = frames.iter().filter_map(|frame| frame.function.linkage_name.as_deref());
-        merged.chain([call.program.symbol(call.id.function)]).find_map(closure).unwrap_or(Self::Adaptor)
+        let merged = |frame: &inlinewhy_ir::Frame| {
+            closure(frame.function.linkage_name.as_deref()?, &|| written::definition(&frame.function))
+        };
+        let holder = || {
+            closure(call.program.symbol(call.id.function), &|| {
+                call.model.function(call.id.function).written()
+            })
+        };
+        frames.iter().find_map(merged).or_else(holder).unwrap_or(Self::Adaptor)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::program::call_site::Function;
 use crate::program::front_end::Language;
 use crate::symbol;
 
-const DWARF_RUST: u32 = 0x1c;
+pub(super) const DWARF_RUST: u32 = 0x1c;
 
 /// Features that rustc spells differently from LLVM. An empty name has no spelling of its own.
 const RUST_FEATURES: &[(Arch, &str, &str)] = &[
@@ -54,11 +54,6 @@ impl Function<'_> {
             Some(_) if language == Language::Rust => Language::Clang,
             _ => language,
         }
-    }
-
-    /// Whether it has a name as in C, which C++ would have mangled.
-    pub(crate) fn is_c(&self) -> bool {
-        self.language() == Language::Clang && symbol::demangle(self.symbol()) == self.symbol()
     }
 
     /// Picks the wording for this function's language.

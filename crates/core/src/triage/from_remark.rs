@@ -145,7 +145,10 @@ impl<'a> MissedCall<'a> {
                 "compile and link both files with -flto".to_owned(),
             ],
         );
-        diagnosis.remedies = fixes.map(Remedy::advice).into();
+        let [in_source, in_build]: [Remedy; 2] = fixes.map(Remedy::advice);
+        let in_source: Remedy =
+            in_source.risky_if(self.say(false, true), "every file that calls it includes that header");
+        diagnosis.remedies = vec![in_source, in_build];
         diagnosis
     }
 

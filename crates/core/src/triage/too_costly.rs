@@ -74,7 +74,7 @@ pub(super) fn diagnosis(missed: &MissedCall<'_>, costs: Option<&CostModel<'_>>) 
         callee,
         language: missed.say(Language::Rust, Language::Clang),
         is_own: !missed.is_system_callee(),
-        is_c: symbol::demangle(callee) == callee,
+        is_c: site.map_or_else(|| symbol::demangle(callee) == callee, |call| call.callee.is_c()),
         calls: &calls,
         site,
         costs: costs.filter(|_| missed.miss.cost.is_some()),

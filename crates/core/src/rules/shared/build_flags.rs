@@ -1,5 +1,7 @@
 //! What the flags of a build, or their traces in its IR, mean for a call.
 
+use inlinewhy_targets::Arch;
+
 use crate::compile_flags::{CompileFlags, Driver, Lto};
 use crate::program::ProgramModule;
 use crate::program::call_site::{CallSite, Function, TrialEdit};
@@ -26,6 +28,27 @@ pub(crate) fn driver(function: &Function<'_>) -> Driver {
     function.unit.given.flags.map_or_else(usual, |flags| flags.driver)
 }
 
+/// How to hand an option to the LLVM that inlines into this function.
+pub(crate) fn pass_to_llvm(function: &Function<'_>, option: &str) -> String {
+    let is_linked: bool = function.unit.given.flags.is_some_and(|flags| flags.is_linked);
+    match driver(function) {
+        _ if function.language() == Language::Ir && function.unit.given.flags.is_none() => {
+            format!("pass {option} to opt, or -mllvm {option} to clang")
+        }
+        Driver::Cargo => format!("add -C llvm-args={option} to RUSTFLAGS"),
+        Driver::Rustc => format!("build with -C llvm-args={option}"),
+        // Clang hands -mllvm on to the link of device code, and not to that of the host.
+        _ if matches!(function.attributes.machine.arch, Arch::Amdgpu | Arch::Nvptx) => {
+            format!("compile and link with -mllvm {option}")
+        }
+        Driver::Clang if is_linked => {
+            format!("link with -Wl,-mllvm,{option}, or with -Wl,-plugin-opt={option} for GNU's linkers")
+        }
+        Driver::ClangCl if is_linked => format!("link with /mllvm:{option}"),
+        Driver::Clang | Driver::ClangCl => format!("build with -mllvm {option}"),
+    }
+}
+
 /// The cause, when a compiler built the caller without optimisation. `rule` is the one that reports it.
 pub(crate) fn unoptimized(call: &CallSite<'_>, rule: &'static str) -> Option<Explanation> {
     let CallSite { caller, callee, .. } = *call;
@@ -42,7 +65,7 @@ pub(crate) fn unoptimized(call: &CallSite<'_>, rule: &'static str) -> Option<Exp
         Driver::Clang => ("with -O0, which is the default", "build with -O2"),
     };
     let unset = |id| ["noinline", "optnone"].map(|name| TrialEdit::Unset(id, name.into()));
-    let edits = [caller.id, callee.id].into_iter().flat_map(unset).chain([TrialEdit::Remove(rule)]);
+    let edits = [caller.id, callee.id].into_iter().flat_map(unset).chain([TrialEdit::Skip(rule)]);
     let why: String = format!(
         "This is a debug build: {caller} is compiled {build}, and then only forced calls are inlined."
     );

@@ -3,13 +3,14 @@
 use inlinewhy_cost::{Branch, Change, Outline};
 
 use super::Case;
-use crate::compile_flags::Driver;
 use crate::cost::weighing::Enough;
 use crate::log::Figure;
 use crate::program::front_end::Language;
 use crate::rules::explanation::Remedy;
+use crate::rules::shared::{annotations, build_flags};
 use crate::rules::verdict::Judgement;
 use crate::source::location;
+use crate::source_change::{Action, Definition};
 use crate::words::list;
 
 pub(super) fn of(case: &Case<'_, '_>, enough: &[Enough]) -> Vec<Remedy> {
@@ -18,12 +19,14 @@ pub(super) fn of(case: &Case<'_, '_>, enough: &[Enough]) -> Vec<Remedy> {
     let (flags, edits): (Vec<&Enough>, Vec<&Enough>) =
         enough.iter().partition(|it| matches!(it.change, Change::Threshold(_)));
     let edits = edits.into_iter().filter_map(remedy).chain(force(case));
-    let mut all: Vec<Remedy> = edits.chain(flags.into_iter().filter_map(remedy)).collect();
-    all.sort_by_key(|remedy| remedy.only_if.is_some());
-    all
+    edits.chain(flags.into_iter().filter_map(remedy)).collect()
 }
 
 impl Case<'_, '_> {
+    fn written(&self) -> Option<Definition> {
+        self.site?.callee.written()
+    }
+
     fn say<T>(&self, rust: T, clang: T, ir: T) -> T {
         match self.language {
             Language::Rust => rust,
@@ -38,25 +41,24 @@ fn in_words(case: &Case<'_, '_>, enough: &Enough) -> Option<Remedy> {
     let advice = |text: String| Some(Remedy::advice(text));
     match &enough.change {
         Change::Threshold(value) => {
-            let flags = case.site.and_then(|call| call.caller.unit.given.flags);
-            let prefix: &str = match flags.map(|flags| (flags.driver, flags.is_linked)) {
-                Some((Driver::Clang, true)) => "-Wl,-mllvm,",
-                _ => case.say("-C llvm-args=", "-mllvm ", ""),
-            };
-            advice(format!("build with {prefix}-inline-threshold={value}, which holds for every call"))
+let option: String = format!("-inline-threshold={value}");
+ let how: String = match case.site {
+   Some(call) => build_flags::pass_to_llvm(&call.caller, &option),
+   None => format!("build with {}{option}", case.say("-C llvm-args=", "-mllvm ", "")),
+ };
+ advice(format!("{how}, which holds for every call"))
         }
         Change::Likely(branches) => likely(case, &branches.concat(), threshold),
         _ if !case.is_own => None,
         Change::Hint => Some(hint(case, threshold)),
-        Change::NotCold => advice(format!(
+        Change::NotCold => Some(Remedy::advice(format!(
             "take {} off {callee}, which raises the threshold to {threshold}",
-            case.say("#[cold]", "__attribute__((cold))", "cold")
-        )),
+            case.say("#[cold]", "__attribute__((cold))", "cold"))).changing_at(case.written(), Action::Remove("cold".to_owned()))),
         // A template cannot be made local, and rustc picks the linkage itself.
         Change::InternalLinkage if case.language == Language::Rust || case.site?.callee.is_discardable() => None,
         Change::InternalLinkage => {
             let how: &str = case.say("", if case.is_c { "static" } else { "static, or put it in an unnamed namespace" }, "internal");
-            Some(Remedy::advice(format!("make {callee} {how}")).only_if("no other file uses it"))
+            Some(Remedy::advice(format!("make {callee} {how}")).changing_at(case.written(), Action::MakeLocal).only_if("no other file uses it"))
         }
         Change::ConstantArgument(position) => Some(
             Remedy::advice(format!("pass a constant as argument {} (as the IR counts them), which leaves a cost of at most {cost}", position + 1))
@@ -75,20 +77,18 @@ fn in_words(case: &Case<'_, '_>, enough: &Enough) -> Option<Remedy> {
 }
 
 fn hint(case: &Case<'_, '_>, threshold: i64) -> Remedy {
-    let is_exported: Option<bool> = case.site.map(|call| !call.callee.is_discardable());
-    let in_c: &str = match is_exported {
-        Some(false) => "inline",
-        Some(true) => "extern inline",
-        None => "static inline or extern inline",
-    };
-    let how: &str = case.say("#[inline]", if case.is_c { in_c } else { "inline" }, "inlinehint");
-    let remedy: Remedy =
-        Remedy::advice(format!("mark {} {how}, which raises the threshold to {threshold}", case.quoted()));
-    // In C++, a file that only declares an inline function may find no definition to link with.
-    match case.language == Language::Clang && !case.is_c && is_exported != Some(false) {
-        true => remedy.only_if("every file that calls it sees its definition"),
-        false => remedy,
+    let effect: String = format!(", which raises the threshold to {threshold}");
+    if let Some(call) = case.site {
+        // Only the cost model can check a hint.
+        return Remedy { edits: Vec::new(), ..Remedy::hint(&call.callee, &effect) };
     }
+    let how: &str = case.say(
+        "#[inline]",
+        if case.is_c { "static inline or extern inline" } else { "inline" },
+        "inlinehint",
+    );
+    Remedy::advice(format!("mark {} {how}{effect}", case.quoted()))
+        .risky_if(case.language == Language::Clang, annotations::keeps_its_symbol(case.is_c))
 }
 
 fn likely(case: &Case<'_, '_>, branches: &[Branch], threshold: i64) -> Option<Remedy> {
@@ -118,11 +118,17 @@ fn likely(case: &Case<'_, '_>, branches: &[Branch], threshold: i64) -> Option<Re
 
 fn force(case: &Case<'_, '_>) -> Option<Remedy> {
     let how: &str = case.say("#[inline(always)]", "__attribute__((always_inline))", "alwaysinline");
-    let advice: Remedy = Remedy::advice(format!("mark {} {how}", case.quoted()));
+    let advice = || {
+        Remedy::advice(format!("mark {} {how}", case.quoted()))
+            .risky_if(case.language == Language::Rust, "it has no #[target_feature]")
+    };
     match case.site.filter(|call| call.callee.node.body.is_some()) {
         _ if !case.is_own => None,
         Some(call) => Remedy::force(&call)
-            .filter(|it| call.edited(&it.edits, |forced| Judgement::of(forced).is_clear())),
-        None => Some(advice),
+            .filter(|it| call.edited(&it.edits, |forced| Judgement::of(forced).obstacle(forced).is_none())),
+        None => match case.site {
+            Some(call) => Remedy::force(&call).map(|it| Remedy { edits: Vec::new(), ..it }),
+            None => Some(advice()),
+        },
     }
 }
