@@ -1,6 +1,7 @@
 //! Where results go, and the exit status.
 
 mod cargo_messages;
+pub mod edits;
 pub mod gaps;
 pub mod guard;
 pub mod report;

@@ -159,6 +159,9 @@ pub struct Fix {
     /// Those changes in the source, when they can be made.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
+    /// Why they cannot be made, if that was tried.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub no_edit: Option<String>,
 }
 
 /// Replaces some bytes of a file.
@@ -173,6 +176,14 @@ pub struct Edit {
     pub end: usize,
     /// What takes their place.
     pub text: String,
+}
+
+impl Edit {
+    /// Puts `text` in place of these bytes of `file`.
+    #[must_use]
+    pub fn new(file: &str, bytes: Range<usize>, text: String) -> Edit {
+        Edit { file: file.to_owned(), start: bytes.start, end: bytes.end, text }
+    }
 }
 
 /// How a [`Fix`] was checked.
@@ -200,6 +211,7 @@ impl From<core::Fix> for Fix {
             checked: Some(checked),
             changes: fix.changes,
             edits: Vec::new(),
+            no_edit: None,
         }
     }
 }

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
+use crate::source::edited::PlacedEdit;
 use crate::source::span::Span;
 use crate::text::{InertJson, printable};
-use crate::{Finding, Location, Report, Sources};
+use crate::{Finding, Location, Report, SourceFile, Sources};
 
 /// Writes one diagnostic a line: for each finding of a sorted report, and then for each error. `wrap` may put
 /// it into another message; it gets the finding, if there is one.
@@ -50,19 +51,65 @@ fn of_finding(finding: &Finding, sources: &mut Sources) -> Value {
 
     let notes = finding.shown_notes().map(|note| ("note", note.to_owned()));
     let fixes = finding.fixes.iter().map(|fix| ("help", fix.message.clone()));
-    let children: Vec<(&str, String)> = notes.chain(fixes).collect();
     let mut lines: Vec<String> = vec![format!("{level}[{}]: {}", finding.rule, finding.headline())];
     lines.extend(main.map(|at| format!(" --> {at}")));
-    lines.extend(children.iter().map(|(level, text)| format!("  = {level}: {text}")));
+    lines.extend(notes.chain(fixes).map(|(level, text)| format!("  = {level}: {text}")));
+    let notes = finding.shown_notes().map(|note| bare("note", note));
+    let children: Vec<Value> = notes.chain(helps(finding, sources)).collect();
     json!({
         "$message_type": "diagnostic",
         "message": finding.headline(),
         "code": {"code": format!("inlinewhy::{}", finding.rule), "explanation": null},
         "level": level,
         "spans": spans,
-        "children": Vec::from_iter(children.iter().map(|(level, text)| bare(level, text))),
+        "children": children,
         "rendered": lines.iter().map(|line| printable(line).into_owned() + "\n").collect::<String>(),
     })
+}
+
+/// The fixes are alternatives, and rustfix applies all that are `MachineApplicable`. So only the first safe one is.
+fn helps(finding: &Finding, sources: &mut Sources) -> Vec<Value> {
+    let mut is_chosen: bool = false;
+    let helps = finding.fixes.iter().map(|fix| {
+        let edits: Vec<PlacedEdit<'_>> = sources.place_edits(fix);
+        let applicability: &str = if fix.safe && !is_chosen { "MachineApplicable" } else { "MaybeIncorrect" };
+        is_chosen |= fix.safe && !edits.is_empty();
+        let mut help: Value = bare("help", &fix.message);
+        help["spans"] = edits.iter().map(|edit| suggestion(edit, applicability)).collect();
+        help
+    });
+    helps.collect()
+}
+
+fn suggestion(PlacedEdit { edit, file, start, end }: &PlacedEdit<'_>, applicability: &str) -> Value {
+    let column = |before: &str| before.chars().count() + 1;
+    let lines = (start.line..=end.line).map(|line| {
+        let text: &str = file.line(line).unwrap_or_default();
+        json!({
+            "text": text,
+            "highlight_start": column(if line == start.line { &start.before } else { "" }),
+            "highlight_end": column(if line == end.line { &end.before } else { text }),
+        })
+    });
+    json!({
+        "file_name": file_name(file),
+        "byte_start": edit.start,
+        "byte_end": edit.end,
+        "line_start": start.line,
+        "line_end": end.line,
+        "column_start": column(&start.before),
+        "column_end": column(&end.before),
+        "is_primary": true,
+        "text": lines.collect::<Vec<Value>>(),
+        "label": null,
+        "suggested_replacement": edit.text,
+        "suggestion_applicability": applicability,
+        "expansion": null,
+    })
+}
+
+fn file_name(file: &SourceFile) -> String {
+    std::path::absolute(file.name()).map_or_else(|_| file.name().to_owned(), |it| it.display().to_string())
 }
 
 /// rustc counts columns in characters from 1.
@@ -70,7 +117,7 @@ fn span(Span { file, line, bytes, .. }: &Span, label: Option<&str>, is_primary: 
     let text: &str = file.line(*line).unwrap_or_default();
     let [start, end]: [usize; 2] = [bytes.start, bytes.end].map(|offset| text[..offset].chars().count() + 1);
     json!({
-        "file_name": std::path::absolute(file.name()).map_or_else(|_| file.name().to_owned(), |it| it.display().to_string()),
+        "file_name": file_name(file),
         "byte_start": file.offset_of(*line) + bytes.start,
         "byte_end": file.offset_of(*line) + bytes.end,
         "line_start": line,

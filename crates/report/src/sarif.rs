@@ -9,9 +9,10 @@ use inlinewhy_core::rules::{self, Manual};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use crate::source::edited::{PlacedEdit, Position};
 use crate::source::place::Place;
 use crate::text::{InertJson, count, elide, host_message};
-use crate::{Finding, Report, Sources};
+use crate::{Finding, Fix, Report, Sources};
 
 const SCHEMA_URI: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -90,7 +91,7 @@ fn result(finding: &Finding, repeat: u32, sources: &mut Sources) -> Value {
             related
         })
         .collect();
-    json!({
+    let mut result: Value = json!({
         "ruleId": finding.rule,
         "level": finding.counted_severity().as_str(),
         "message": users_message(&finding.paragraphs()),
@@ -99,23 +100,54 @@ fn result(finding: &Finding, repeat: u32, sources: &mut Sources) -> Value {
         // GitHub matches alerts on this key alone.
         "partialFingerprints": { "primaryLocationLineHash": format!("{}:{repeat}", finding.fingerprint) },
         "properties": { "group": finding.group, "module": finding.module, "outcome": finding.outcome },
+    });
+    let fixes: Vec<Value> = finding.fixes.iter().filter_map(|it| fix(it, sources)).collect();
+    if !fixes.is_empty() {
+        result["fixes"] = fixes.into();
+    }
+    result
+}
+
+/// SARIF has no form for a fix without edits.
+fn fix(fix: &Fix, sources: &mut Sources) -> Option<Value> {
+    let edits: Vec<PlacedEdit<'_>> = sources.place_edits(fix);
+    let column = |at: &Position| at.before.encode_utf16().count() + 1;
+    let replacement = |PlacedEdit { edit, start, end, .. }: &PlacedEdit<'_>| {
+        let region: Value = json!({
+            "startLine": start.line, "startColumn": column(start), "endLine": end.line, "endColumn": column(end),
+        });
+        json!({ "deletedRegion": region, "insertedContent": { "text": edit.text } })
+    };
+    let changes = edits.chunk_by(|one, other| one.edit.file == other.edit.file).map(|edits| {
+        let replacements: Vec<Value> = edits.iter().map(replacement).collect();
+        json!({ "artifactLocation": artifact(&sources.host_path(&edits[0].file)), "replacements": replacements })
+    });
+    (!edits.is_empty()).then(|| {
+        json!({
+            "description": users_message(&[format!("{} {}", fix.heading(), fix.message)]),
+            "artifactChanges": changes.collect::<Vec<Value>>(),
+            "properties": { "safe": fix.safe },
+        })
     })
 }
 
-fn location(place: &Place) -> Value {
+fn artifact(path: &str) -> Value {
     let encode = |path: &str| utf8_percent_encode(path, ESCAPED_IN_PATHS).to_string();
-    let artifact: Value = match place.path.as_bytes() {
-        [b'/', ..] => json!({ "uri": format!("file://{}", encode(&place.path)) }),
+    match path.as_bytes() {
+        [b'/', ..] => json!({ "uri": format!("file://{}", encode(path)) }),
         [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => {
-            json!({ "uri": format!("file:///{}{}", &place.path[..2], encode(&place.path[2..])) })
+            json!({ "uri": format!("file:///{}{}", &path[..2], encode(&path[2..])) })
         }
-        _ => json!({ "uri": encode(&place.path), "uriBaseId": "%SRCROOT%" }),
-    };
+        _ => json!({ "uri": encode(path), "uriBaseId": "%SRCROOT%" }),
+    }
+}
+
+fn location(place: &Place) -> Value {
     let mut region: Value = json!({ "startLine": place.line });
     if let Some(column) = place.column {
         region["startColumn"] = column.into();
     }
-    json!({ "physicalLocation": { "artifactLocation": artifact, "region": region } })
+    json!({ "physicalLocation": { "artifactLocation": artifact(&place.path), "region": region } })
 }
 
 fn invocation(report: &Report, left_out: usize) -> Value {

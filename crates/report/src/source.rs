@@ -1,8 +1,9 @@
 //! Finds the source files that debug information names, and reads only those under a source root.
 //!
 //! `span` is the one way from a label to a range of such a file. `excerpt` makes lines to show of those
-//! ranges, and `place` positions for a code host.
+//! ranges, and `place` positions for a code host. `edited` places the edits of a fix.
 
+pub(crate) mod edited;
 pub(crate) mod excerpt;
 pub(crate) mod place;
 pub(crate) mod span;
@@ -37,6 +38,8 @@ pub struct Sources {
 pub struct SourceFile {
     name: String,
     text: String,
+    /// Its bytes, when a byte order mark or another encoding makes them differ from the text.
+    stored: Option<Vec<u8>>,
     line_starts: Vec<usize>,
 }
 
@@ -123,11 +126,16 @@ impl Sources {
         candidates
     }
 
+    /// The path with every link resolved, if it is that of a file that may be read.
+    #[must_use]
+    pub fn allowed(&self, path: &Path) -> Option<PathBuf> {
+        let path: PathBuf = fs::canonicalize(path).ok()?;
+        let is_under = |root: &PathBuf| path.strip_prefix(root).is_ok_and(|rest| !is_hidden(rest));
+        (self.roots.iter().any(is_under) && path.is_file()).then_some(path)
+    }
+
     fn open(&mut self, candidate: &Path) -> Option<Rc<SourceFile>> {
-        let path: PathBuf = fs::canonicalize(candidate).ok()?;
-        if !self.roots.iter().any(|root| path.strip_prefix(root).is_ok_and(|rest| !is_hidden(rest))) {
-            return None;
-        }
+        let path: PathBuf = self.allowed(candidate)?;
         let name: String = path.strip_prefix(&self.current_folder).unwrap_or(&path).display().to_string();
         self.by_path.entry(path).or_insert_with_key(|path| SourceFile::read(path, name).map(Rc::new)).clone()
     }
@@ -149,10 +157,12 @@ impl SourceFile {
         if !metadata.is_file() || !(1..=MAX_SOURCE_BYTES).contains(&metadata.len()) {
             return None;
         }
-        let text: String = encoding_rs::UTF_8.decode(&fs::read(path).ok()?).0.into_owned();
+        let bytes: Vec<u8> = fs::read(path).ok()?;
+        let text: String = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+        let stored: Option<Vec<u8>> = (bytes != text.as_bytes()).then_some(bytes);
         let line_starts: Vec<usize> =
             std::iter::once(0).chain(text.match_indices('\n').map(|(offset, _)| offset + 1)).collect();
-        Some(SourceFile { name, text, line_starts })
+        Some(SourceFile { name, text, stored, line_starts })
     }
 
     /// A path to the file, relative when it is under the current folder.

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use cargo_metadata::Package;
 use inlinewhy_report::{Baseline, Report, Severity, Sources, github, html, human, rustc, sarif, short, text};
 
-use super::{Status, cargo_messages, gaps, source_roots, stream};
+use super::{Status, cargo_messages, edits, gaps, source_roots, stream};
 use crate::args::{Extent, FailOn, Format, RankingArgs, ReportArgs};
 use crate::input;
 use crate::pipeline::coverage::UNOPTIMIZED_MODULE;
@@ -114,6 +114,9 @@ impl<'a> Reporter<'a> {
     /// Writes a report as it is.
     pub fn write(&self, mut report: Report, inputs: &[PathBuf], grouped: bool) -> Result<Status> {
         report.notices.extend(gaps::notice(&report, self.extent));
+        if matches!(self.args.format, Format::Json | Format::Sarif | Format::Rustc) {
+            self.add_edits(&mut report, inputs);
+        }
         let (report, failures): (&Report, Vec<String>) = (&report, gaps::failures(&report, self.extent));
         let written: Result<()> = self.args.output.write(|out| match self.args.format {
             Format::Json => report.write_json(out),
@@ -158,6 +161,12 @@ impl<'a> Reporter<'a> {
         stream::print_input_errors(&report.errors);
         failures.iter().for_each(|failure| stderr::print_error(failure));
         written.map(|()| if failures.is_empty() { self.status(report) } else { Status::Failed })
+    }
+
+    /// Gives the fixes their edits, and returns the files as they were read for that.
+    pub fn add_edits(&self, report: &mut Report, inputs: &[PathBuf]) -> edits::Originals {
+        let mut sources: Sources = self.sources(report, inputs);
+        edits::fill(&mut report.findings, &mut sources)
     }
 
     fn sources(&self, report: &Report, inputs: &[PathBuf]) -> Sources {

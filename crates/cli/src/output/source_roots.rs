@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use inlinewhy_report::{Location, Report, Sources};
+use inlinewhy_report::{Report, Sources};
 
 use crate::args::{Remapping, ReportArgs};
 
@@ -40,13 +40,15 @@ pub(super) fn sources(args: &ReportArgs, inputs: &[PathBuf]) -> Sources {
         sources.allow(folder);
         sources.allow(project_around(folder).unwrap_or(folder));
     }
+    cargo_downloads().iter().for_each(|folder| sources.allow(folder));
+    sources
+}
+
+/// Where cargo unpacks dependencies.
+pub(super) fn cargo_downloads() -> Vec<PathBuf> {
     let cargo_home: Option<PathBuf> =
         env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
-    if let Some(cargo_home) = cargo_home {
-        sources.allow(&cargo_home.join("registry/src"));
-        sources.allow(&cargo_home.join("git/checkouts"));
-    }
-    sources
+    cargo_home.iter().flat_map(|home| [home.join("registry/src"), home.join("git/checkouts")]).collect()
 }
 
 /// The nearest checkout, or else the outermost project. A home folder is neither.
@@ -69,20 +71,26 @@ pub(super) fn remap(report: &mut Report, remappings: &[Remapping]) {
     }
     for finding in &mut report.findings {
         let labelled = finding.labels.iter_mut().filter_map(|label| label.location.as_mut());
-        for location in finding.locations.iter_mut().chain(labelled) {
-            if let Some(path) = remappings.iter().rev().find_map(|remapping| remapped(location, remapping)) {
-                location.file = path.strip_prefix(".").unwrap_or(&path).display().to_string();
-                location.directory.clear();
+        let locations =
+            finding.locations.iter_mut().chain(labelled).map(|at| (&mut at.directory, &mut at.file));
+        let changed =
+            finding.fixes.iter_mut().flat_map(|fix| &mut fix.changes).map(|change| &mut change.function);
+        for (directory, file) in locations.chain(changed.map(|at| (&mut at.directory, &mut at.file))) {
+            if let Some(path) =
+                remappings.iter().rev().find_map(|remapping| remapped(directory, file, remapping))
+            {
+                *file = path.strip_prefix(".").unwrap_or(&path).display().to_string();
+                directory.clear();
             }
         }
     }
 }
 
-fn remapped(location: &Location, remapping: &Remapping) -> Option<PathBuf> {
-    let whole: PathBuf = location.path();
+fn remapped(directory: &str, file: &str, remapping: &Remapping) -> Option<PathBuf> {
+    let whole: PathBuf = Path::new(directory).join(file);
     let rest: &Path = whole
         .strip_prefix(&remapping.from)
-        .or_else(|_| Path::new(&location.file).strip_prefix(&remapping.from))
+        .or_else(|_| Path::new(file).strip_prefix(&remapping.from))
         .ok()?;
     Some(remapping.to.join(rest))
 }

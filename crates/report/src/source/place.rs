@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::span::Span;
-use crate::{Finding, Location, Sources};
+use crate::{Finding, Location, SourceFile, Sources};
 
 #[derive(Debug)]
 pub(crate) struct Place {
@@ -46,6 +46,13 @@ impl Place {
         };
         let before: &str = &file.line(line).unwrap_or_default()[..bytes.start];
         Place { path, line, column: (!is_whole_line).then(|| before.encode_utf16().count() as u32 + 1) }
+    }
+}
+
+impl Sources {
+    /// The path that a code host has for a file that was read.
+    pub(crate) fn host_path(&self, file: &SourceFile) -> String {
+        slashed(&self.in_repository(Path::new(file.name())))
     }
 }
 
