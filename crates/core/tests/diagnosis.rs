@@ -173,12 +173,13 @@ fn a_fix_clears_every_blocker() {
 #[test]
 fn adding_a_feature_is_safe_only_when_every_caller_has_it() {
     let wrapper = function("internal i32 @wrapper", "noinline #0", "tiny", 0);
-    let first_fix_is_safe = |features| {
+    let is_safe = |features| {
         let findings = check(&(wrapper.clone() + &function("i32 @outer", features, "wrapper", 0)));
-        findings.iter().find(|finding| finding.callee.symbol == "tiny").unwrap().fixes[0].safe
+        let fixes = &findings.iter().find(|finding| finding.callee.symbol == "tiny").unwrap().fixes;
+        fixes.iter().find(|fix| fix.message.starts_with("put ")).unwrap().safe
     };
-    assert!(first_fix_is_safe("#1"));
-    assert!(!first_fix_is_safe("#0"));
+    assert!(is_safe("#1"));
+    assert!(!is_safe("#0"));
 }
 
 #[test]

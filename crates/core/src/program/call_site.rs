@@ -27,6 +27,8 @@ pub(crate) enum TrialEdit {
     /// Stands for a rewrite that the model cannot make. The other rules are run without this one, and the
     /// fix counts as unchecked.
     Skip(&'static str),
+    /// Brings the body of a declared callee into sight, of which the model knows only the attributes.
+    Import,
     /// The call names this function in place of its callee.
     Call(FunctionId),
     /// Makes this definition the one that runs, whatever the linker or the loader finds.

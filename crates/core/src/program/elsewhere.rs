@@ -1,6 +1,6 @@
 //! Bodies that other inputs have of the functions that a module only declares.
 
-use inlinewhy_ir::{Body, Linkage, Module, Symbol, SymbolId, SymbolKind};
+use inlinewhy_ir::{Attribute, Body, Linkage, Module, Symbol, SymbolId, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::attributes::Flags;
@@ -28,6 +28,11 @@ impl<'m> Definition<'m> {
         let flags: Flags =
             Flags::of(module.attributes.set(module.attributes.list(function.attributes).function));
         Some(Self { input, id, body: function.body.as_deref()?, flags })
+    }
+
+    pub(crate) fn attributes(&self) -> &'m [Attribute] {
+        let table = &self.input.module.attributes;
+        self.symbol().function().map_or(&[], |function| table.set(table.list(function.attributes).function))
     }
 
     pub(crate) fn symbol(&self) -> &'m Symbol {

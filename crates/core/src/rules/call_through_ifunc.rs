@@ -47,7 +47,7 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         "{callee} is an ifunc: one of its versions is picked at load time, so the inliner has no body to look at."
     );
     let fix: String = format!(
-        "make {callee} a plain static function, or one with its own name for each version, and keep target_clones or multiversioning on the outermost function only"
+        "make {callee} a plain static function, or one with its own name for each version, and keep target_clones or multiversioning for the outermost function"
     );
     Explanation::new(Cause::Callee, why)
         .call(call.id, "goes through an ifunc")

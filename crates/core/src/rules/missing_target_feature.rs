@@ -146,12 +146,7 @@ fn closures_inherit(call: &CallSite<'_>) -> bool {
 fn for_the_caller(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_>) -> Vec<Remedy> {
     let CallSite { caller, callee, .. } = *call;
     let names: Vec<&str> = needed.names();
-    let add = |message: String| {
-        Remedy::new(
-            message,
-            [TrialEdit::append_features(&caller, needed.roots.iter().map(|root| format!("+{}", root.name)))],
-        )
-    };
+    let add = |message: String| Remedy::new(message, [needed.given_to(&caller)]);
     let in_unsafe: &str = caller.say(", and call it in an `unsafe` block", "", "");
     let guarded = |remedy: Remedy| {
         Remedy { message: format!("{}{in_unsafe}", remedy.message), ..remedy }
@@ -202,7 +197,7 @@ fn for_the_caller(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_
             )))]
         }
         CallerKind::Ordinary => {
-            let annotate: Remedy = Remedy::add_features(call, &caller, &names);
+            let annotate: Remedy = Remedy::close_gap(call, &caller, needed);
             match force_caller(call, needed) {
                 Some(force) => return vec![force, annotate],
                 None if annotate.only_if.is_none() => return vec![annotate],
@@ -319,6 +314,7 @@ fn is_portable(function: &Function<'_>) -> bool {
         program.named_callee(site).is_some_and(|callee| estimate::is_free(program.symbol(callee)))
     };
     function.is_editable()
+        && function.node.body.is_some()
         && !program.frequencies(id).contains(&Frequency::Repeatedly)
         && program.sites_in(id).all(is_free)
 }

@@ -201,8 +201,22 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     }
     explanation = explanation.note(why_unseen(&missing)).note(what_else(&missing));
     explanation.depends_on = awaits_link(call).then(|| "the link".to_owned());
-    explanation.remedies = in_the_source(&missing).into_iter().chain(in_the_build(&missing)).collect();
+    // A body that moves takes the flags of its new home, and keeps only what its source asks for.
+    let moved = in_the_source(&missing).map(|it| {
+        importing(&missing, it, |name| name == "target-features" && callee.own_features() == OwnFeatures::Yes)
+    });
+    let linked = in_the_build(&missing).map(|it| importing(&missing, it, |_| true));
+    explanation.remedies = moved.into_iter().chain(linked).collect();
     explanation
+}
+
+/// Has a fix tried with the attributes that the body brings along, which may conflict with the caller's.
+fn importing(missing: &Missing<'_>, mut remedy: Remedy, keeps: impl Fn(&str) -> bool) -> Remedy {
+    let Some(definition) = missing.definition else { return remedy };
+    let kept = definition.attributes().iter().filter(|attribute| keeps(&attribute.name));
+    remedy.edits.extend(kept.map(|attribute| TrialEdit::Set(missing.call.callee.id, attribute.clone())));
+    remedy.edits.push(TrialEdit::Import);
+    remedy
 }
 
 fn where_it_is(missing: &Missing<'_>) -> String {

@@ -190,7 +190,11 @@ impl Judgement {
     fn with(call: &CallSite<'_>, settle: impl Fn(Objection) -> Option<Objection>) -> Self {
         let direct: bool = call.callee.node.body.is_some() && call.program.is_direct(call.id, call.callee.id);
         let mut judgement: Self = Self::unopposed(call);
-        for &rule in if direct { rules::FOR_BODIES } else { rules::WITHOUT_BODY } {
+        let is_imported: bool = !direct && call.model.edits.contains(&TrialEdit::Import);
+        for &rule in if direct || is_imported { rules::FOR_BODIES } else { rules::WITHOUT_BODY } {
+            if is_imported && rule.kind != Kind::Conflict {
+                continue;
+            }
             let Some(objection) = (rule.check)(call).and_then(&settle) else { continue };
             if call.model.edits.contains(&TrialEdit::Skip(rule.id)) {
                 continue;

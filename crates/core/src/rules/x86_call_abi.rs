@@ -198,7 +198,7 @@ fn explain(call: &CallSite<'_>) -> Explanation {
 fn inline_inner_first(call: &CallSite<'_>, inner: CallId) -> Option<Remedy> {
     let (callee, innermost): (Function<'_>, Function<'_>) = (call.callee, direct_callee(call, inner)?);
     let needed: FeatureGap<'_> = FeatureGap::between(innermost, callee);
-    let edits: Vec<TrialEdit> = TrialEdit::copy(&TARGET_ATTRIBUTES, &innermost, &callee);
+    let edits: [TrialEdit; 1] = [needed.given_to(&callee)];
     let clears: bool = call
         .model
         .call_site(callee.id, innermost.id, inner)
@@ -207,7 +207,7 @@ fn inline_inner_first(call: &CallSite<'_>, inner: CallId) -> Option<Remedy> {
         return None;
     }
 
-    let mut remedy: Remedy = Remedy::add_features(call, &callee, &needed.names());
+    let mut remedy: Remedy = Remedy::close_gap(call, &callee, &needed);
     remedy.message.push_str(&format!(", so that {innermost} is inlined into it first"));
     remedy.edits.push(TrialEdit::InlineFirst(innermost.id));
     Some(remedy)

@@ -84,6 +84,13 @@ impl Remedy {
             .with_more_features(function, &function.feature_names(features).join(", "), is_guarded)
     }
 
+    /// Gives a function the features that it lacks.
+    pub(crate) fn close_gap(call: &CallSite<'_>, function: &Function<'_>, gap: &FeatureGap<'_>) -> Self {
+        let mut remedy: Self = Self::add_features(call, function, &gap.names());
+        remedy.edits.push(gap.given_to(function));
+        remedy
+    }
+
     /// Builds the callee for the caller's target, if the callee is the user's to change.
     pub(crate) fn match_caller(call: &CallSite<'_>) -> Option<Self> {
         let CallSite { caller, callee, .. } = *call;
@@ -135,8 +142,12 @@ impl Remedy {
         self =
             self.only_if(format!("{subject} {runs} on a processor without {features}, where it would crash"));
         match function.language() {
-            Language::Rust => self.only_if("each call from code without them is in an `unsafe` block"),
-            Language::Clang if is_forced => self.only_if("every function that calls it has them too"),
+            Language::Rust => {
+                self.only_if("every caller that lacks the attribute calls it in an `unsafe` block")
+            }
+            Language::Clang if is_forced => {
+                self.only_if("every function that calls it has the attribute too")
+            }
             _ => self,
         }
     }

@@ -2,7 +2,7 @@
 
 use inlinewhy_targets::{Conflict, Feature, FeatureSet, Origin, Policy, Target};
 
-use crate::program::call_site::{CallSite, Function};
+use crate::program::call_site::{CallSite, Function, TrialEdit};
 use crate::words::list;
 
 impl CallSite<'_> {
@@ -81,6 +81,11 @@ impl<'a> FeatureGap<'a> {
     pub(crate) fn names(&self) -> Vec<&'static str> {
         let only_tuning: bool = self.is_only_tuning();
         self.named().filter(|root| root.tuning == only_tuning).map(|root| root.name).collect()
+    }
+
+    /// What the attribute for [`Self::names`] does to a function: a compiler adds their companions.
+    pub(crate) fn given_to(&self, function: &Function<'_>) -> TrialEdit {
+        TrialEdit::append_features(function, self.roots.iter().map(|root| format!("+{}", root.name)))
     }
 
     fn named(&self) -> impl Iterator<Item = &Root> {
