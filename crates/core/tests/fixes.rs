@@ -28,7 +28,7 @@ fn module(Source(file, language, compiler): Source, text: &str) -> Module {
         !llvm.ident = !{{!5}}
         !llvm.dbg.cu = !{{!0}}
         !llvm.module.flags = !{{!6}}
-        !0 = distinct !DICompileUnit(language: DW_LANG_{language}, file: !3, emissionKind: LineTablesOnly)
+        !0 = distinct !DICompileUnit(language: DW_LANG_{language}, file: !3, isOptimized: true, emissionKind: LineTablesOnly)
         !1 = distinct !DISubprogram(name: "callee", file: !3, line: 10, spFlags: DISPFlagDefinition, unit: !0)
         !2 = distinct !DISubprogram(name: "caller", file: !3, line: 20, spFlags: DISPFlagDefinition, unit: !0)
         !3 = !DIFile(filename: "{file}", directory: "/project")

@@ -87,7 +87,9 @@ pub(crate) fn within_cost(call: &CallSite<'_>, costs: &CostModel<'_>, remedy: Re
     // The cost of the callee as it stands says nothing of a body that is compiled anew.
     let keeps_body = |edit: &TrialEdit| match edit {
         TrialEdit::Set(function, _) => *function != call.callee.id,
-        TrialEdit::Unset(function, name) => *function != call.callee.id || &**name == "noinline",
+        TrialEdit::Unset(function, name) => {
+            *function != call.callee.id || matches!(&**name, "noinline" | "optnone")
+        }
         edit => matches!(edit, TrialEdit::UnsetOnCall(_) | TrialEdit::Bind(_)),
     };
     let is_too_costly = |has_hint: bool| {
