@@ -111,8 +111,8 @@ impl Index {
     }
 }
 
-/// The innermost list, since the outer ones belong to the type that it returns.
-fn parameters_of(definition: Node<'_>) -> Option<Node<'_>> {
+/// Every list in its declarator, since a macro before the type can pass for the name.
+fn parameters_of(definition: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     fn inner(node: Node<'_>) -> Option<Node<'_>> {
         node.child_by_field_name("declarator").or_else(|| match node.kind() {
             "qualified_identifier" => node.child_by_field_name("name"),
@@ -123,7 +123,7 @@ fn parameters_of(definition: Node<'_>) -> Option<Node<'_>> {
         })
     }
     let declarators = std::iter::successors(inner(definition), |node| inner(*node));
-    declarators.filter_map(|node| node.child_by_field_name("parameters")).last()
+    declarators.filter_map(|node| node.child_by_field_name("parameters"))
 }
 
 /// Whether the function that debug information calls `name` could be declared at this token.
