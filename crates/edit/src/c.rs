@@ -93,7 +93,7 @@ impl Editor<'_> {
         while syntax.is(at, Kind::Template) || syntax.at(at) == "[" {
             at = syntax.skip(at);
         }
-        // Before C++23 an attribute can only follow parameters.
+        // Clang takes it only just after the parameters.
         let (last, parameters): (usize, &str) =
             syntax.parenthesised(at).map_or((at - 1, "()"), |it| (it.end, ""));
         let end: usize = syntax.tokens[last].bytes.end;

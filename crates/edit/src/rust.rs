@@ -81,8 +81,9 @@ fn set_inline(
     let mut is_placed: bool = false;
     for list in lists {
         for attribute in list.items.iter_mut().filter(|attribute| attribute.name == "inline") {
+            let is_enough: bool = !attribute.goes && enough.contains(&argument(syntax, attribute));
             attribute.goes = is_placed || list.is_conditional;
-            if !attribute.goes && !enough.contains(&argument(syntax, attribute)) {
+            if !attribute.goes && !is_enough {
                 patch.replace(syntax.bytes(&attribute.tokens), wanted);
             }
             is_placed |= !attribute.goes;

@@ -12,6 +12,9 @@ use super::specifiers::is_upper_case;
 use crate::Refusal;
 use crate::syntax::{Kind, Syntax, is_word_character};
 
+/// How many uses of a name are examined, on a line and in a file. Prototypes are among the first.
+const MAX_USES: usize = 1000;
+
 #[derive(Debug, Default)]
 pub struct Index {
     pub is_cpp: bool,
@@ -65,7 +68,7 @@ impl Index {
         let first: usize = syntax.token_from(line.start);
         let tokens: Range<usize> = first..syntax.tokens.partition_point(|token| token.bytes.start < line.end);
         let named: Vec<Declaration> =
-            (tokens.clone().filter(|&token| is_named(syntax, token, &function.name)))
+            (tokens.clone().filter(|&token| is_named(syntax, token, &function.name)).take(MAX_USES))
                 .filter_map(|token| Declaration::around(syntax, token))
                 .collect();
         let has_errors: bool = syntax.tree.root_node().has_error();
@@ -83,7 +86,7 @@ impl Index {
         let is_macro = |token: usize| {
             let word: &str = syntax.at(token);
             syntax.is(token, Kind::Word)
-                && (is_upper_case(word) && syntax.at(token + 1) == "(" || self.macros.meaning(word).is_some())
+                && (is_upper_case(word) && syntax.at(token + 1) == "(" || self.macros.defines(word))
         };
         match (found.pop(), found.is_empty()) {
             (Some(Found::Function(it)), true) if it.is_in_macro(syntax) => Err(Refusal::FromMacro),
@@ -103,7 +106,7 @@ impl Index {
         let identity =
             |it: &Declaration| self.is_cpp.then(|| (name(it), it.owner(syntax), it.signature(syntax)));
         let wanted = identity(definition);
-        (self.uses.get(syntax.at(definition.name)).into_iter().flatten())
+        (self.uses.get(syntax.at(definition.name)).into_iter().flatten().take(MAX_USES))
             .filter(|&&token| token != definition.name)
             .filter_map(|&token| Declaration::around(syntax, token))
             .filter(|other| other.is_prototype(syntax) && identity(other) == wanted)

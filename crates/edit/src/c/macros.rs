@@ -43,6 +43,10 @@ impl Macros {
         }
     }
 
+    pub fn defines(&self, name: &str) -> bool {
+        self.bodies.contains_key(name)
+    }
+
     /// The words that a macro may expand to, without outer underscores; `None` if it is not known as one.
     pub fn meaning(&self, name: &str) -> Option<BTreeSet<&str>> {
         let mut pending: Vec<&String> = self.bodies.get(name)?.iter().collect();

@@ -41,12 +41,24 @@ fn cases() -> Vec<Case> {
     let read = |language: SourceLanguage, text: &'static str| {
         let (title, diff) = text.trim_start_matches("== ").split_once('\n').unwrap();
         let (title, refusal) = title.split_once(" => ").map_or((title, None), |it| (it.0, Some(it.1)));
-        let ((line, name), actions) = title.split_once(": ").map(|it| (it.0.split_once(' ').unwrap(), it.1)).unwrap();
-        let without = |mark: char| diff.lines().filter(|it| !it.starts_with(mark)).map(|it| it[1..].to_owned() + "\n").collect();
+        let ((line, name), actions) =
+            title.split_once(": ").map(|it| (it.0.split_once(' ').unwrap(), it.1)).unwrap();
+        let without = |mark: char| {
+            diff.lines().filter(|it| !it.starts_with(mark)).map(|it| it[1..].to_owned() + "\n").collect()
+        };
         let function = function(language, line.parse().unwrap(), name);
-        Case { function, actions: actions.split("; ").map(action).collect(), before: without('+'), after: without('-'), refusal }
+        Case {
+            function,
+            actions: actions.split("; ").map(action).collect(),
+            before: without('+'),
+            after: without('-'),
+            refusal,
+        }
     };
-    CASES.iter().flat_map(|&(language, text)| text.split("\n== ").map(move |text| read(language, text))).collect()
+    CASES
+        .iter()
+        .flat_map(|&(language, text)| text.split("\n== ").map(move |text| read(language, text)))
+        .collect()
 }
 
 fn apply(bytes: &[u8], edits: &[Edit]) -> Vec<u8> {
@@ -64,7 +76,8 @@ fn edited(bytes: &[u8], function: &Definition, actions: &[Action]) -> Result<Vec
 fn each_case_gives_its_edit_or_refusal() {
     let mut faults = Vec::new();
     for case in cases() {
-        let got = edited(case.before.as_bytes(), &case.function, &case.actions).map(|it| String::from_utf8(it).unwrap());
+        let got = edited(case.before.as_bytes(), &case.function, &case.actions)
+            .map(|it| String::from_utf8(it).unwrap());
         let is_right = match (&got, case.refusal) {
             (Ok(text), None) => *text == case.after,
             (Err(refusal), Some(name)) => format!("{refusal:?}").starts_with(name),
@@ -88,7 +101,9 @@ fn edits_keep_every_other_byte_and_are_made_once() {
             let indent = random.choice(["", "\t", "    "]).unwrap();
             let bom = random.choice(["", "\u{feff}"]).unwrap();
             let lines = random.u32(..4);
-            let around: Vec<u8> = (0..lines).flat_map(|_| [random.choice(others).unwrap(), ending.as_bytes()].concat()).collect();
+            let around: Vec<u8> = (0..lines)
+                .flat_map(|_| [random.choice(others).unwrap(), ending.as_bytes()].concat())
+                .collect();
             let dress = |text: &str| {
                 let text: String = text.lines().map(|line| [indent, line, ending].concat()).collect();
                 [bom.as_bytes(), &around, text.as_bytes(), &around].concat()
@@ -109,7 +124,10 @@ fn edits_keep_every_other_byte_and_are_made_once() {
 
 #[test]
 fn damaged_sources_give_edits_within_the_file_or_a_refusal() {
-    let pieces = ["(", ")", "[", "]", "{", "}", "<", ">", "::", "#", "\"", "é", "\r", "\\", ",", "operator", "~", "\0", ":"];
+    let pieces = [
+        "(", ")", "[", "]", "{", "}", "<", ">", "::", "#", "\"", "é", "\r", "\\", ",", "operator", "~", "\0",
+        ":",
+    ];
     let (mut random, mut count) = (fastrand::Rng::with_seed(11), 0);
     for case in cases() {
         for _ in 0..60 {
@@ -128,7 +146,9 @@ fn damaged_sources_give_edits_within_the_file_or_a_refusal() {
 #[test]
 fn deep_nesting_needs_no_stack() {
     let body = format!("{}1{}", "(".repeat(20_000), ")".repeat(20_000));
-    for (language, head) in [(SourceLanguage::C, "int f() { return"), (SourceLanguage::Rust, "fn f() -> u8 {")] {
+    for (language, head) in
+        [(SourceLanguage::C, "int f() { return"), (SourceLanguage::Rust, "fn f() -> u8 {")]
+    {
         let text = format!("{head} {body}; }}");
         let got = edited(text.as_bytes(), &function(language, 1, "f"), &[Action::Hint]).unwrap();
         assert!(got.ends_with(text.as_bytes()) && got.len() > text.len());
@@ -137,7 +157,10 @@ fn deep_nesting_needs_no_stack() {
 
 #[test]
 fn a_file_past_the_limit_is_refused() {
-    assert_eq!(Source::parse(&vec![b'('; MAX_SOURCE_BYTES + 1], SourceLanguage::C).err(), Some(Refusal::TooLarge));
+    assert_eq!(
+        Source::parse(&vec![b'('; MAX_SOURCE_BYTES + 1], SourceLanguage::C).err(),
+        Some(Refusal::TooLarge)
+    );
 }
 
 #[test]
