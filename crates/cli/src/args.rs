@@ -13,7 +13,7 @@ use crate::util::fs::has_extension;
 const CODE_EXTENSIONS: [&str; 7] = ["bc", "ll", "o", "obj", "a", "lib", "rlib"];
 
 /// Where the IR comes from.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "From source")]
 pub struct SourceArgs {
@@ -94,6 +94,28 @@ impl QuestionArgs {
         (question.caller, question.callee, question.at) =
             (self.caller.clone(), self.callee.clone(), self.at.clone());
         question
+    }
+}
+
+/// Whether to change the sources.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Fixing")]
+pub struct FixArgs {
+    /// Make the safe fixes that a rebuild proves, and report what remains
+    #[arg(long, group = "fixing")]
+    pub fix: bool,
+    /// Print those fixes as a patch in place of the report, and change nothing
+    #[arg(long, group = "fixing", conflicts_with = "format")]
+    pub diff: bool,
+    /// Also take the fixes that could break another build, or the program on another processor
+    #[arg(long, requires = "fixing")]
+    pub unsafe_fixes: bool,
+}
+
+impl FixArgs {
+    pub fn is_on(&self) -> bool {
+        self.fix || self.diff
     }
 }
 

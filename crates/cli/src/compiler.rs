@@ -8,6 +8,8 @@ pub mod command;
 pub mod database;
 mod family;
 pub mod modules;
+pub mod overlay;
+pub mod product;
 pub mod reads;
 mod redirect;
 mod remarks;
@@ -27,6 +29,7 @@ use indicatif::ProgressBar;
 use self::artifacts::Compiled;
 use self::command::{Compilation, Unusable};
 use self::family::{Compiler, Family};
+use self::overlay::Overlay;
 use self::reads::Reads;
 use self::rerun::Rerun;
 use crate::context::Context;
@@ -61,12 +64,25 @@ pub struct Runner {
     compilers: Mutex<HashMap<String, Result<Compiler, String>>>,
     /// Our own build of each C++ module, by where the user's build puts it.
     modules: HashMap<PathBuf, PathBuf>,
+    /// See [`Rerun::overlay`].
+    overlay: Option<Overlay>,
 }
 
 impl Runner {
-    pub fn new(context: Context) -> Result<Runner> {
+    pub fn new(context: Context, overlay: Option<&Overlay>) -> Result<Runner> {
         context.start_threads(u64::MAX);
-        Ok(Runner { context, shared: Scratch::new()?, compilers: Mutex::default(), modules: HashMap::new() })
+        Ok(Runner {
+            context,
+            shared: Scratch::new()?,
+            compilers: Mutex::default(),
+            modules: HashMap::new(),
+            overlay: overlay.cloned(),
+        })
+    }
+
+    /// The edits that the commands get, if there are any.
+    pub fn edits(&self) -> Option<&Overlay> {
+        self.overlay.as_ref().filter(|overlay| !overlay.is_empty())
     }
 
     /// Runs `work` on each command and its index, in parallel, and each in a scratch folder of its own.
@@ -109,7 +125,7 @@ impl Runner {
         let identity: String = compilers.get(&compilation.compiler())?.as_ref().ok()?.identity.clone();
         drop(compilers);
         let variables: [Option<OsString>; VARIABLES.len()] = VARIABLES.map(std::env::var_os);
-        Some((identity, compilation.expanded()?, variables))
+        Some((identity, compilation.expanded()?, variables, self.overlay.is_some()))
     }
 
     /// Asks each compiler once what it is.
@@ -125,6 +141,7 @@ impl Runner {
             scratch,
             shared: &self.shared,
             modules: &self.modules,
+            overlay: self.overlay.as_ref(),
             sandboxes_compiler: true,
         };
         let mut compilers: MutexGuard<'_, _> = self.compilers.lock().unwrap_or_else(PoisonError::into_inner);

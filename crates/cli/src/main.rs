@@ -17,6 +17,8 @@ mod pipeline;
 
 mod output;
 
+mod fixing;
+
 mod commands;
 
 use std::process::ExitCode;

@@ -10,6 +10,7 @@ mod neighbours;
 pub mod programs;
 pub mod run;
 pub mod shard;
+pub mod trial;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use crate::rule_set::RuleSet;
-use crate::{Coverage, Earlier, Finding, Severity, Shard, Unchecked};
+use crate::{Coverage, Earlier, Finding, Fixing, Severity, Shard, Unchecked};
 
 /// The version of the JSON. It changes only when a key goes or changes its meaning.
 pub const SCHEMA: u64 = 1;
@@ -39,6 +39,9 @@ pub struct Report {
     /// What the run looked at.
     #[serde(default, skip_serializing_if = "Coverage::is_empty")]
     pub coverage: Coverage,
+    /// Present after `--fix`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fixing: Option<Fixing>,
     /// Present when it covers one shard of a corpus.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,

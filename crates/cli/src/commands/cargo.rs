@@ -1,14 +1,19 @@
 //! `cargo inlinewhy`, which is also `inlinewhy cargo`: builds a crate's IR, and checks it or explains its calls.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use inlinewhy_core::Build;
+use inlinewhy_core::{Build, Question};
 
-use crate::args::{Extent, Format, JudgeArgs, LlvmArgs, Loader, QuestionArgs, ReportArgs, UpgradeArgs};
+use crate::args::{
+    Extent, FixArgs, Format, JudgeArgs, LlvmArgs, Loader, QuestionArgs, ReportArgs, UpgradeArgs,
+};
 use crate::compiler::cargo::{self, Plan, Request};
+use crate::fixing;
 use crate::output::Status;
-use crate::output::report::Reporter;
+use crate::output::report::{Ending, Reporter};
 use crate::pipeline::cargo::Checked;
 use crate::pipeline::explain::Inquiry;
 use crate::pipeline::run::Task;
@@ -33,7 +38,7 @@ pub struct Args {
     #[arg(last = true)]
     cargo_args: Vec<String>,
     /// Write findings as cargo's messages, for an editor; `short` is the same as --format short
-    #[arg(long, value_name = "FMT", conflicts_with = "format", value_parser = MESSAGE_FORMATS, help_heading = "Output")]
+    #[arg(long, value_name = "FMT", conflicts_with_all = ["format", "diff"], value_parser = MESSAGE_FORMATS, help_heading = "Output")]
     message_format: Option<String>,
     /// Report on dependencies too
     #[arg(long)]
@@ -43,6 +48,8 @@ pub struct Args {
     keep: Option<PathBuf>,
     #[command(flatten)]
     question: QuestionArgs,
+    #[command(flatten)]
+    fix: FixArgs,
     #[command(flatten)]
     build: BuildArgs,
     #[command(flatten)]
@@ -223,12 +230,31 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     let members: Vec<PathBuf> = members.map(|package| cargo::workspace::folder_of(package).into()).collect();
     let judge: JudgeArgs = JudgeArgs { llvm: args.llvm, link: false };
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &judge, args.upgrade.upgrade_to);
-    let ask = |build: &Build<'_>| inquiry.ask(build);
-    let task: Task<'_> = Task { work: is_question.then_some(&ask), is_question, ..Task::default() };
-    let Checked { mut report, roots, skipped, omits_dependencies } =
-        pipeline::cargo::check(&pipeline, &request, plan, &task)?;
+    // What the first build says beside its report.
+    let asides: OnceCell<(Vec<String>, bool)> = OnceCell::new();
+    let build = |task: &Task<'_>, edited: Option<&BTreeSet<PathBuf>>| {
+        let request: Request<'_> =
+            Request { keep: request.keep.filter(|_| edited.is_none()), ..request.clone() };
+        let checked: Checked = pipeline::cargo::check(&pipeline, &request, &plan, task)?;
+        let _ = asides.set((checked.skipped, checked.omits_dependencies));
+        Ok((checked.report, checked.roots))
+    };
+    let question: Option<&Question> = is_question.then_some(&inquiry.question);
+    let mut ending: Ending = if args.fix.is_on() {
+        fixing::run(&args.fix, &reporter, question, &build, false)?
+    } else {
+        let ask = |build: &Build<'_>| inquiry.ask(build);
+        let (report, roots) =
+            build(&Task { work: is_question.then_some(&ask), is_question, ..Task::default() }, None)?;
+        if is_question && report.errors.is_empty() {
+            inquiry.ensure_answered()?;
+        }
+        Ending { report, roots, patch: None, is_question }
+    };
+    let (skipped, omits_dependencies): (Vec<String>, bool) = asides.into_inner().unwrap_or_default();
     // Without --workspace, cargo may build only some of the members.
-    if extent == Extent::Whole && !args.build.workspace && !members.iter().all(|it| roots.contains(it)) {
+    if extent == Extent::Whole && !args.build.workspace && !members.iter().all(|it| ending.roots.contains(it))
+    {
         reporter = reporter.covering(Extent::Files);
     }
     reporter.how_to_explain = if omits_dependencies { HOW_TO_SEE_ALL } else { HOW_TO_EXPLAIN };
@@ -237,13 +263,7 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
         skipped.iter().for_each(|notice| stderr::print_status(&format!("note: {notice}")));
     }
     if !args.report.quiet || !matches!(args.report.format, Format::Human) {
-        report.notices.extend(skipped);
+        ending.report.notices.extend(skipped);
     }
-    if !is_question {
-        return reporter.emit(report, &roots);
-    }
-    if report.errors.is_empty() {
-        inquiry.ensure_answered()?;
-    }
-    reporter.emit_each(report, &roots)
+    ending.emit(&reporter)
 }

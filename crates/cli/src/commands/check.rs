@@ -1,8 +1,9 @@
 //! `inlinewhy check`: findings for files, folders and compile commands.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use crate::args::{JudgeArgs, Loader, ReportArgs, SourceArgs, UpgradeArgs};
+use crate::args::{FixArgs, JudgeArgs, Loader, ReportArgs, SourceArgs, UpgradeArgs};
+use crate::fixing;
 use crate::output::Status;
 use crate::output::report::Reporter;
 use crate::pipeline::Pipeline;
@@ -13,6 +14,16 @@ use crate::pipeline::shard::ShardArgs;
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub struct Args {
+    #[command(flatten)]
+    args: CheckArgs,
+    #[command(flatten)]
+    fix: FixArgs,
+}
+
+/// Those that `scan` has too.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub struct CheckArgs {
     #[command(flatten)]
     pub source: SourceArgs,
     #[command(flatten)]
@@ -27,10 +38,14 @@ pub struct Args {
     pub cache: CacheArgs,
 }
 
-pub fn run(args: Args, loader: Loader) -> Result<Status> {
+pub fn run(Args { args, fix }: Args, loader: Loader) -> Result<Status> {
     let reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(args.source.extent());
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, args.upgrade.upgrade_to);
     let cache: Option<Cache> = args.cache.open_for(&args.source, &pipeline);
+    if fix.is_on() {
+        ensure!(args.shard.shard.is_none(), "--shard cannot be used with --fix or --diff");
+        return fixing::run_on_source(&fix, &reporter, None, &pipeline, &args.source, cache.as_ref());
+    }
     let task: Task<'_> = Task { cache: cache.as_ref(), shard: args.shard.shard, ..Task::default() };
     let (report, roots) = pipeline.run(&args.source, &task, &mut |_| true)?;
     cache.inspect(Cache::finish);

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use inlinewhy_core::{Build, Question};
 
-use crate::args::{JudgeArgs, Loader, OutputArgs, QuestionArgs, ReportArgs, SourceArgs};
+use crate::args::{FixArgs, JudgeArgs, Loader, OutputArgs, QuestionArgs, ReportArgs, SourceArgs};
+use crate::fixing;
 use crate::output::Status;
 use crate::output::report::Reporter;
 use crate::pipeline::Pipeline;
@@ -19,10 +20,12 @@ pub struct Args {
     #[command(flatten)]
     question: QuestionArgs,
     /// Also write a minimal .ll file that shows the first matching refusal under opt
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    #[arg(long, value_name = "FILE", conflicts_with = "fixing", help_heading = "Output")]
     reproducer: Option<PathBuf>,
     #[command(flatten)]
     source: SourceArgs,
+    #[command(flatten)]
+    fix: FixArgs,
     #[command(flatten)]
     judge: JudgeArgs,
     #[command(flatten)]
@@ -36,6 +39,18 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     let reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(args.source.extent());
     let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None);
     let inquiry: Inquiry = Inquiry::new(args.question.question());
+    let cache: Option<Cache> = args.cache.open_for(&args.source, &pipeline);
+    if args.fix.is_on() {
+        let question: Option<&Question> = Some(&inquiry.question);
+        return fixing::run_on_source(
+            &args.fix,
+            &reporter,
+            question,
+            &pipeline,
+            &args.source,
+            cache.as_ref(),
+        );
+    }
     let Question { caller, callee, .. } = &inquiry.question;
     let (caller, callee): (Option<&str>, Option<&str>) = (caller.as_deref(), callee.as_deref());
     let explain = |build: &Build<'_>| {
@@ -49,7 +64,6 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     };
 
     let mut reproducer: Option<Vec<u8>> = None;
-    let cache: Option<Cache> = args.cache.open_for(&args.source, &pipeline);
     let task: Task<'_> =
         Task { work: Some(&explain), cache: cache.as_ref(), is_question: true, ..Task::default() };
     let (report, roots) = pipeline.run(&args.source, &task, &mut |text| {

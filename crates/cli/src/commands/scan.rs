@@ -13,7 +13,7 @@ use crate::pipeline::run::Task;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    check: check::Args,
+    check: check::CheckArgs,
     #[command(flatten)]
     ranking: RankingArgs,
 }

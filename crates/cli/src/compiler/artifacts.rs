@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use inlinewhy_core::CompileFlags;
 use serde::{Deserialize, Serialize};
 
+use super::product::Product;
 use super::reads::Reads;
 use crate::input::origin::{Link, Origin, REMARKS_FOLDER, STAGE_FOLDERS};
 use crate::input::walk::InputFile;
@@ -21,6 +22,7 @@ pub struct Compiled {
     /// Whether it compiles host code with `-flto`, and does not link it.
     pub awaits_lto: bool,
     pub reads: Reads,
+    pub product: Option<Product>,
     #[serde(skip)]
     pub failure: Option<anyhow::Error>,
 }

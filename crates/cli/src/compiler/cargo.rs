@@ -17,7 +17,7 @@ use super::command;
 use crate::util::fs::{absolute, shown};
 
 /// What to build.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Request<'a> {
     pub manifest: Option<&'a Path>,
     /// For `cargo build`.

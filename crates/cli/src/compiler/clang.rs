@@ -5,6 +5,7 @@
 
 mod device_link;
 mod dry_run;
+mod finish;
 mod flags;
 mod host_link;
 mod imports;
@@ -24,7 +25,7 @@ use self::lto_link::Object;
 use super::artifacts::{Artifact, Artifacts, Compiled};
 use super::reads::Reads;
 use super::rerun::Rerun;
-use super::{arguments, redirect, remarks};
+use super::{arguments, product, redirect, remarks};
 use crate::util::fs::{resolved, shown};
 
 pub const LINKED_LATER: &str = "With -flto, LLVM inlines again when it links. To judge the calls between files, \
@@ -46,6 +47,7 @@ struct Plan<'a> {
     jobs: Vec<Job>,
     has_run: Vec<bool>,
     configuration: Vec<PathBuf>,
+    warnings: Vec<String>,
 }
 
 pub(super) fn build(rerun: &Rerun<'_>, driver: Driver) -> Result<Compiled> {
@@ -112,6 +114,9 @@ pub(super) fn build(rerun: &Rerun<'_>, driver: Driver) -> Result<Compiled> {
         compiled.builds.push(unit);
     }
     compiled.builds.extend(programs);
+    if rerun.overlay.is_some() && compiled.failure.is_none() {
+        compiled.product = plan.finish(driver).map_err(|error| compiled.failure = Some(error)).ok();
+    }
     Ok(compiled)
 }
 
@@ -155,6 +160,7 @@ impl<'a> Plan<'a> {
             has_run: vec![false; jobs.len()],
             jobs,
             configuration,
+            warnings: Vec::new(),
         })
     }
 
@@ -180,9 +186,20 @@ impl<'a> Plan<'a> {
         Job { program: job.program.clone(), arguments: arguments::without(&job.arguments, &dropped) }
     }
 
+    /// The same for IR that the front end has written, and without an input.
+    fn passes(&self, index: usize) -> Job {
+        let Job { program, arguments } = self.front_end(index);
+        let dropped: Vec<&str> =
+            [&FRONT_END_ONLY[..], &["-x ", "-fdiagnostics-hotness-threshold=*"]].concat();
+        Job { program, arguments: arguments::without(&arguments[..arguments.len() - 1], &dropped) }
+    }
+
     /// Runs a job in the user's folder, with `more` at the end.
     fn run(&self, job: &Job, more: &[&str]) -> Result<String> {
         let mut words: Vec<String> = redirect::options(&job.arguments, self.rerun)?;
+        words.extend(
+            self.rerun.overlay.filter(|_| job.is_compiler()).into_iter().flat_map(|it| it.for_clang()),
+        );
         words.extend(more.iter().map(|&word| word.to_owned()));
         self.rerun.run_job(&job.program, words, &self.rerun.compilation.folder)
     }
@@ -227,14 +244,12 @@ impl<'a> Plan<'a> {
         unit.before.push(artifact(&before));
         self.reuse(index, &before)?;
 
-        let options: &[String] = &job.arguments[..job.arguments.len() - 1];
-        let dropped: Vec<&str> =
-            [&FRONT_END_ONLY[..], &["-x ", "-fdiagnostics-hotness-threshold=*"]].concat();
-        let passes: Job =
-            Job { program: job.program.clone(), arguments: arguments::without(options, &dropped) };
         let more: Vec<&str> =
             [&remarks::OF_CLANG[..], &["-emit-llvm-bc", "-o", &after, "-x", "ir", &before]].concat();
-        let decisions: String = self.run(&passes, &more).map_err(remarks::drop_from)?;
+        let decisions: String = self.run(&self.passes(index), &more).map_err(remarks::drop_from)?;
+        if self.rerun.overlay.is_some() {
+            self.warnings.extend(product::warnings_in(&said).chain(product::warnings_in(&decisions)));
+        }
         unit.after.push(artifact(&after));
         unit.add_remarks(&remarks::save(Path::new(&log), &decisions)?);
         imports::refuse_stale_modules(&job, &said, self.rerun)

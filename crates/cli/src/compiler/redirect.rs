@@ -144,8 +144,14 @@ mod tests {
         fs::write(folder.path().join("mine"), "kept").unwrap();
         let compilation = &Compilation::new(&["cc".to_owned()], folder.path()).unwrap();
         let modules = &Default::default();
-        let rerun =
-            Rerun { compilation, scratch: &scratch, shared: &scratch, modules, sandboxes_compiler: true };
+        let rerun = Rerun {
+            compilation,
+            scratch: &scratch,
+            shared: &scratch,
+            modules,
+            overlay: None,
+            sandboxes_compiler: true,
+        };
         let show = |word: String| match word.find(scratch.path().to_str().unwrap()) {
             Some(at) => format!("{}<{}>", &word[..at], fs::read_to_string(&word[at..]).unwrap_or_default()),
             None => word.replace(folder.path().to_str().unwrap(), "TOP"),

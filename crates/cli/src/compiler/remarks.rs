@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::command::Rejected;
+use super::product;
 
 pub const FILE_NAME: &str = "remarks.txt";
 /// For `clang -cc1`. They come last, so that none of the user's filters or reshapes the remarks.
@@ -46,8 +47,13 @@ fn is_from_rustc(text: &str) -> bool {
 }
 
 /// Takes the remarks out of the JSON that rustc prints. Cargo gets each other line at once, since it starts
-/// on the next crate when one says that the metadata is written.
-pub fn sift(said: impl BufRead, remarks: &mut dyn Write, rest: &mut dyn Write) -> io::Result<()> {
+/// on the next crate when one says that the metadata is written. Also notes the `warnings`.
+pub fn sift(
+    said: impl BufRead,
+    remarks: &mut dyn Write,
+    rest: &mut dyn Write,
+    warnings: &mut Vec<String>,
+) -> io::Result<()> {
     #[derive(Deserialize)]
     struct Diagnostic {
         level: String,
@@ -62,6 +68,10 @@ pub fn sift(said: impl BufRead, remarks: &mut dyn Write, rest: &mut dyn Write) -
         result = result.and(match serde_json::from_slice(&line) {
             Ok(Diagnostic { level, message }) if level == "note" && is_from_rustc(&message) => {
                 writeln!(remarks, "note: {message}")
+            }
+            Ok(Diagnostic { level, message }) if level == "warning" && !product::is_count(&message) => {
+                warnings.push(message);
+                rest.write_all(&line)
             }
             _ => rest.write_all(&line),
         });
@@ -79,7 +89,7 @@ mod tests {
             "{\"level\":\"error\",\"message\":\"a inline (missed): b\"}\n{\"artifact\":\"a\"}\ntext\n";
         let said = format!("{{\"level\":\"note\",\"message\":\"a.rs:1:2 inline (missed): f\"}}\n{others}");
         let (mut remarks, mut rest) = (Vec::new(), Vec::new());
-        sift(said.as_bytes(), &mut remarks, &mut rest).unwrap();
+        sift(said.as_bytes(), &mut remarks, &mut rest, &mut Vec::new()).unwrap();
         assert_eq!((&*remarks, &*rest), (&b"note: a.rs:1:2 inline (missed): f\n"[..], others.as_bytes()));
     }
 }

@@ -8,6 +8,7 @@ use std::process::{Command, Output};
 use anyhow::{Context, Result};
 
 use super::command::{Compilation, Rejected};
+use super::overlay::Overlay;
 use super::sandbox;
 use crate::util::process::{self, Scratch};
 
@@ -23,6 +24,8 @@ pub struct Rerun<'a> {
     pub shared: &'a Scratch,
     /// Our own build of each C++ module, by where the user's build puts it.
     pub modules: &'a HashMap<PathBuf, PathBuf>,
+    /// With one, even an empty one, the command runs to its end and gives a product.
+    pub overlay: Option<&'a Overlay>,
     /// Whether the program that the user named runs in the sandbox. The jobs that it lists always do.
     pub sandboxes_compiler: bool,
 }

@@ -11,9 +11,10 @@ use inlinewhy_core::{CompileFlags, Driver, Lto};
 
 use super::artifacts::{Artifact, Artifacts, Compiled};
 use super::command::{Compilation, Rejected};
+use super::product::{self, Product};
 use super::reads::Reads;
 use super::rerun::Rerun;
-use super::{arguments, redirect, remarks};
+use super::{arguments, redirect, remarks, sandbox};
 use crate::input::origin::Link;
 use crate::input::save_temps::{RUSTC, RUSTC_THIN_LTO};
 use crate::util::fs::{file_name, files_in, shown};
@@ -147,9 +148,17 @@ pub(super) fn build(rerun: &Rerun<'_>) -> Result<Compiled> {
         *dash = process::save_standard_input(scratch)?.display().to_string();
     }
     words.push(remarks::OF_RUSTC.to_owned());
-    let result: Result<String> = run_up_to_the_link(rerun, words).map_err(remarks::drop_from);
+    let mut product: Option<Product> = rerun.overlay.map(|_| Product::default());
+    let result: Result<String> = match &mut product {
+        Some(product) => run_to_the_end(rerun, words, product),
+        None => run_up_to_the_link(rerun, words),
+    }
+    .map_err(remarks::drop_from);
 
     let files: Vec<PathBuf> = files_in(&folder);
+    if let Some(product) = &mut product {
+        files.iter().filter(|path| !file_name(path).contains(".rcgu.")).for_each(|it| product.add_file(it));
+    }
     let is_split: bool = inlines_between_units(&files);
     let flags: CompileFlags = arguments.flags(Driver::Rustc, is_split);
     let mut build: Artifacts = saved(&files, &name, arguments.cpu(), &flags, is_split, result.is_ok());
@@ -165,6 +174,7 @@ pub(super) fn build(rerun: &Rerun<'_>) -> Result<Compiled> {
         notices: notices.collect(),
         awaits_lto: false,
         reads: Reads::partial(),
+        product,
         failure: result.err(),
     })
 }
@@ -174,13 +184,41 @@ pub(super) fn build(rerun: &Rerun<'_>) -> Result<Compiled> {
 fn run_up_to_the_link(rerun: &Rerun<'_>, mut words: Vec<String>) -> Result<String> {
     const LINKER: &str = "no_linker_for_inlinewhy";
     words.push(format!("-Clinker={}", rerun.scratch.path().join(LINKER).display()));
-    let words: Vec<String> = rerun.shortened(words, 0, |word| format!("{word}\n"))?;
-    rerun.run_compiler(&words).or_else(|error| {
-        let said: &str = error.downcast_ref::<Rejected>().map_or("", |rejected| &rejected.said);
-        let is_link_error = |line: &str| line.starts_with("error") && line.contains(LINKER);
-        let before: Vec<&str> = said.lines().take_while(|line| !is_link_error(line)).collect();
-        if before.len() < said.lines().count() { Ok(before.join("\n")) } else { Err(error) }
-    })
+    run(rerun, words).or_else(|error| said_before(&error, &[LINKER]).ok_or(error))
+}
+
+/// Builds with the overlay's edits, and links too.
+fn run_to_the_end(rerun: &Rerun<'_>, mut words: Vec<String>, product: &mut Product) -> Result<String> {
+    let mut compilation: Compilation = rerun.compilation.clone();
+    if let Some(overlay) = rerun.overlay.filter(|overlay| !overlay.is_empty()) {
+        overlay.prepare_for_rustc(&compilation.folder)?;
+        compilation.folder = overlay.for_rustc(&compilation.folder, &mut words);
+    }
+    let rerun: &Rerun<'_> = &Rerun { compilation: &compilation, ..*rerun };
+    let is_confined: bool = rerun.sandboxes_compiler && sandbox::is_settled();
+    let said: String = if !is_confined && words.iter().any(|word| word.starts_with("-Clink-arg")) {
+        product.link_failure = Some("its linker's arguments may name files to write".to_owned());
+        run_up_to_the_link(rerun, words)?
+    } else {
+        run(rerun, words).or_else(|error| {
+            product.link_failure = Some(error.to_string());
+            said_before(&error, &["linking with `", "linker `"]).ok_or(error)
+        })?
+    };
+    product.warnings.extend(product::warnings_in(&said));
+    Ok(said)
+}
+
+fn run(rerun: &Rerun<'_>, words: Vec<String>) -> Result<String> {
+    rerun.run_compiler(&rerun.shortened(words, 0, |word| format!("{word}\n"))?)
+}
+
+/// What rustc said before an error that has one of the `marks`, if there is one.
+fn said_before(error: &anyhow::Error, marks: &[&str]) -> Option<String> {
+    let said: &str = &error.downcast_ref::<Rejected>()?.said;
+    let is_marked = |line: &str| line.starts_with("error") && marks.iter().any(|mark| line.contains(mark));
+    let before: Vec<&str> = said.lines().take_while(|line| !is_marked(line)).collect();
+    (before.len() < said.lines().count()).then(|| before.join("\n"))
 }
 
 /// Applies [`redirect::options`] to the unstable options, and to LLVM's.

@@ -28,6 +28,36 @@ pub struct Reporter<'a> {
     pub cargo_packages: Option<Vec<Package>>,
 }
 
+/// What a run has to show.
+#[derive(Debug)]
+pub struct Ending {
+    /// On the sources as they now are, so it decides the exit status.
+    pub report: Report,
+    pub roots: Vec<PathBuf>,
+    /// Is written in place of the report.
+    pub patch: Option<Vec<u8>>,
+    pub is_question: bool,
+}
+
+impl Ending {
+    pub fn emit(mut self, reporter: &Reporter<'_>) -> Result<Status> {
+        let Some(patch) = &self.patch else {
+            return match self.is_question {
+                true => reporter.emit_each(self.report, &self.roots),
+                false => reporter.emit(self.report, &self.roots),
+            };
+        };
+        reporter.args.output.write(|out| out.write_all(patch))?;
+        if self.is_question {
+            reporter.keep_each(&mut self.report);
+        } else {
+            gaps::add_unmatched_requirements(&mut self.report, reporter.extent);
+            reporter.filter(&mut self.report, false);
+        }
+        Ok(reporter.conclude(&self.report))
+    }
+}
+
 impl<'a> Reporter<'a> {
     pub fn new(args: &'a ReportArgs) -> Result<Reporter<'a>> {
         for root in &args.source_root {
@@ -67,6 +97,8 @@ impl<'a> Reporter<'a> {
         Reporter { extent, ..self }
     }
 
+    pub fn add_edits(&self, _report: &mut Report, _inputs: &[PathBuf]) {}
+
     /// Filters and writes a report on `inputs`, which say where sources may be.
     pub fn emit(&self, mut report: Report, inputs: &[PathBuf]) -> Result<Status> {
         gaps::add_unmatched_requirements(&mut report, self.extent);
@@ -76,10 +108,15 @@ impl<'a> Reporter<'a> {
 
     /// Writes every finding, each on its own, whatever the settings allow.
     pub fn emit_each(&self, mut report: Report, inputs: &[PathBuf]) -> Result<Status> {
-        source_roots::remap(&mut report, &self.args.remap_path_prefix);
-        self.settings.apply_levels(&mut report);
-        self.arrange(&mut report);
+        self.keep_each(&mut report);
         self.write(report, inputs, false)
+    }
+
+    /// Like [`Reporter::filter`], for the answers to a question.
+    pub fn keep_each(&self, report: &mut Report) {
+        source_roots::remap(report, &self.args.remap_path_prefix);
+        self.settings.apply_levels(report);
+        self.arrange(report);
     }
 
     /// Leaves what is to be shown, in its order.
@@ -117,7 +154,7 @@ impl<'a> Reporter<'a> {
         if matches!(self.args.format, Format::Json | Format::Sarif | Format::Rustc) {
             self.add_edits(&mut report, inputs);
         }
-        let (report, failures): (&Report, Vec<String>) = (&report, gaps::failures(&report, self.extent));
+        let report: &Report = &report;
         let written: Result<()> = self.args.output.write(|out| match self.args.format {
             Format::Json => report.write_json(out),
             Format::Short => short::write(report, &mut self.sources(report, inputs), out),
@@ -158,9 +195,16 @@ impl<'a> Reporter<'a> {
             report.notices.iter().for_each(|notice| stderr::print_status(&format!("note: {notice}")));
         }
         // Last, where they are seen.
+        let status: Status = self.conclude(report);
+        written.map(|()| status)
+    }
+
+    /// Says what could not be checked, and gives the exit status.
+    fn conclude(&self, report: &Report) -> Status {
+        let failures: Vec<String> = gaps::failures(report, self.extent);
         stream::print_input_errors(&report.errors);
         failures.iter().for_each(|failure| stderr::print_error(failure));
-        written.map(|()| if failures.is_empty() { self.status(report) } else { Status::Failed })
+        if failures.is_empty() { self.status(report) } else { Status::Failed }
     }
 
     /// Gives the fixes their edits, and returns the files as they were read for that.

@@ -14,12 +14,13 @@ use inlinewhy_report::{Finding, InputError, Location, Report, Severity};
 
 use super::cache::Cache;
 use super::run::{Judged, Task};
-use super::{Pipeline, programs};
+use super::{Pipeline, programs, trial};
 use crate::compiler::artifacts::{self, Artifacts};
 use crate::compiler::cargo::build::{self, Build, Unit};
 use crate::compiler::cargo::workspace::{self, Workspace};
 use crate::compiler::cargo::{Plan, Request};
-use crate::compiler::{command, rustc};
+use crate::compiler::overlay::Overlay;
+use crate::compiler::rustc;
 use crate::input::walk::InputFile;
 use crate::util::fs::{file_name, has_extension, resolved, shown};
 
@@ -37,16 +38,18 @@ pub struct Checked {
     pub omits_dependencies: bool,
 }
 
-pub fn check(pipeline: &Pipeline, request: &Request<'_>, plan: Plan, task: &Task<'_>) -> Result<Checked> {
+pub fn check(pipeline: &Pipeline, request: &Request<'_>, plan: &Plan, task: &Task<'_>) -> Result<Checked> {
     request.keep.map(artifacts::prepare_to_keep).transpose()?;
     let mut checked: Checked = Checked::default();
-    checked.report.errors = plan.errors;
+    checked.report.errors.clone_from(&plan.errors);
+    let overlay: Overlay = task.trial.map(|trial| trial.overlay.clone()).unwrap_or_default();
+    let is_quiet: bool = pipeline.context.is_quiet || !overlay.is_empty();
     let sources = request.files.iter().filter(|file| has_extension(file, &["rs"]));
     let mut unbuilt: BTreeSet<PathBuf> = sources.map(|file| resolved(file)).collect();
-    for (workspace, files) in plan.workspaces {
+    for (workspace, files) in &plan.workspaces {
         let (packages, selection): (Vec<&Package>, Vec<String>) = match files.is_empty() {
             true => (workspace.packages.iter().collect(), Vec::new()),
-            false => workspace.affected_by(&files),
+            false => workspace.affected_by(files),
         };
         if packages.is_empty() {
             continue;
@@ -56,26 +59,21 @@ pub fn check(pipeline: &Pipeline, request: &Request<'_>, plan: Plan, task: &Task
         flags.extend(chosen.map(|package| format!("--package={}", workspace::specification(package))));
         // The function that a question is about may be in any crate.
         let wants_all_ir: bool = request.with_dependencies || task.is_question;
-        let build: Build = build::run(&workspace, &flags, wants_all_ir, pipeline.context.is_quiet)?;
+        let build: Build = build::run(workspace, &flags, wants_all_ir, &overlay, is_quiet)?;
+        if let Some(trial) = task.trial {
+            let members = build.units.iter().filter(|unit| workspace.member(&unit.record.package).is_some());
+            members.for_each(|unit| trial.add(unit.product()));
+        }
         let cache: Cache = Cache::open(&workspace.target_folder, pipeline);
         let files: BTreeSet<PathBuf> = files.iter().map(|file| resolved(file)).collect();
         let task: Task<'_> = Task { cache: Some(&cache), ..*task };
-        Scope {
-            pipeline,
-            workspace: &workspace,
-            packages,
-            files,
-            build: &build,
-            request,
-            cache: &cache,
-            task,
-        }
-        .check(&mut checked)?;
+        Scope { pipeline, workspace, packages, files, build: &build, request, cache: &cache, task }
+            .check(&mut checked)?;
         cache.finish();
 
         let manifest: String = shown(request.manifest.unwrap_or(&workspace.root.join("Cargo.toml")));
         match &build.failure {
-            Some(error) => checked.report.errors.push(command::failed(&manifest, error)),
+            Some(error) => checked.report.errors.push(trial::failed(task.trial, &manifest, error)),
             // A commit may well touch only code that has no IR, which is then said.
             None if checked.report.summary.functions == 0 && request.files.is_empty() => {
                 let message: &str = "the build has no functions in LLVM IR, so nothing was checked";

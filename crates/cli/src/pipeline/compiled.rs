@@ -7,11 +7,12 @@ use inlinewhy_report::{InputError, Report};
 
 use super::cache::commands::Commands;
 use super::run::{Judged, Task};
-use super::{Pipeline, programs};
+use super::{Pipeline, programs, trial};
 use crate::args::SourceArgs;
 use crate::compiler::artifacts::{self, Artifacts, Compiled};
-use crate::compiler::command::{self, Compilation};
+use crate::compiler::command::Compilation;
 use crate::compiler::database::Database;
+use crate::compiler::product::Product;
 use crate::compiler::reads::Reads;
 use crate::compiler::{Runner, clang};
 use crate::input::walk::InputFile;
@@ -27,7 +28,7 @@ impl Pipeline {
         source: &SourceArgs,
         task: &Task<'_>,
     ) -> Result<(Judged, Vec<PathBuf>)> {
-        let mut runner: Runner = Runner::new(self.context)?;
+        let mut runner: Runner = Runner::new(self.context, task.trial.map(|trial| trial.overlay))?;
         let keep: Option<&Path> = source.keep.as_deref();
         let has_checked = |report: &Report| report.summary.modules > 0 || !report.errors.is_empty();
         let Some(build_dir) = &source.build_dir else {
@@ -99,9 +100,18 @@ impl Pipeline {
                     .extend(compiled.notices.into_iter().chain(linked_later.map(String::from)));
                 builds.extend(named(compiled.builds, &index.to_string()));
                 scratches.extend(scratch);
+                if let Some(trial) = task.trial {
+                    trial.add(Product {
+                        name: compilation.name.clone(),
+                        ..compiled.product.unwrap_or_default()
+                    });
+                }
                 compiled.failure
             });
-            judged.report.errors.extend(failure.map(|error| command::failed(&compilation.name, &error)));
+            judged
+                .report
+                .errors
+                .extend(failure.map(|error| trial::failed(task.trial, &compilation.name, &error)));
         }
         if link {
             let (mut apart, linked): (Vec<Artifacts>, Vec<Artifacts>) =

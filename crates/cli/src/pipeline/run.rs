@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::cache::{Cache, Key, Stamp};
 use super::neighbours::Symbols;
 use super::shard::Shard;
+use super::trial::{Trial, Watch};
 use super::{Pipeline, coverage, programs};
 use crate::input::load::{self, Digest, FoundModule, LoadedModule};
 use crate::input::origin::{Origin, group_by_build};
@@ -40,6 +41,7 @@ pub struct Task<'a> {
     pub shows_progress: bool,
     /// Whether it explains calls, for which it needs all that is known of a build.
     pub is_question: bool,
+    pub trial: Option<&'a Trial<'a>>,
 }
 
 impl Task<'_> {
@@ -213,6 +215,7 @@ impl<'a> Tally<'a> {
 struct Run<'a> {
     pipeline: &'a Pipeline,
     work: Work<'a>,
+    watch: Option<Watch<'a>>,
     cache: Option<&'a Cache>,
     /// Whether one group is all the input. A lone module is then not hashed, and memory is left for
     /// the exit to free, which is quicker.
@@ -223,8 +226,16 @@ struct Run<'a> {
 
 impl<'a> Run<'a> {
     fn new(pipeline: &'a Pipeline, task: &Task<'a>, has_one_group: bool) -> Run<'a> {
-        let cache: Option<&Cache> = task.cache.filter(|_| task.work.is_none());
-        Run { pipeline, work: task.work.unwrap_or(&check), cache, has_one_group, firsts: Mutex::default() }
+        let watch: Option<Watch<'a>> = task.trial.and_then(|trial| trial.watch);
+        let cache: Option<&Cache> = task.cache.filter(|_| task.work.is_none() && watch.is_none());
+        Run {
+            pipeline,
+            work: task.work.unwrap_or(&check),
+            watch,
+            cache,
+            has_one_group,
+            firsts: Mutex::default(),
+        }
     }
 
     /// Whether no earlier copy is known. A later copy that a thread reaches first is worked on as well,
@@ -345,6 +356,7 @@ impl<'a> Run<'a> {
             let beside: Vec<Input<'_>> = programs::beside(&modules, &others);
             let build: Build<'_> = self.pipeline.build_beside(&modules, &beside);
             let mut judged: Judged = (self.work)(&build);
+            self.watch.inspect(|watch| watch(&build));
             let by_file: HashMap<(&str, Option<&Origin>), &LoadedModule> =
                 modules.iter().map(|it| ((&*it.name, it.origin.as_ref()), it)).collect();
             let read = found.iter().map(|it| by_file.get(&(&*it.name, it.piece.file.origin.as_ref())));

@@ -47,6 +47,14 @@ pub fn too_large(limit: u64) -> io::Error {
 
 /// Writes a file beside `path` and then renames it, so that `path` is never half written.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    write_beside(path, write)?.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// A file that can take the place of `path`, with its permissions. It goes when it is dropped.
+pub fn write_beside(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<NamedTempFile> {
     // Made as any other file is, so that the umask decides who may read it.
     let mut file: NamedTempFile = (tempfile::Builder::new().prefix(TEMPORARY_PREFIX))
         .make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
@@ -54,7 +62,7 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
         file.as_file().set_permissions(existing.permissions())?;
     }
     buffered(file.as_file_mut(), write)?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+    Ok(file)
 }
 
 pub fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -54,6 +54,12 @@ impl Scratch {
     }
 }
 
+/// Puts an interruption off until `work` is done. It must not start a process or use a [`Scratch`].
+pub fn uninterrupted<R>(work: impl FnOnce() -> R) -> R {
+    let _live: MutexGuard<'_, Live> = live();
+    work()
+}
+
 /// Whether a file goes with this run.
 pub fn is_scratch(path: &Path) -> bool {
     LIVE.lock().unwrap_or_else(PoisonError::into_inner).folders.iter().any(|folder| path.starts_with(folder))

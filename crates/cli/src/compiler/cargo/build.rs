@@ -14,6 +14,8 @@ use super::workspace::{self, Workspace};
 use super::wrapper::{self, Orders, Record, Stamp};
 use crate::compiler::artifacts::{self, Artifacts};
 use crate::compiler::command::Rejected;
+use crate::compiler::overlay::Overlay;
+use crate::compiler::product::Product;
 use crate::compiler::{remarks, rustc};
 use crate::util::fs::{file_name, files_in, shown};
 use crate::util::process;
@@ -49,6 +51,13 @@ impl Unit {
         ir
     }
 
+    /// Cargo has linked all that needs it, so the symbols are left out.
+    pub fn product(&self) -> Product {
+        let mut product: Product = Product { warnings: self.record.warnings.clone(), ..Product::default() };
+        self.record.outputs.iter().for_each(|stamp| product.add_file(&stamp.path));
+        Product { defined: Vec::new(), undefined: Vec::new(), ..product }
+    }
+
     pub fn remarks(&self) -> Option<PathBuf> {
         (self.record.has_ir && self.record.has_succeeded).then(|| self.folder.join(remarks::FILE_NAME))
     }
@@ -67,7 +76,13 @@ impl Unit {
     }
 }
 
-pub fn run(workspace: &Workspace, flags: &[String], with_dependencies: bool, quiet: bool) -> Result<Build> {
+pub fn run(
+    workspace: &Workspace,
+    flags: &[String],
+    with_dependencies: bool,
+    overlay: &Overlay,
+    quiet: bool,
+) -> Result<Build> {
     let top: &Path = &workspace.target_folder;
     let lock: fs::File = lock(top).with_context(|| format!("cannot use {}", top.display()))?;
     let orders: Orders = Orders {
@@ -76,7 +91,12 @@ pub fn run(workspace: &Workspace, flags: &[String], with_dependencies: bool, qui
         members: workspace.packages.iter().map(|package| workspace::folder_of(package).to_owned()).collect(),
         with_dependencies,
         inner: env::var_os("RUSTC_WRAPPER").filter(|wrapper| !wrapper.is_empty()).map(PathBuf::from),
+        overlay: overlay.clone(),
     };
+    if !overlay.is_empty() {
+        overlay.prepare_for_rustc(&workspace.root)?;
+    }
+    forget_other_edits(&orders).with_context(|| format!("cannot use {}", top.display()))?;
     let wrapper: PathBuf =
         wrapper::install(&orders).with_context(|| format!("cannot use {}", top.display()))?;
     // Cargo may find a crate fresh whose IR we lack, as after a first `--deps`. It is then made to build it.
@@ -101,6 +121,22 @@ pub fn run(workspace: &Workspace, flags: &[String], with_dependencies: bool, qui
         }
     }
     bail!("cargo built the crates without calling inlinewhy as its RUSTC_WRAPPER, so there is no IR")
+}
+
+/// Cargo sees only the user's files, so it would find a crate fresh that was built with other edits than
+/// this build has. Without its outputs, it builds the crate again, and all that use it.
+fn forget_other_edits(orders: &Orders) -> std::io::Result<()> {
+    for (_, record) in files_in(&orders.units_folder()).iter().filter_map(record_in) {
+        if record.edits != orders.overlay.digest_of(&record.sources) {
+            let outputs = record.outputs.iter().map(|stamp| &stamp.path);
+            outputs.filter(|path| path.exists()).try_for_each(fs::remove_file)?;
+        }
+    }
+    Ok(())
+}
+
+fn record_in(folder: &PathBuf) -> Option<(PathBuf, Record)> {
+    Some((folder.clone(), serde_json::from_slice(&fs::read(folder.join(wrapper::RECORD)).ok()?).ok()?))
 }
 
 fn lock(top: &Path) -> std::io::Result<fs::File> {
@@ -153,9 +189,6 @@ fn units(messages: &[u8], orders: &Orders, has_succeeded: bool) -> Option<Vec<Un
             .or_default()
             .push(folder);
     }
-    let record_in = |folder: &PathBuf| -> Option<(PathBuf, Record)> {
-        Some((folder.clone(), serde_json::from_slice(&fs::read(folder.join(wrapper::RECORD)).ok()?).ok()?))
-    };
     let artifacts = Message::parse_stream(messages).filter_map(|message| match message {
         Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
         _ => None,

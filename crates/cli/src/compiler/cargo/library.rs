@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::deferred::{Declarations, Function, Kind, Place};
 use crate::compiler::arguments;
+use crate::compiler::overlay::Overlay;
 use crate::compiler::rustc::Arguments;
 use crate::util::fs::{decode, write_atomically};
 
@@ -49,6 +50,7 @@ pub fn is_optimized_library(arguments: &Arguments) -> bool {
 pub fn examine(
     arguments: &Arguments,
     sources: &[PathBuf],
+    overlay: &Overlay,
     unit: &Path,
     rustc: impl Fn(&Path, Vec<String>) -> Result<Command>,
 ) -> Result<()> {
@@ -56,7 +58,7 @@ pub fn examine(
     fs::create_dir(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
     let mut declarations: Declarations = Declarations::default();
     for source in sources {
-        declarations.read(source, &decode(&fs::read(source).unwrap_or_default()));
+        declarations.read(source, &decode(&fs::read(overlay.place_of(source)).unwrap_or_default()));
     }
     let mut library: Library = Library { deferred: declarations.functions(&HashSet::new()), ir: None };
     if library.deferred.iter().any(|function| function.is_public && function.kind == Kind::Inline) {

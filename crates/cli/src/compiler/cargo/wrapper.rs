@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::library;
+use crate::compiler::overlay::Overlay;
 use crate::compiler::remarks;
 use crate::compiler::rustc::{self, Arguments};
 use crate::input::save_temps::RUSTC;
@@ -37,6 +38,8 @@ pub struct Orders {
     pub with_dependencies: bool,
     /// The user's own `RUSTC_WRAPPER`, such as sccache, for the crates whose IR is not wanted.
     pub inner: Option<PathBuf>,
+    /// Edits to the members' sources.
+    pub overlay: Overlay,
 }
 
 impl Orders {
@@ -105,6 +108,9 @@ pub struct Record {
     pub source: PathBuf,
     /// The Rust files that it read, if it is a member's.
     pub sources: Vec<PathBuf>,
+    /// Stands for the edits to them that it was built with.
+    pub edits: Option<u64>,
+    pub warnings: Vec<String>,
     pub outputs: Vec<Stamp>,
     /// The libraries that it was given.
     pub externs: Vec<PathBuf>,
@@ -180,29 +186,34 @@ fn wrap(orders: &Path, words: &[OsString]) -> Result<ExitStatus> {
     let unit: PathBuf = orders.units_folder().join(format!("{stem}-{place:016x}"));
     let _ = fs::remove_dir_all(&unit);
     fs::create_dir_all(&unit).with_context(|| format!("cannot make {}", unit.display()))?;
-    let rustc = |folder: &Path, mut ours: Vec<String>| -> Result<Command> {
+    let is_member: bool = orders.members.contains(&package);
+    let is_edited: bool = is_member && !orders.overlay.is_empty();
+    let rustc = |output: &Path, mut ours: Vec<String>| -> Result<Command> {
+        let shadow: Option<PathBuf> = is_edited.then(|| orders.overlay.for_rustc(&folder, &mut ours));
         // Cargo uses a response file when the system's limit on a command is passed.
         if given.iter().any(|word| word.starts_with('@')) {
-            fs::write(folder.join("arguments"), ours.join("\n"))?;
-            ours = vec![format!("@{}", folder.join("arguments").display())];
+            fs::write(output.join("arguments"), ours.join("\n"))?;
+            ours = vec![format!("@{}", output.join("arguments").display())];
         }
         let mut command: Command = orders.command(&words[0]);
+        shadow.inspect(|shadow| _ = command.current_dir(shadow));
         process::set_temporary_folder(command.args(ours), &orders.temporary_folder());
         Ok(command)
     };
+    let mut warnings: Vec<String> = Vec::new();
     let status: ExitStatus = if has_ir {
         take_temporaries(out_dir, &stem, None)?;
         let mut command: Command = rustc(&unit, arguments.with_locations())?;
-        run_with_remarks(command.arg("-Csave-temps"), &unit.join(remarks::FILE_NAME))?
+        run_with_remarks(command.arg("-Csave-temps"), &unit.join(remarks::FILE_NAME), &mut warnings)?
     } else {
         unchanged()?
     };
 
-    let is_member: bool = orders.members.contains(&package);
     let list: PathBuf = out_dir.join(format!("{stem}.d"));
     let sources: Vec<PathBuf> = if is_member { sources_in(&list, &folder) } else { Vec::new() };
+    let sources: Vec<PathBuf> = sources.into_iter().map(|file| orders.overlay.original(file)).collect();
     if is_member && status.success() && library::is_optimized_library(&arguments) {
-        library::examine(&arguments, &sources, &unit, rustc)?;
+        library::examine(&arguments, &sources, &orders.overlay, &unit, rustc)?;
     }
 
     let files: Vec<PathBuf> = files_in(out_dir);
@@ -216,7 +227,9 @@ fn wrap(orders: &Path, words: &[OsString]) -> Result<ExitStatus> {
         crate_name: crate_name.to_owned(),
         folder,
         source: source.into(),
+        edits: orders.overlay.digest_of(&sources),
         sources,
+        warnings,
         outputs: files
             .iter()
             .filter(|path| is_output(file_name(path), &stem))
@@ -238,12 +251,12 @@ fn wrap(orders: &Path, words: &[OsString]) -> Result<ExitStatus> {
     Ok(status)
 }
 
-fn run_with_remarks(rustc: &mut Command, log: &Path) -> Result<ExitStatus> {
+fn run_with_remarks(rustc: &mut Command, log: &Path, warnings: &mut Vec<String>) -> Result<ExitStatus> {
     let file: fs::File = fs::File::create(log).with_context(|| format!("cannot write {}", log.display()))?;
     let mut child: Child = (rustc.arg(remarks::OF_RUSTC).stderr(Stdio::piped()).spawn())
         .with_context(|| format!("cannot run {}", rustc.get_program().display()))?;
     let said = io::BufReader::new(child.stderr.take().context("cannot read what rustc says")?);
-    let written: io::Result<()> = buffered(file, |out| remarks::sift(said, out, &mut io::stderr()));
+    let written: io::Result<()> = buffered(file, |out| remarks::sift(said, out, &mut io::stderr(), warnings));
     let status: ExitStatus = child.wait()?;
     written.with_context(|| format!("cannot write {}", log.display())).map(|()| status)
 }

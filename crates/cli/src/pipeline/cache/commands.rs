@@ -43,6 +43,9 @@ impl<'a> Commands<'a> {
     pub fn recall(&self, runner: &Runner, command: &Compilation, scratch: &Scratch) -> Option<Compiled> {
         let (cache, key): (&Cache, Key<'_>) = self.entry(runner, command, scratch)?;
         let mut compiled: Compiled = self.valid(cache, &key).filter(|record| record.is_compiled)?.compiled;
+        if runner.edits().is_some_and(|edits| edits.digest_of(&compiled.reads.files).is_some()) {
+            return None;
+        }
         compiled.reads = Reads::default();
         move_files(&mut compiled, |name| cache.get_file(name)).map(|()| compiled)
     }
@@ -50,7 +53,7 @@ impl<'a> Commands<'a> {
     pub fn compile(&self, runner: &Runner, command: &Compilation, scratch: &Scratch) -> Result<Compiled> {
         let entry: Option<(&Cache, Key<'_>)> = self.entry(runner, command, scratch);
         let mut compiled: Compiled = runner.compile(command, scratch)?;
-        if let Some((cache, key)) = entry.filter(|_| compiled.failure.is_none())
+        if let Some((cache, key)) = entry.filter(|_| compiled.failure.is_none() && runner.edits().is_none())
             && let Some(state) = self.steady_state(&compiled.reads)
             && move_files(&mut compiled, |path| cache.put_file(path)).is_some()
         {
@@ -67,7 +70,7 @@ impl<'a> Commands<'a> {
         }
         let compiled: Compiled =
             Compiled { reads: runner.includes(command, scratch)?, ..Compiled::default() };
-        if let Some((cache, key)) = entry
+        if let Some((cache, key)) = entry.filter(|_| runner.edits().is_none())
             && let Some(state) = self.steady_state(&compiled.reads)
         {
             cache.put(&key, &Record { state, is_compiled: false, compiled: &compiled });

@@ -1,0 +1,129 @@
+//! Which findings to fix, and which of their fixes may be tried.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use inlinewhy_core::{Action, Question, SourceChange, SourceLanguage};
+use inlinewhy_report::{Finding, Fix, Outcome, Report, Severity};
+
+use super::observe::Observation;
+use super::texts::{Originals, Splice};
+use crate::output::report::Reporter;
+use crate::util::fs::resolved;
+
+/// A finding to fix.
+#[derive(Debug)]
+pub struct Target {
+    pub finding: Finding,
+    /// What is still to be tried, the smallest first.
+    pub candidates: VecDeque<Candidate>,
+    /// Why the other fixes were not taken.
+    pub reasons: Vec<String>,
+}
+
+/// A fix that can be made.
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    pub fix: Fix,
+    pub splices: Vec<Splice>,
+}
+
+/// Those that were asked about, or else the warnings and errors that the settings and the baseline leave.
+pub fn findings(first: &Observation, reporter: &Reporter<'_>, question: Option<&Question>) -> Vec<Finding> {
+    let mut report: Report = first.report.clone();
+    match question.filter(|question| question.is_narrow()) {
+        Some(question) => {
+            reporter.keep_each(&mut report);
+            report
+                .findings
+                .retain(|finding| finding.severity > Severity::Note || is_meant(finding, question));
+        }
+        None => {
+            reporter.filter(&mut report, false);
+            report.findings.retain(|finding| finding.severity > Severity::Note);
+        }
+    }
+    // The fix for a call that is inlined already would bring it back.
+    report
+        .findings
+        .retain(|finding| finding.outcome != Outcome::Resolves || finding.severity > Severity::Note);
+    reporter.add_edits(&mut report, &first.roots);
+    report.findings
+}
+
+/// Inlining brings the callee's own calls into a caller. If those counted, each run would inline one level more.
+fn is_meant(finding: &Finding, question: &Question) -> bool {
+    let is_caller = |name: &str| {
+        let mut holders = finding.via.last().into_iter();
+        holders.all(|holder| holder.symbol == name || holder.name.contains(name))
+    };
+    question.callee.is_some() || question.caller.as_deref().is_none_or(is_caller)
+}
+
+impl Target {
+    pub fn new(finding: Finding, allows_unsafe: bool, originals: &mut Originals) -> Target {
+        let (mut candidates, mut reasons): (VecDeque<Candidate>, Vec<String>) = Default::default();
+        for fix in finding.fixes.iter().filter(|fix| !fix.edits.is_empty()) {
+            match Candidate::new(fix, originals) {
+                Ok(_) if !fix.safe && !allows_unsafe => {
+                    reasons.push(format!("\"{}\" needs --unsafe-fixes", fix.message));
+                }
+                Ok(candidate) => candidates.push_back(candidate),
+                Err(error) => reasons.push(format!("\"{}\" cannot be made: {error:#}", fix.message)),
+            }
+        }
+        if candidates.is_empty() && reasons.is_empty() {
+            let reason: &str = match &finding.fixes[..] {
+                [] => "no fix is known",
+                fixes if fixes.iter().all(|fix| fix.changes.is_empty()) => {
+                    "its fixes have to be made by hand"
+                }
+                _ => "the function to change is not written out in the project's own sources",
+            };
+            reasons.push(reason.to_owned());
+        }
+        Target { finding, candidates, reasons }
+    }
+}
+
+impl Candidate {
+    fn new(fix: &Fix, originals: &mut Originals) -> Result<Candidate> {
+        let mut splices: Vec<Splice> = Vec::new();
+        for edit in &fix.edits {
+            let file: PathBuf = resolved(Path::new(&edit.file));
+            let splice: Splice = Splice { file, start: edit.start, end: edit.end, text: edit.text.clone() };
+            originals.admit(&splice)?;
+            splices.push(splice);
+        }
+        splices.sort();
+        Ok(Candidate { fix: fix.clone(), splices })
+    }
+
+    /// Several findings often have one fix, in different words.
+    pub fn is_same(&self, other: &Candidate) -> bool {
+        self.splices == other.splices
+    }
+
+    /// Whether only one of the two can be made.
+    pub fn clashes_with(&self, other: &Candidate) -> bool {
+        let overlaps = |own: &Splice| other.splices.iter().any(|theirs| own.overlaps(theirs));
+        let is_rival = |own: &SourceChange| other.fix.changes.iter().any(|theirs| are_rivals(own, theirs));
+        !self.is_same(other) && (self.splices.iter().any(overlaps) || self.fix.changes.iter().any(is_rival))
+    }
+}
+
+/// Whether two changes would give one function the same kind of attribute twice.
+fn are_rivals(one: &SourceChange, other: &SourceChange) -> bool {
+    let (own, theirs) = (&one.function, &other.function);
+    (&own.file, own.line) == (&theirs.file, theirs.line)
+        && one.action != other.action
+        && match (&one.action, &other.action) {
+            (Action::Hint | Action::Force, Action::Hint | Action::Force) => true,
+            // Rust adds up the attributes, and C takes only one.
+            (Action::AddFeatures(some), Action::AddFeatures(more)) => {
+                own.language != SourceLanguage::Rust || some.iter().any(|feature| more.contains(feature))
+            }
+            _ => false,
+        }
+}
