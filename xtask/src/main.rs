@@ -16,8 +16,8 @@ use clap::Parser;
 use self::generate::{corpus, docs, record, tables};
 use self::measure::{bench, costs, precision};
 use self::verify::{
-    answers, conformance, diff, drivers, manual, nightly, openmp, reader, real_modules, reproducers, scan,
-    triage, twins,
+    answers, conformance, diff, drivers, fixes, manual, nightly, openmp, reader, real_modules, reproducers,
+    scan, triage, twins,
 };
 
 /// Project chores that need real compilers.
@@ -30,6 +30,8 @@ enum Task {
     Corpus(corpus::Args),
     /// Show with the real compilers that the printed fixes work
     Twins(corpus::Args),
+    /// Apply every safe fix, and check that the program still builds, links and runs on an old processor
+    Fixes(fixes::Args),
     /// Check the OpenMP case against the real device runtime
     Openmp,
     /// Check `triage` on what the real compilers print
@@ -81,6 +83,7 @@ fn main() -> Result<()> {
         Task::Bench(args) => bench::run(&args),
         Task::Corpus(args) => corpus::run(&args),
         Task::Twins(args) => twins::run(&args),
+        Task::Fixes(args) => fixes::run(&args),
         Task::Openmp => openmp::run(),
         Task::Triage(args) => triage::run(&args),
         Task::Precision(args) => precision::run(&args),

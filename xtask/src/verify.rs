@@ -4,6 +4,7 @@ pub mod answers;
 pub mod conformance;
 pub mod diff;
 pub mod drivers;
+pub mod fixes;
 pub mod manual;
 pub mod nightly;
 pub mod openmp;

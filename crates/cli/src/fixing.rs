@@ -74,10 +74,11 @@ pub fn run(
 ) -> Result<Ending> {
     let mut observer: Observer<'_> = Observer::new(reporter, question, build);
     let first: Observation = observer.first()?;
-    let mut originals: Originals = Originals::default();
-    let findings = choose::findings(&first, reporter, question);
+    let mut chosen: Report = Report::default();
+    chosen.findings = choose::findings(&first.report, reporter, question);
+    let originals: Originals = Originals::new(reporter.add_edits(&mut chosen, &first.roots));
     let targets: Vec<Target> =
-        findings.into_iter().map(|it| Target::new(it, args.unsafe_fixes, &mut originals)).collect();
+        chosen.findings.into_iter().map(|it| Target::new(it, args.unsafe_fixes, &originals)).collect();
     observer.aim_at(&targets);
 
     let has_work: bool = targets.iter().any(|target| !target.candidates.is_empty());

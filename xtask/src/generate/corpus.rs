@@ -13,7 +13,7 @@ use crate::toolchain;
 use crate::verify::twins;
 
 /// Which cases to work on.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Args {
     /// Folders of corpus/ [default: all]
     cases: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Case {
     #[serde(skip)]
     pub name: String,
     #[serde(default)]
-    build: Vec<String>,
+    pub build: Vec<String>,
     pub runs: Vec<String>,
     pub finding: Option<ExpectedFinding>,
     pub twin: Option<twins::Twin>,

@@ -17,7 +17,7 @@ use crate::toolchain;
 pub struct Twin {
     #[serde(default)]
     advice: Vec<String>,
-    original: Vec<String>,
+    pub original: Vec<String>,
     fixed: Vec<String>,
     symptom: String,
 }

@@ -7,7 +7,6 @@ use anyhow::Result;
 use inlinewhy_core::{Action, Question, SourceChange, SourceLanguage};
 use inlinewhy_report::{Finding, Fix, Outcome, Report, Severity};
 
-use super::observe::Observation;
 use super::texts::{Originals, Splice};
 use crate::output::report::Reporter;
 use crate::util::fs::resolved;
@@ -30,8 +29,8 @@ pub struct Candidate {
 }
 
 /// Those that were asked about, or else the warnings and errors that the settings and the baseline leave.
-pub fn findings(first: &Observation, reporter: &Reporter<'_>, question: Option<&Question>) -> Vec<Finding> {
-    let mut report: Report = first.report.clone();
+pub fn findings(report: &Report, reporter: &Reporter<'_>, question: Option<&Question>) -> Vec<Finding> {
+    let mut report: Report = report.clone();
     match question.filter(|question| question.is_narrow()) {
         Some(question) => {
             reporter.keep_each(&mut report);
@@ -48,7 +47,6 @@ pub fn findings(first: &Observation, reporter: &Reporter<'_>, question: Option<&
     report
         .findings
         .retain(|finding| finding.outcome != Outcome::Resolves || finding.severity > Severity::Note);
-    reporter.add_edits(&mut report, &first.roots);
     report.findings
 }
 
@@ -62,7 +60,7 @@ fn is_meant(finding: &Finding, question: &Question) -> bool {
 }
 
 impl Target {
-    pub fn new(finding: Finding, allows_unsafe: bool, originals: &mut Originals) -> Target {
+    pub fn new(finding: Finding, allows_unsafe: bool, originals: &Originals) -> Target {
         let (mut candidates, mut reasons): (VecDeque<Candidate>, Vec<String>) = Default::default();
         for fix in finding.fixes.iter().filter(|fix| !fix.edits.is_empty()) {
             match Candidate::new(fix, originals) {
@@ -74,21 +72,20 @@ impl Target {
             }
         }
         if candidates.is_empty() && reasons.is_empty() {
-            let reason: &str = match &finding.fixes[..] {
-                [] => "no fix is known",
-                fixes if fixes.iter().all(|fix| fix.changes.is_empty()) => {
-                    "its fixes have to be made by hand"
-                }
-                _ => "the function to change is not written out in the project's own sources",
+            let refusal: Option<&str> = finding.fixes.iter().find_map(|fix| fix.no_edit.as_deref());
+            let by_hand: &str = if finding.fixes.is_empty() {
+                "no fix is known"
+            } else {
+                "its fixes have to be made by hand"
             };
-            reasons.push(reason.to_owned());
+            reasons.push(refusal.unwrap_or(by_hand).to_owned());
         }
         Target { finding, candidates, reasons }
     }
 }
 
 impl Candidate {
-    fn new(fix: &Fix, originals: &mut Originals) -> Result<Candidate> {
+    fn new(fix: &Fix, originals: &Originals) -> Result<Candidate> {
         let mut splices: Vec<Splice> = Vec::new();
         for edit in &fix.edits {
             let file: PathBuf = resolved(Path::new(&edit.file));

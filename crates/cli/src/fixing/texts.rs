@@ -7,10 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use tempfile::NamedTempFile;
 
-use crate::util::fs::{self as files, describe, shown};
+use crate::util::fs::{self as files, describe, resolved, shown};
 use crate::util::process;
-
-const MAX_SOURCE_BYTES: u64 = 256 << 20;
 
 /// Replaces some bytes of a file, whose path has its links followed.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +19,7 @@ pub struct Splice {
     pub text: String,
 }
 
-/// Each file as it was first read.
+/// Each file as it was when its edits were worked out.
 #[derive(Debug, Default)]
 pub struct Originals(BTreeMap<PathBuf, Vec<u8>>);
 
@@ -41,13 +39,15 @@ impl Splice {
 }
 
 impl Originals {
-    /// Reads the file of an edit, or says why it cannot be made.
-    pub fn admit(&mut self, splice: &Splice) -> Result<()> {
-        let Splice { file, start, end, .. } = splice;
-        if !self.0.contains_key(file) {
-            self.0.insert(file.clone(), read_writable(file)?);
-        }
-        ensure!(start <= end && *end <= self.0[file].len(), "{} changed after it was read", shown(file));
+    pub fn new(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Originals {
+        Originals(files.into_iter().map(|(name, text)| (resolved(Path::new(&name)), text)).collect())
+    }
+
+    /// Says why an edit cannot be made.
+    pub fn admit(&self, Splice { file, start, end, .. }: &Splice) -> Result<()> {
+        ensure!(!is_locked(file), "{} is read-only", shown(file));
+        let fits: bool = self.0.get(file).is_some_and(|text| start <= end && *end <= text.len());
+        ensure!(fits, "{} changed after it was read", shown(file));
         Ok(())
     }
 
@@ -72,10 +72,8 @@ impl Originals {
 }
 
 /// A rename would replace a file that its owner has locked.
-fn read_writable(file: &Path) -> Result<Vec<u8>> {
-    let is_locked: bool = fs::metadata(file).is_ok_and(|metadata| metadata.permissions().readonly());
-    ensure!(!is_locked, "{} is read-only", shown(file));
-    files::read(file, MAX_SOURCE_BYTES).map_err(|error| anyhow!("{}: {}", shown(file), describe(&error)))
+fn is_locked(file: &Path) -> bool {
+    fs::metadata(file).is_ok_and(|metadata| metadata.permissions().readonly())
 }
 
 impl Edited {
@@ -104,7 +102,8 @@ impl Edited {
             let (new, spare): (Vec<NamedTempFile>, Vec<NamedTempFile>) =
                 (stage(&self.new)?, stage(&self.old)?);
             for (file, old) in &self.old {
-                let is_same: bool = read_writable(file).is_ok_and(|now| now == *old);
+                let is_same: bool =
+                    !is_locked(file) && files::read(file, old.len() as u64).is_ok_and(|now| now == *old);
                 ensure!(is_same, "{} changed while its fixes were proved; no file was changed", shown(file));
             }
             for (done, (file, text)) in self.new.keys().zip(new).enumerate() {
@@ -141,9 +140,9 @@ mod tests {
             end,
             text: text.to_owned(),
         };
-        let (splices, mut originals) = (Vec::from_iter(edits.iter().map(splice)), Originals::default());
-        splices.iter().for_each(|splice| originals.admit(splice).unwrap());
-        originals.edited(&splices)
+        let originals =
+            Originals(edits.iter().map(|it| (it.0.to_owned(), fs::read(it.0).unwrap())).collect());
+        originals.edited(&Vec::from_iter(edits.iter().map(splice)))
     }
 
     #[test]

@@ -97,8 +97,6 @@ impl<'a> Reporter<'a> {
         Reporter { extent, ..self }
     }
 
-    pub fn add_edits(&self, _report: &mut Report, _inputs: &[PathBuf]) {}
-
     /// Filters and writes a report on `inputs`, which say where sources may be.
     pub fn emit(&self, mut report: Report, inputs: &[PathBuf]) -> Result<Status> {
         gaps::add_unmatched_requirements(&mut report, self.extent);

@@ -123,6 +123,13 @@ pub fn c(programs: &Path) -> Result<()> {
     project.write("inlinewhy.toml", "[[allow]]\ncallee = 'add8'\nreason = 'Measured.'\n")?;
     commit_passes(&project)?;
 
+    // A hook that fixes stops the commit once, and then lets it pass.
+    use_hooks(&project, &["id: inlinewhy-c-system, args: [-p, out, --isolated, --fix, --unsafe-fixes]"])?;
+    project.write("add8.h", ADD8)?;
+    project.write("sum.c", &source(""))?;
+    project.expect(COMMIT, 1, &["files were modified by this hook", "Fixed 1 finding in 1 file"])?;
+    commit_passes(&project)?;
+
     // Clang itself refuses an intrinsic that is called directly without its feature.
     project.write("add8.h", &ADD8.replace("avx2", "sse2"))?;
     project.expect(COMMIT, 1, &["requires target feature"]).map(drop)
