@@ -3,7 +3,7 @@
 //! Clang is told of each file. rustc cannot be, so it runs in a shadow of the file system: real folders
 //! down to the edited files, and links for all else.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
@@ -68,12 +68,18 @@ impl Overlay {
         self.files.keys().flat_map(move |file| ["-remap-file".to_owned(), pair(file)])
     }
 
-    /// Makes the shadow in which a rustc of `folder` can run.
-    pub fn prepare_for_rustc(&self, folder: &Path) -> Result<()> {
+    /// Makes the shadow in which a rustc of `folder` can run. The folders of its known `sources` are real
+    /// too, since a `..` or a link in one may lead to an edited file.
+    pub fn prepare_for_rustc(&self, folder: &Path, sources: impl Iterator<Item = PathBuf>) -> Result<()> {
         let folder: PathBuf = resolved(folder);
         let root: &Path = folder.ancestors().last().unwrap_or(&folder);
-        (fs::create_dir_all(self.shadow(&folder)).and_then(|()| self.link_the_rest(root)))
-            .context("cannot link to the sources from a scratch folder")
+        let folders: BTreeSet<PathBuf> = sources.map(|file| folder.join(file).with_file_name("")).collect();
+        let mut folders =
+            folders.iter().map(|it| resolved(it)).filter(|it| it.is_dir()).chain([folder.clone()]);
+        (folders
+            .try_for_each(|it| fs::create_dir_all(self.shadow(&it)))
+            .and_then(|()| self.link_the_rest(root)))
+        .context("cannot link to the sources from a scratch folder")
     }
 
     /// Moves a command of rustc into the shadow, and returns its folder there. The IR has the real paths.

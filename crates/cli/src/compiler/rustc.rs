@@ -191,7 +191,8 @@ fn run_up_to_the_link(rerun: &Rerun<'_>, mut words: Vec<String>) -> Result<Strin
 fn run_to_the_end(rerun: &Rerun<'_>, mut words: Vec<String>, product: &mut Product) -> Result<String> {
     let mut compilation: Compilation = rerun.compilation.clone();
     if let Some(overlay) = rerun.overlay.filter(|overlay| !overlay.is_empty()) {
-        overlay.prepare_for_rustc(&compilation.folder)?;
+        let sources = words.iter().filter(|word| word.ends_with(".rs")).map(PathBuf::from);
+        overlay.prepare_for_rustc(&compilation.folder, sources)?;
         compilation.folder = overlay.for_rustc(&compilation.folder, &mut words);
     }
     let rerun: &Rerun<'_> = &Rerun { compilation: &compilation, ..*rerun };

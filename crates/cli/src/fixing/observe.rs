@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use inlinewhy_core::{Build, Question, demangle};
-use inlinewhy_report::{Finding, Report};
+use inlinewhy_report::{Finding, Location, Report};
 
 use super::Builder;
 use super::choose::Target;
@@ -28,7 +28,7 @@ pub struct Observation {
     pub roots: Vec<PathBuf>,
     /// What a check finds, after the settings.
     pub checked: Vec<Finding>,
-    /// The calls that are left of those that were asked about, or else of the targets' callees.
+    /// The report's findings, and with edits all the calls that are left to the targets' callees.
     pub calls: Vec<Finding>,
     pub products: Vec<Product>,
 }
@@ -39,6 +39,8 @@ pub struct Observer<'a> {
     build: Builder<'a>,
     /// The names of the targets' callees.
     callees: HashSet<String>,
+    /// The files of their calls, as debug information spells them.
+    places: BTreeSet<PathBuf>,
     /// All that any fix would edit; `None` until the targets are known.
     files: Option<BTreeSet<PathBuf>>,
     pub builds: u32,
@@ -50,7 +52,15 @@ impl<'a> Observer<'a> {
         question: Option<&'a Question>,
         build: Builder<'a>,
     ) -> Observer<'a> {
-        Observer { reporter, question, build, callees: HashSet::new(), files: None, builds: 0 }
+        Observer {
+            reporter,
+            question,
+            build,
+            callees: HashSet::new(),
+            places: BTreeSet::new(),
+            files: None,
+            builds: 0,
+        }
     }
 
     /// The sources as they are.
@@ -62,6 +72,7 @@ impl<'a> Observer<'a> {
         let open = || targets.iter().filter(|target| !target.candidates.is_empty());
         // A fix for one finding may also remove the call of one that has no fix.
         self.callees = targets.iter().map(|target| function_name(&target.finding.callee.symbol)).collect();
+        self.places = targets.iter().flat_map(|it| &it.finding.locations).map(Location::path).collect();
         let splices = open().flat_map(|target| &target.candidates).flat_map(|it| &it.splices);
         self.files = Some(splices.map(|splice| splice.file.clone()).collect());
     }
@@ -71,16 +82,18 @@ impl<'a> Observer<'a> {
         self.builds += u32::from(self.files.is_none() || !edited.new.is_empty());
         let scratch: Scratch = Scratch::new()?;
         let overlay: Overlay = Overlay::new(&edited.new, &scratch)?;
-        let inquiry: Option<Inquiry> = self.question.map(|question| Inquiry::new(moved(question, edited)));
+        let inquiry: Option<Inquiry> =
+            self.question.map(|question| Inquiry::new(moved(question, &self.places, edited)));
 
-        // A report is either a check or an answer, so the other one is gathered beside it.
-        let (beside, callees): (Mutex<Vec<Finding>>, &HashSet<String>) = (Mutex::default(), &self.callees);
+        // An answer is no check, and neither has all the calls that matter.
+        let beside: Mutex<(Vec<Finding>, Vec<Finding>)> = Mutex::default();
+        let callees: &HashSet<String> = &self.callees;
         let watch = |build: &Build<'_>| {
-            let found = if inquiry.is_some() { build.check() } else { calls_to(callees, build) };
-            beside
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .extend(found.into_iter().map(Finding::from));
+            let checked = if inquiry.is_some() { build.check() } else { Vec::new() };
+            let calls = if edited.new.is_empty() { Vec::new() } else { calls_to(callees, build) };
+            let mut beside = beside.lock().unwrap_or_else(PoisonError::into_inner);
+            beside.0.extend(checked.into_iter().map(Finding::from));
+            beside.1.extend(calls.into_iter().map(Finding::from));
         };
         let watch: Option<Watch<'_>> = (inquiry.is_some() || !edited.new.is_empty()).then_some(&watch);
         let trial: Trial<'_> = Trial::new(&overlay, watch);
@@ -97,11 +110,11 @@ impl<'a> Observer<'a> {
         }
 
         let products: Vec<Product> = trial.into_products();
-        let beside: Vec<Finding> = beside.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let (checked, calls): (Vec<Finding>, Vec<Finding>) = match inquiry {
-            Some(_) => (beside, report.findings.clone()),
-            None => (report.findings.clone(), [beside, report.findings.clone()].concat()),
-        };
+        let (mut checked, mut calls) = beside.into_inner().unwrap_or_else(PoisonError::into_inner);
+        calls.extend_from_slice(&report.findings);
+        if inquiry.is_none() {
+            checked.clone_from(&report.findings);
+        }
         let checked: Vec<Finding> = settled(checked, |report| self.reporter.filter(report, false));
         let calls: Vec<Finding> = settled(calls, |report| self.reporter.keep_each(report));
         Ok(Observation { report, roots, checked, calls, products })
@@ -143,14 +156,12 @@ fn calls_to(callees: &HashSet<String>, build: &Build<'_>) -> Vec<inlinewhy_core:
 }
 
 /// The same question about the edited sources.
-fn moved(question: &Question, edited: &Edited) -> Question {
+fn moved(question: &Question, places: &BTreeSet<PathBuf>, edited: &Edited) -> Question {
     let mut question: Question = question.clone();
     if let Some(at) = &mut question.at {
-        let whole: PathBuf = resolved(Path::new(&at.file));
-        let is_it = |file: &&PathBuf| if whole.exists() { **file == whole } else { file.ends_with(&at.file) };
-        if let Some(file) = edited.old.keys().find(is_it) {
-            at.line = edited.line_after(file, at.line);
-        }
+        let named: Option<&PathBuf> =
+            places.iter().chain(edited.old.keys()).find(|it| it.ends_with(&at.file));
+        at.line = edited.line_after(&resolved(named.map_or(Path::new(&at.file), |it| it)), at.line);
     }
     question
 }

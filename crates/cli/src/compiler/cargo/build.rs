@@ -93,10 +93,12 @@ pub fn run(
         inner: env::var_os("RUSTC_WRAPPER").filter(|wrapper| !wrapper.is_empty()).map(PathBuf::from),
         overlay: overlay.clone(),
     };
+    let records: Vec<Record> =
+        files_in(&orders.units_folder()).iter().filter_map(|it| record_in(it)).map(|it| it.1).collect();
     if !overlay.is_empty() {
-        overlay.prepare_for_rustc(&workspace.root)?;
+        overlay.prepare_for_rustc(&workspace.root, records.iter().flat_map(|it| it.sources.clone()))?;
     }
-    forget_other_edits(&orders).with_context(|| format!("cannot use {}", top.display()))?;
+    forget_other_edits(&records, overlay).with_context(|| format!("cannot use {}", top.display()))?;
     let wrapper: PathBuf =
         wrapper::install(&orders).with_context(|| format!("cannot use {}", top.display()))?;
     // Cargo may find a crate fresh whose IR we lack, as after a first `--deps`. It is then made to build it.
@@ -125,9 +127,9 @@ pub fn run(
 
 /// Cargo sees only the user's files, so it would find a crate fresh that was built with other edits than
 /// this build has. Without its outputs, it builds the crate again, and all that use it.
-fn forget_other_edits(orders: &Orders) -> std::io::Result<()> {
-    for (_, record) in files_in(&orders.units_folder()).iter().filter_map(record_in) {
-        if record.edits != orders.overlay.digest_of(&record.sources) {
+fn forget_other_edits(records: &[Record], overlay: &Overlay) -> std::io::Result<()> {
+    for record in records {
+        if record.edits != overlay.digest_of(&record.sources) {
             let outputs = record.outputs.iter().map(|stamp| &stamp.path);
             outputs.filter(|path| path.exists()).try_for_each(fs::remove_file)?;
         }
@@ -135,8 +137,8 @@ fn forget_other_edits(orders: &Orders) -> std::io::Result<()> {
     Ok(())
 }
 
-fn record_in(folder: &PathBuf) -> Option<(PathBuf, Record)> {
-    Some((folder.clone(), serde_json::from_slice(&fs::read(folder.join(wrapper::RECORD)).ok()?).ok()?))
+fn record_in(folder: &Path) -> Option<(PathBuf, Record)> {
+    Some((folder.to_owned(), serde_json::from_slice(&fs::read(folder.join(wrapper::RECORD)).ok()?).ok()?))
 }
 
 fn lock(top: &Path) -> std::io::Result<fs::File> {
@@ -202,7 +204,7 @@ fn units(messages: &[u8], orders: &Orders, has_succeeded: bool) -> Option<Vec<Un
     let mut units: Vec<Unit> = Vec::new();
     for artifact in artifacts.filter(is_code) {
         let candidates: &Vec<PathBuf> = known.get(&artifact.target.name.replace('-', "_"))?;
-        let mut records: Vec<(PathBuf, Record)> = candidates.iter().filter_map(record_in).collect();
+        let mut records: Vec<(PathBuf, Record)> = candidates.iter().filter_map(|it| record_in(it)).collect();
         let index: usize = maker(&records, &artifact)?;
         let (folder, record): (PathBuf, Record) = records.swap_remove(index);
         // Cargo gives a root a name of its own, outside the folder that rustc wrote to.
@@ -211,7 +213,7 @@ fn units(messages: &[u8], orders: &Orders, has_succeeded: bool) -> Option<Vec<Un
         units.push(Unit { folder, record, is_root });
     }
     if !has_succeeded {
-        for (folder, record) in known.values().flatten().filter_map(record_in) {
+        for (folder, record) in known.values().flatten().filter_map(|it| record_in(it)) {
             if record.run == orders.run && !record.has_succeeded {
                 units.push(Unit { folder, record, is_root: true });
             }
