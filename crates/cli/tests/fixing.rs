@@ -52,7 +52,8 @@ fn a_fix_is_proved_and_made_once() {
     assert_eq!(fixing["applied"][0]["fixes"][0]["checked"], "compiler", "{report}");
     assert!(fixing["calls_removed"] == 1 && fixing["builds"].as_u64() <= Some(3), "{fixing}");
     assert!(fixing["code_bytes_after"].as_u64() > Some(0), "{fixing}");
-    assert_eq!(report["findings"][0]["outcome"], "resolves");
+    let is_inlined = |it: &Value| it["callee"]["name"] == "lib::report" && it["outcome"] == "resolves";
+    assert!(report["findings"].as_array().unwrap().iter().any(is_inlined), "{report}");
     let fixed = folder.read("real/code.rs");
     assert!(
         fixed.starts_with("#[inline") && fixed.ends_with(COSTLY) && folder.path("src/lib.rs").is_symlink()

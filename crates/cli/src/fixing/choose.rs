@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use inlinewhy_core::{Action, Question, SourceChange, SourceLanguage};
+use inlinewhy_core::{Action, Question, SourceChange, SourceLanguage, SourceLine};
 use inlinewhy_report::{Finding, Fix, Outcome, Report, Severity};
 
 use super::texts::{Originals, Splice};
@@ -50,13 +50,16 @@ pub fn findings(report: &Report, reporter: &Reporter<'_>, question: Option<&Ques
     report.findings
 }
 
-/// Inlining brings the callee's own calls into a caller. If those counted, each run would inline one level more.
+/// Inlining brings the callee's own calls to a caller and a line. If those counted, each run would
+/// inline one level more.
 fn is_meant(finding: &Finding, question: &Question) -> bool {
     let is_caller = |name: &str| {
         let mut holders = finding.via.last().into_iter();
         holders.all(|holder| holder.symbol == name || holder.name.contains(name))
     };
-    question.callee.is_some() || question.caller.as_deref().is_none_or(is_caller)
+    let is_on_line = |at: &SourceLine| finding.locations.iter().any(|own| own.line == at.line);
+    question.callee.is_some()
+        || question.caller.as_deref().is_none_or(is_caller) && question.at.as_ref().is_none_or(is_on_line)
 }
 
 impl Target {
