@@ -97,11 +97,9 @@ pub(crate) fn within_cost(call: &CallSite<'_>, costs: &CostModel<'_>, remedy: Re
         what_if.has_hint = has_hint;
         costs.site(call.id).analyze(&what_if).is_ok_and(|it| it.is_decided_by_cost() && !it.is_inlined())
     };
-    let is_weighed: bool = !remedy.is_setting
-        && !remedy.edits.is_empty()
-        && remedy.edits.iter().all(keeps_body)
-        && !(call.forced() || call.flattened() || call.either_has(Flags::OPT_NONE));
-    if !is_weighed || !is_too_costly(false) {
+    let ignores_cost: bool = call.forced() || call.flattened() || call.either_has(Flags::OPT_NONE);
+    let is_recompiled: bool = remedy.is_setting || !remedy.edits.iter().all(keeps_body);
+    if ignores_cost || is_recompiled || remedy.edits.is_empty() || !is_too_costly(false) {
         return Some(remedy);
     }
     let more: Remedy = call.edited(&remedy.edits, |fixed| {

@@ -69,9 +69,7 @@ fn explain(call: &CallSite<'_>) -> Explanation {
     let remedy: Remedy =
         Remedy::new(fix, [TrialEdit::Bind(callee.id)]).only_if("nothing is meant to override it");
     let remedy: Remedy = match (is_weak(&callee), is_preemptible(&callee)) {
-        (true, false) => {
-            remedy.changing(&callee, Action::Remove(callee.say("linkage", "weak", "").to_owned()))
-        }
+        (true, false) => remedy.changing(&callee, Action::Remove("weak".to_owned())),
         (true, true) => Remedy { message: format!("{}, and make it hidden", remedy.message), ..remedy }
             .only_if("nothing outside its library uses it"),
         (false, _) => remedy.changing(&callee, Action::MakeLocal).only_if("no other file uses it"),
