@@ -19,8 +19,28 @@ const MAX_TEXT: usize = 2000;
 const MAX_BESIDE_MARK: usize = 160;
 const MAX_LOCATIONS: usize = 20;
 
+/// What the page says about the run, beyond its report.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The files and folders that the command was given.
+    pub inputs: Vec<String>,
+    /// The path of the baseline.
+    pub baseline: Option<String>,
+}
+
 /// Writes a sorted report.
 pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io::Result<()> {
+    write_with(report, sources, &Options::default(), out)
+}
+
+/// Like [`write()`], and names the run.
+pub fn write_with(
+    report: &Report,
+    sources: &mut Sources,
+    options: &Options,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let (head, tail): (&str, &str) = PAGE.split_once("/* data */").unwrap_or((PAGE, ""));
     out.write_all(head.replace("/* style */", STYLE).as_bytes())?;
     let groups: Vec<Group<'_>> = report.groups().collect();
@@ -36,6 +56,8 @@ pub fn write(report: &Report, sources: &mut Sources, out: &mut dyn Write) -> io:
     let run: Value = json!({
         "version": env!("CARGO_PKG_VERSION"),
         "summary": report.summary,
+        "inputs": options.inputs.iter().map(|text| strings.id(text)).collect::<Vec<usize>>(),
+        "baseline": options.baseline.as_deref().map(|text| strings.id(text)),
         "totals": human::totals(report, &groups),
         "errors": report.errors.iter().map(|error| strings.id(&error.to_string())).collect::<Vec<usize>>(),
         "fixed": fixed.map(|text| strings.id(&text)).collect::<Vec<usize>>(),

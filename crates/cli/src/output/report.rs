@@ -164,7 +164,12 @@ impl<'a> Reporter<'a> {
                     rustc::write(report, &mut self.sources(report, inputs), &|diagnostic, _| diagnostic, out)
                 }
             },
-            Format::Html => html::write(report, &mut self.sources(report, inputs), out),
+            Format::Html => {
+                let mut options: html::Options = html::Options::default();
+                options.inputs = inputs.iter().map(|path| path.display().to_string()).collect();
+                options.baseline = self.args.baseline.as_ref().map(|path| path.display().to_string());
+                html::write_with(report, &mut self.sources(report, inputs), &options, out)
+            }
             Format::Sarif => sarif::write(report, &mut self.sources(report, inputs), out).map(|left_out| {
                 if left_out > 0 {
                     let findings: String = text::count(left_out as u64, "finding");
