@@ -132,6 +132,13 @@ pub fn device_links(programs: &Path) -> Result<()> {
     project.expect("inlinewhy check kept/after", 1, &phrases)?;
     let said: String = project.expect("inlinewhy explain kept/after/*linked* --callee kmpc", 1, &phrases)?;
     ensure!(!said.contains("too costly"), "a call that the limit refused is called too costly:\n{said}");
+
+    // Clang 19 ignores the limit after `-Xoffload-linker`, so the spelling that is advised must be tried.
+    let lift: &str = "-mllvm -amdgpu-inline-max-bb=0";
+    project.expect("inlinewhy check kept/after", 1, &[&format!("compile and link with {lift}")])?;
+    project.expect(&format!("{link} -Rpass-missed=inline"), 0, &["conflicting attributes"])?;
+    let said: String = project.succeed(&format!("{link} {lift} -Rpass-missed=inline"))?;
+    ensure!(!said.contains("conflicting attributes"), "`{lift}` leaves a conflict:\n{said}");
     Ok(())
 }
 
