@@ -98,7 +98,8 @@ pub fn run(
         None => first.report,
     };
     summary::drop_disproved(&mut report, &proof);
-    summary::print(&fixing, &notices, args.fix, reporter.args.quiet);
+    // "Nothing to fix" is not known of code that did not build.
+    summary::print(&fixing, &notices, args.fix, reporter.args.quiet || !report.errors.is_empty());
     report.notices.extend(notices);
     report.fixing = Some(fixing);
     Ok(Ending { report, roots: first.roots, patch, is_question: question.is_some() })

@@ -69,7 +69,10 @@ pub fn print(fixing: &Fixing, notices: &[String], is_written: bool, is_quiet: bo
             print_status(&format!("{verb} in {file}: {}", fix.message));
         }
     }
-    for Unfixed { title, reasons, .. } in &fixing.left {
+    let mut told: BTreeSet<(&String, &Vec<String>)> = BTreeSet::new();
+    for Unfixed { title, reasons, .. } in
+        fixing.left.iter().filter(|it| told.insert((&it.title, &it.reasons)))
+    {
         print_status(&format!("Not fixed: {title}"));
         reasons.iter().for_each(|reason| print_status(&format!("  {reason}")));
     }
