@@ -1,5 +1,7 @@
 //! What a profile says, whichever tool wrote it.
 
+use std::fmt;
+
 /// What the weights of a [`Profile`] count.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -20,7 +22,7 @@ pub struct FunctionId(pub u32);
 pub struct Function {
     /// As the profile spells it, mangled or not, without what the profiler added: an offset, or a depth of recursion.
     pub name: String,
-    /// Its source file, where the profile has one.
+    /// The source file of its first instruction, where the profile has one. That may be an inlined function's.
     pub file: Option<String>,
     /// The program or library that holds it, where the profile has one.
     pub object: Option<String>,
@@ -53,6 +55,40 @@ pub struct Call {
     pub weight: u64,
 }
 
+/// Why the functions of a program or library have no names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum GapCause {
+    /// No symbol covers the addresses.
+    NoSymbols,
+    /// The file is gone, or cannot be read.
+    Missing,
+    /// The file is not the one that ran.
+    Rebuilt,
+}
+
+/// Work in one program or library for which no function is known. It displays as a clause that names the cause.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Gap {
+    /// The program or library.
+    pub object: String,
+    /// Why.
+    pub cause: GapCause,
+    /// Its part of [`Profile::total`].
+    pub weight: u64,
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let cause: &str = match self.cause {
+            GapCause::NoSymbols => "has no symbols for the code that ran",
+            GapCause::Missing => "is missing or unreadable",
+            GapCause::Rebuilt => "was rebuilt after the run",
+        };
+        write!(out, "{} {cause}", self.object)
+    }
+}
+
 /// One run of a program, or the sum of several.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -67,4 +103,8 @@ pub struct Profile {
     pub functions: Vec<Function>,
     /// Empty for samples without stacks.
     pub calls: Vec<Call>,
+    /// The event that was sampled, such as `cycles`, if the profile says.
+    pub event: Option<String>,
+    /// What has no function's name, the heaviest first. When little of a profile matches, this may be why.
+    pub gaps: Vec<Gap>,
 }
