@@ -2,8 +2,8 @@
 
 mod drawing;
 mod others;
-mod ranking;
-mod remarks;
+pub(crate) mod ranking;
+pub(crate) mod remarks;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -12,11 +12,11 @@ use anstyle::{AnsiColor, Style};
 
 use crate::source::excerpt::{self, Excerpt};
 use crate::text::{MAX_NAME, count, digits, elide, is_command, printable, short_name, wrap};
-use crate::{Finding, Group, Location, Report, Severity, Sources};
+use crate::{Finding, Group, Report, Severity, Sources};
 
 /// No flag or path is this long, so a longer word is a name and loses its middle.
 const MAX_WORD: usize = 240;
-const MISSING_SOURCE: &str = "Some sources were not found, so IR is shown. Say where they are with --source-root or --remap-path-prefix.";
+pub(crate) const MISSING_SOURCE: &str = "Some sources were not found, so IR is shown. Say where they are with --source-root or --remap-path-prefix.";
 const FRAME: Style = AnsiColor::BrightBlack.on_default();
 
 /// How to draw a report.
@@ -68,10 +68,7 @@ pub fn write(
     if let Some(top) = options.top {
         page.ranking(report, top)?;
     }
-    let is_source_missing: bool = drawn().map(Group::lead).any(|lead| {
-        let call: Option<&Location> = lead.labels.first().and_then(|label| label.location.as_ref());
-        call.is_some_and(|at| sources.file_of(at, lead).is_none())
-    });
+    let is_source_missing: bool = drawn().any(|group| sources.lacks_call_of(group.lead()));
     let unlisted: usize = options.top.map_or(0, |top| report.notices.len().saturating_sub(top));
     let rest: Option<String> =
         (unlisted > 0).then(|| format!("`--format json` has {}.", count(unlisted as u64, "more notice")));
@@ -266,7 +263,7 @@ pub(crate) fn totals(report: &Report, groups: &[Group<'_>]) -> String {
 }
 
 /// " 12 calls stay (9 too-costly, 3 no-definition): ...".
-fn stays(report: &Report, how_to_explain: &str) -> Option<String> {
+pub(crate) fn stays(report: &Report, how_to_explain: &str) -> Option<String> {
     const MAX_CAUSES: usize = 4;
     let mut causes: Vec<(&str, u64)> =
         report.summary.stays.iter().map(|(rule, &calls)| (&**rule, calls)).collect();

@@ -74,7 +74,7 @@ impl Page<'_> {
 }
 
 /// What the scan passed over, if anything.
-pub(super) fn passed_over(report: &Report) -> Option<String> {
+pub(crate) fn passed_over(report: &Report) -> Option<String> {
     let parts: [(u64, &str, &str); 3] = [
         (report.summary.files_without_bitcode, "file", " without bitcode"),
         (report.summary.duplicate_modules, "duplicate module", ""),

@@ -39,21 +39,7 @@ impl Page<'_> {
     }
 
     pub(super) fn remarks(&mut self, remarks: &Remarks, shows_notes: bool) -> io::Result<()> {
-        if remarks.missed + remarks.inlined > 0 {
-            let mut heading: String = count(remarks.missed, "missed remark");
-            match remarks.needs_ir {
-                _ if remarks.missed == 0 => {
-                    heading += &format!("; {} inlined.", count(remarks.inlined, "call"))
-                }
-                0 => heading += ", all explained:",
-                open => {
-                    heading += &format!(
-                        ", {} explained and {} in need of IR:",
-                        digits(remarks.explained),
-                        digits(open)
-                    )
-                }
-            }
+        if let Some(heading) = heading(remarks) {
             writeln!(self.out, "{}", self.paint(Style::new().bold(), &heading))?;
         }
         let column: usize = digits(remarks.missed).len() + 1;
@@ -72,12 +58,7 @@ impl Page<'_> {
         {
             writeln!(self.out, "{}", self.paint(FRAME, "--all explains each of these, with its fixes."))?;
         }
-        if remarks.unreadable > 0 {
-            let verb: &str = if remarks.unreadable == 1 { "looks" } else { "look" };
-            let text: String = format!(
-                "{} {verb} like an inlining remark and could not be read:",
-                count(remarks.unreadable, "line")
-            );
+        if let Some(text) = unreadable(remarks) {
             self.hanging("", "Note:", AnsiColor::Cyan.on_default(), &text, self.width)?;
             for line in &remarks.unreadable_lines {
                 writeln!(self.out, "      {}", printable(line))?;
@@ -85,6 +66,23 @@ impl Page<'_> {
         }
         Ok(())
     }
+}
+
+/// What stands above the table, if any remark was read.
+pub(crate) fn heading(remarks: &Remarks) -> Option<String> {
+    let rest: String = match remarks.needs_ir {
+        _ if remarks.missed == 0 => format!("; {} inlined.", count(remarks.inlined, "call")),
+        0 => ", all explained:".to_owned(),
+        open => format!(", {} explained and {} in need of IR:", digits(remarks.explained), digits(open)),
+    };
+    (remarks.missed > 0 || remarks.inlined > 0).then(|| count(remarks.missed, "missed remark") + &rest)
+}
+
+/// What stands above the lines that could not be read, if there are any.
+pub(crate) fn unreadable(remarks: &Remarks) -> Option<String> {
+    let verb: &str = if remarks.unreadable == 1 { "looks" } else { "look" };
+    let lines: String = count(remarks.unreadable, "line");
+    (remarks.unreadable > 0).then(|| format!("{lines} {verb} like an inlining remark and could not be read:"))
 }
 
 fn line(example: &Example) -> String {

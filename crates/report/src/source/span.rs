@@ -32,6 +32,12 @@ impl Sources {
         is_plausible.then_some(file)
     }
 
+    /// Whether the finding's call has a place, in a file that was not found.
+    pub(crate) fn lacks_call_of(&mut self, finding: &Finding) -> bool {
+        let call: Option<&Location> = finding.labels.first().and_then(|label| label.location.as_ref());
+        call.is_some_and(|at| self.file_of(at, finding).is_none())
+    }
+
     /// `None` without the file, or when it has no such place, as after an edit.
     pub(crate) fn span(&mut self, at: &Location, word: Option<&str>, finding: &Finding) -> Option<Span> {
         let file: Rc<SourceFile> = self.file_of(at, finding)?;
