@@ -14,7 +14,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use self::generate::{corpus, docs, record, tables};
-use self::measure::{bench, costs, precision};
+use self::measure::{bench, costs, hotness, precision};
 use self::verify::{
     answers, conformance, diff, drivers, fixes, manual, nightly, openmp, reader, real_modules, reproducers,
     scan, triage, twins,
@@ -40,6 +40,8 @@ enum Task {
     Precision(precision::Args),
     /// Compare costs and thresholds with the real inliner's on real projects
     Costs(costs::Args),
+    /// Measure what `--hotness` with `--fix` gains on real programs
+    Hotness(hotness::Args),
     /// Check the ways from source to an answer, the commit hooks and the installation
     #[command(mut_arg("checks", |arg| arg.value_parser(drivers::CHECKS.map(|check| check.0))))]
     Drivers(verify::Selection),
@@ -88,6 +90,7 @@ fn main() -> Result<()> {
         Task::Triage(args) => triage::run(&args),
         Task::Precision(args) => precision::run(&args),
         Task::Costs(args) => costs::run(&args),
+        Task::Hotness(args) => hotness::run(&args),
         Task::Drivers(args) => drivers::run(&args),
         Task::Answers(args) => answers::run(&args),
         Task::Diff => diff::run(),

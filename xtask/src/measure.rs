@@ -2,4 +2,5 @@
 
 pub mod bench;
 pub mod costs;
+pub mod hotness;
 pub mod precision;

@@ -75,6 +75,14 @@ pub fn crate_file(package: &str, version: &str, path: &str, name: &str) -> Resul
     })
 }
 
+/// A published crate, unpacked and kept as a sample.
+pub fn crate_folder(package: &str, version: &str) -> Result<PathBuf> {
+    cached(&format!("{package}-{version}"), |scratch, made| {
+        let unpacked: PathBuf = fetch_crate(scratch, package, version)?;
+        scratch.script(&format!("cp -r '{}' '{}'", unpacked.display(), made.display())).map(drop)
+    })
+}
+
 /// Where cargo unpacks a published crate.
 pub fn fetch_crate(scratch: &Sandbox, package: &str, version: &str) -> Result<PathBuf> {
     let manifest: String = format!(

@@ -31,7 +31,7 @@ pub struct Product {
 }
 
 impl Product {
-    fn folder(&self) -> Result<PathBuf> {
+    pub fn folder(&self) -> Result<PathBuf> {
         let Some(file) = &self.inlinewhy else { return toolchain::debug_build() };
         ensure!(
             file.ends_with("inlinewhy"),

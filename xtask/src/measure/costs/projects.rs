@@ -67,10 +67,7 @@ impl Project {
     pub fn source(&self) -> Result<PathBuf> {
         let (name, version): (&str, &str) =
             self.package.split_once('@').context("a crate lacks its version")?;
-        samples::cached(&format!("{name}-{version}"), |scratch, made| {
-            let package: PathBuf = samples::fetch_crate(scratch, name, version)?;
-            scratch.script(&format!("cp -r '{}' '{}'", package.display(), made.display())).map(drop)
-        })
+        samples::crate_folder(name, version)
     }
 }
 

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(expat C)
+add_executable(workload workload.c library/xmlparse.c library/xmlrole.c library/xmltok.c)
+target_include_directories(workload PRIVATE library)
+target_compile_definitions(workload PRIVATE HAVE_MEMMOVE BYTEORDER=1234 XML_NS XML_DTD XML_CONTEXT_BYTES=1024)
