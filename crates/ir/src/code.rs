@@ -252,6 +252,10 @@ impl Code {
         module.frames_of(self.function, Location { inlined_at: None, ..self.location(module, place)? }).pop()
     }
 
+    pub(crate) fn locations(&self, module: &Module) -> impl Iterator<Item = Location> {
+        self.instructions().filter_map(|(_, instruction)| self.location(module, instruction.place?))
+    }
+
     fn location(&self, module: &Module, place: PlaceId) -> Option<Location> {
         match self.places[place.index()] {
             Place::Fields(location) => Some(location),

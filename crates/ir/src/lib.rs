@@ -36,6 +36,7 @@ pub mod code;
 mod container;
 mod dump;
 mod error;
+mod inlined;
 mod layout;
 pub mod limits;
 #[cfg(feature = "llvm-ir")]
@@ -50,6 +51,7 @@ mod text;
 pub use bitcode::walk as bitstream;
 pub use container::{Contents, Member, Part, SNIFF_LENGTH, find, parts, sniff};
 pub use error::Error;
+pub use inlined::InlinedCalls;
 pub use model::{
     Alloca, Argument, AssemblyId, Attribute, AttributeList, AttributeListId, AttributeSetId, AttributeValue,
     Attributes, Block, BlockId, Body, Call, CallKind, Callee, CompileUnit, Encoding, Float, Frame, Function,

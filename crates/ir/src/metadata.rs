@@ -7,6 +7,7 @@ use std::sync::RwLock;
 use rustc_hash::FxHashMap;
 
 use crate::code::source::CodeSource;
+use crate::inlined::{InlinedScope, Nodes};
 use crate::limits::{MAX_LOCATION_STEPS, MAX_LOCATION_TEXT};
 use crate::tables::{Interner, lossy};
 use crate::{CompileUnit, Frame, LocationId, Module, SourceFile, Subprogram, SymbolId};
@@ -76,6 +77,10 @@ pub(crate) trait Source: Send + Sync {
     /// The nodes that only this function has, or those of the module.
     fn ids(&self, function: Option<SymbolId>) -> Vec<NodeId>;
     fn string(&self, function: Option<SymbolId>, id: NodeId) -> Option<Cow<'_, [u8]>>;
+    /// The scopes of a function's inlined instructions and the nodes that they name, if the reader noted them.
+    fn inlined_code(&self, _function: SymbolId) -> Option<(&[InlinedScope], Box<dyn Nodes + '_>)> {
+        None
+    }
     /// The rest of the module, if the reader keeps it.
     fn code(&self) -> Option<&dyn CodeSource> {
         None

@@ -280,3 +280,18 @@ fn damage_gives_a_summary_or_a_one_line_error() {
     }
     assert!(refused > mutants / 4 && refused < mutants, "{refused}");
 }
+
+#[test]
+fn inlined_calls_are_listed_from_bitcode_and_from_text() {
+    for name in ["program-15", "program-19", "program-23"].into_iter().flat_map(|it| [[it, "bc"], [it, "ll"]])
+    {
+        let module = &read(fixture(&name.join("."))).unwrap()[0];
+        let known = ["_ZL5inneri", "_ZL5outeri"];
+        let position = |name: &[u8]| known.iter().position(|it| it.as_bytes() == name);
+        let mut calls = inlinewhy_ir::InlinedCalls::new(module, position);
+        let mut within =
+            |name: &str| calls.within(module.symbols().find(|it| &*it.1.name == name).unwrap().0);
+        assert_eq!(within("_Z3runi3Big"), Some(vec![Some(0), Some(1)]), "{name:?}");
+        assert_eq!((within("_Z4jumpi"), within("print")), (Some(Vec::new()), None), "{name:?}");
+    }
+}

@@ -1,11 +1,12 @@
 //! Decodes a function's block: the records around its instructions, and their operands.
 
 use super::codes::{block, instruction};
-use super::metadata::{FunctionMetadata, location};
+use super::metadata::{FunctionMetadata, location, optional};
 use super::stream::{BlockInfo, Decoded, Entry, Reader, Record, Span};
 use super::types::FileTypes;
 use super::values::{Kind, Pool, Scope, Value};
 use crate::builder::BodyBuilder;
+use crate::inlined::InlinedScope;
 use crate::metadata::Location;
 use crate::{AttributeListId, Body, LocationId, Type, TypeId};
 
@@ -45,6 +46,7 @@ pub(super) struct BodyDecoder<'a> {
     /// Whether the last instruction is a call, to which a location would belong.
     pub(super) after_call: bool,
     locations: Vec<Location>,
+    inlined: Vec<InlinedScope>,
     record: Record,
 }
 
@@ -68,6 +70,7 @@ impl<'a> BodyDecoder<'a> {
             funclets: Vec::new(),
             after_call: false,
             locations: Vec::new(),
+            inlined: Vec::new(),
             record: Record::default(),
         }
     }
@@ -87,6 +90,7 @@ impl<'a> BodyDecoder<'a> {
         let mut reader: Reader<'_> = context.info.open(context.data, span)?;
         self.pool.clear();
         self.locations.clear();
+        self.inlined.clear();
         self.after_call = false;
         if let Type::Function { parameters, .. } = context.types.table.get(ty) {
             let values = parameters
@@ -101,10 +105,16 @@ impl<'a> BodyDecoder<'a> {
         loop {
             match reader.next_if(record, |code| code < instruction::BLOCK_ADDRESS_USERS)? {
                 Entry::Record(instruction::LOCATION) => {
+                    let last_call: u64 = location[3];
                     location = *record
                         .operands
                         .first_chunk()
                         .ok_or_else(|| reader.malformed(instruction::LOCATION))?;
+                    if location[3] != last_call
+                        && let Some(scope) = optional(location[2]).zip(optional(location[3]))
+                    {
+                        self.inlined.push(scope);
+                    }
                     self.locate(location);
                 }
                 Entry::Record(instruction::LOCATION_AGAIN) => self.locate(location),
@@ -145,6 +155,7 @@ impl<'a> BodyDecoder<'a> {
         }
         let body: Box<Body> =
             self.finish(declared_blocks).ok_or_else(|| reader.error("the basic blocks do not add up"))?;
+        metadata.inlined = self.inlined.as_slice().into();
         metadata.locations = self.locations.as_slice().into();
         Ok(DecodedBody { body, metadata, block_addresses: std::mem::take(&mut self.pool.block_addresses) })
     }

@@ -1,5 +1,7 @@
 //! Indexes metadata blocks, and decodes their nodes on demand.
 
+mod forward;
+
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
@@ -10,6 +12,7 @@ use super::codes::metadata as code;
 use super::stream::{Abbreviation, BlockInfo, Cursor, Decoded, Entry, Reader, Record, Span, text};
 use super::values::Pool;
 use crate::code::source::CodeSource;
+use crate::inlined::{InlinedScope, Nodes};
 use crate::metadata::{Location, Node, NodeCache, NodeId, Source, distinct, language_of_name};
 use crate::tables::lossy;
 use crate::{LocationId, SymbolId};
@@ -97,6 +100,8 @@ pub(super) struct FunctionMetadata {
     pub(super) attachments: Option<Span>,
     /// Of its calls.
     pub(super) locations: Box<[Location]>,
+    /// One for each run of instructions that came from one inlined call.
+    pub(super) inlined: Box<[InlinedScope]>,
     index: OnceLock<Option<Box<Index>>>,
 }
 
@@ -145,47 +150,8 @@ impl BitcodeMetadata {
     }
 
     fn decode(&self, function: Option<SymbolId>, id: NodeId) -> Option<Node> {
-        const HAS_UNIT: u64 = 1 << 1;
-        const PACKED: u64 = 1 << 2;
-        const ARTIFICIAL: u64 = 1 << 6;
-        const VERSIONED_LANGUAGE: u64 = 1 << 63;
         let (code, record): (u32, Record) = self.record(function, id)?;
-        let number = |index: usize| record.get(index) as u32;
-        let node = |index: usize| optional(record.get(index));
-        Some(match code {
-            code::LOCATION => Node::Location(Location {
-                line: number(1),
-                column: number(2),
-                scope: Some(NodeId(number(3))),
-                inlined_at: node(4),
-            }),
-            code::LEXICAL_BLOCK | code::LEXICAL_BLOCK_FILE => Node::Block { scope: node(1), file: node(2) },
-            code::FILE => Node::File { name: node(1), directory: node(2) },
-            code::SUBPROGRAM => {
-                // LLVM 8 packed four fields into one, and LLVM 3.9 added the unit.
-                let (flags, unit): (usize, usize) =
-                    if record.get(0) & PACKED == 0 { (13, 15) } else { (11, 12) };
-                Node::Subprogram {
-                    name: node(2),
-                    linkage_name: node(3),
-                    file: node(4),
-                    line: number(5),
-                    artificial: record.get(flags) & ARTIFICIAL != 0,
-                    unit: node(unit).filter(|_| record.get(0) & (HAS_UNIT | PACKED) != 0),
-                }
-            }
-            code::COMPILE_UNIT => Node::Unit {
-                language: if record.get(1) & VERSIONED_LANGUAGE == 0 {
-                    Some(number(1))
-                } else {
-                    language_of_name(number(1))
-                },
-                file: node(2),
-                producer: node(3),
-                optimized: number(4) != 0,
-            },
-            _ => return None,
-        })
+        node_of(code, &record)
     }
 
     pub(super) fn named(&self, name: &str) -> impl Iterator<Item = NodeId> {
@@ -211,6 +177,49 @@ impl BitcodeMetadata {
     }
 }
 
+#[inline]
+fn node_of(code: u32, record: &Record) -> Option<Node> {
+    const HAS_UNIT: u64 = 1 << 1;
+    const PACKED: u64 = 1 << 2;
+    const ARTIFICIAL: u64 = 1 << 6;
+    const VERSIONED_LANGUAGE: u64 = 1 << 63;
+    let number = |index: usize| record.get(index) as u32;
+    let node = |index: usize| optional(record.get(index));
+    Some(match code {
+        code::LOCATION => Node::Location(Location {
+            line: number(1),
+            column: number(2),
+            scope: Some(NodeId(number(3))),
+            inlined_at: node(4),
+        }),
+        code::LEXICAL_BLOCK | code::LEXICAL_BLOCK_FILE => Node::Block { scope: node(1), file: node(2) },
+        code::FILE => Node::File { name: node(1), directory: node(2) },
+        code::SUBPROGRAM => {
+            // LLVM 8 packed four fields into one, and LLVM 3.9 added the unit.
+            let (flags, unit): (usize, usize) = if record.get(0) & PACKED == 0 { (13, 15) } else { (11, 12) };
+            Node::Subprogram {
+                name: node(2),
+                linkage_name: node(3),
+                file: node(4),
+                line: number(5),
+                artificial: record.get(flags) & ARTIFICIAL != 0,
+                unit: node(unit).filter(|_| record.get(0) & (HAS_UNIT | PACKED) != 0),
+            }
+        }
+        code::COMPILE_UNIT => Node::Unit {
+            language: if record.get(1) & VERSIONED_LANGUAGE == 0 {
+                Some(number(1))
+            } else {
+                language_of_name(number(1))
+            },
+            file: node(2),
+            producer: node(3),
+            optimized: number(4) != 0,
+        },
+        _ => return None,
+    })
+}
+
 /// An id that is stored plus one, with 0 for none.
 pub(super) fn optional(stored: u64) -> Option<NodeId> {
     (stored as u32).checked_sub(1).map(NodeId)
@@ -226,6 +235,11 @@ pub(super) fn location([line, column, scope, inlined_at]: [u64; 4]) -> Option<Lo
 impl Source for BitcodeMetadata {
     fn code(&self) -> Option<&dyn CodeSource> {
         Some(self)
+    }
+
+    fn inlined_code(&self, function: SymbolId) -> Option<(&[InlinedScope], Box<dyn Nodes + '_>)> {
+        let function: &FunctionMetadata = self.function(function)?;
+        Some((&function.inlined, Box::new(forward::Forward::new(self, function))))
     }
 
     fn location(&self, function: SymbolId, id: LocationId) -> Option<Location> {
