@@ -291,7 +291,9 @@ fn inlined_calls_are_listed_from_bitcode_and_from_text() {
         let mut calls = inlinewhy_ir::InlinedCalls::new(module, position);
         let mut within =
             |name: &str| calls.within(module.symbols().find(|it| &*it.1.name == name).unwrap().0);
-        assert_eq!(within("_Z3runi3Big"), Some(vec![Some(0), Some(1)]), "{name:?}");
+        let mut callees = within("_Z3runi3Big").unwrap();
+        callees.sort_unstable();
+        assert_eq!(callees, [Some(0), Some(1)], "{name:?}");
         assert_eq!((within("_Z4jumpi"), within("print")), (Some(Vec::new()), None), "{name:?}");
     }
 }
