@@ -81,6 +81,8 @@ impl Module {
                 summary(&mut nodes, flag.get(2)?.node()?)
             })
         };
+        // Most modules have only flags that are integers, and then nothing needs decoding.
+        self.code_source().ok().filter(|source| source.flags().len() > self.flags.len())?;
         self.decoded().profile_summary.get_or_init(decode).as_ref()
     }
 }
