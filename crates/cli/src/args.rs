@@ -111,12 +111,23 @@ pub struct FixArgs {
     /// Also take the fixes that could break another build, or the program on another processor
     #[arg(long, requires = "fixing")]
     pub unsafe_fixes: bool,
+    /// How much the fixes for hot calls may add to the machine code [default: 5]
+    #[arg(long, value_name = "PERCENT", value_parser = percent, requires = "fixing")]
+    pub max_growth: Option<f64>,
 }
 
 impl FixArgs {
     pub fn is_on(&self) -> bool {
         self.fix || self.diff
     }
+}
+
+/// The run to rank by.
+#[derive(Debug, clap::Args)]
+pub struct HotnessArgs {
+    /// Rank by this profile of a run: perf.data, perf script, folded stacks or callgrind; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Judging")]
+    pub hotness: Vec<PathBuf>,
 }
 
 /// How to judge IR.
@@ -251,6 +262,11 @@ pub struct Remapping {
 fn remapping(text: &str) -> Result<Remapping, &'static str> {
     let (from, to): (&str, &str) = text.rsplit_once('=').ok_or("expected FROM=TO")?;
     Ok(Remapping { from: from.into(), to: to.into() })
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number: Option<f64> = text.trim_end_matches('%').parse().ok();
+    number.filter(|it| it.is_finite() && *it >= 0.0).ok_or("expected a percentage, such as 2.5")
 }
 
 /// Takes `22`, and also `22.1.8` as a compiler prints it.

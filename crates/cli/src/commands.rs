@@ -11,6 +11,8 @@ mod rules;
 mod scan;
 mod triage;
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use clap::{ArgMatches, FromArgMatches};
 
@@ -18,6 +20,7 @@ use crate::args::{JudgeArgs, Loader};
 use crate::context::Context;
 use crate::output::report::Reporter;
 use crate::output::{Status, guard};
+use crate::pipeline::hotness::Profiles;
 use crate::pipeline::{Criteria, Pipeline};
 
 /// Tells you why LLVM did not inline a call, and how to fix it.
@@ -91,9 +94,14 @@ fn pipeline_for(
     loader: Loader,
     judge: &JudgeArgs,
     upgrade_to: Option<u32>,
-) -> Pipeline {
+    hotness: &[PathBuf],
+) -> Result<Pipeline> {
     let context: Context = Context { loader, jobs: judge.llvm.jobs, is_quiet: reporter.args.quiet };
     let notes: bool = reporter.args.all || reporter.settings.needs_notes();
     let must_inline = reporter.settings.must_inline.clone();
-    Pipeline::new(context, Criteria { upgrade_to, notes, must_inline, ..Criteria::from(judge) })
+    let (profiles, hot_threshold) = (Profiles::read(hotness)?, reporter.settings.hot_threshold);
+    Ok(Pipeline::new(
+        context,
+        Criteria { upgrade_to, notes, must_inline, profiles, hot_threshold, ..Criteria::from(judge) },
+    ))
 }

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use inlinewhy_core::Question;
-use inlinewhy_report::Report;
+use inlinewhy_report::{ProfileMatch, Report};
 
 use self::choose::Target;
 use self::observe::{Observation, Observer};
@@ -74,6 +74,7 @@ pub fn run(
 ) -> Result<Ending> {
     let mut observer: Observer<'_> = Observer::new(reporter, question, build);
     let first: Observation = observer.first()?;
+    reporter.ensure_profile_fits(&first.report)?;
     let mut chosen: Report = Report::default();
     chosen.findings = choose::findings(&first.report, reporter, question);
     let originals: Originals = Originals::new(reporter.add_edits(&mut chosen, &first.roots));
@@ -93,10 +94,13 @@ pub fn run(
         proof.edited.write()?;
     }
     let notices: Vec<String> = summary::notices(&proof, before);
+    // The profile is of the code as it was.
+    let profile: Option<ProfileMatch> = first.report.coverage.profile.clone();
     let mut report: Report = match proof.after.take().filter(|_| args.fix) {
         Some(after) => after.report_within(&first),
         None => first.report,
     };
+    report.coverage.profile = profile;
     summary::drop_disproved(&mut report, &proof);
     // "Nothing to fix" is not known of code that did not build.
     summary::print(&fixing, &notices, args.fix, reporter.args.quiet || !report.errors.is_empty());

@@ -4,6 +4,7 @@ mod cargo_messages;
 pub mod edits;
 pub mod gaps;
 pub mod guard;
+pub mod profile;
 pub mod report;
 mod source_roots;
 pub mod stream;

@@ -6,6 +6,7 @@ pub mod compare;
 mod compiled;
 pub mod coverage;
 pub mod explain;
+pub mod hotness;
 mod neighbours;
 pub mod programs;
 pub mod run;
@@ -16,9 +17,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use inlinewhy_core::Options;
+use inlinewhy_core::{Options, Share};
 use inlinewhy_report::Report;
 
+use self::hotness::Profiles;
 use self::run::{Deliver, Task};
 use crate::args::{JudgeArgs, SourceArgs};
 use crate::context::Context;
@@ -37,6 +39,10 @@ pub struct Criteria {
     pub upgrade_to: Option<u32>,
     pub notes: bool,
     pub must_inline: Vec<CallPattern>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profiles: Option<Profiles>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hot_threshold: Option<Share>,
 }
 
 impl From<&JudgeArgs> for Criteria {
@@ -56,6 +62,8 @@ impl Criteria {
         options.opt_level = self.opt_level.as_deref().and_then(|level| level.parse().ok());
         options.upgrade_to = self.upgrade_to;
         options.notes = self.notes;
+        options.hotness = self.profiles.as_ref().map(|it| Arc::clone(&it.hotness));
+        options.hot_threshold = self.hot_threshold;
         if !self.must_inline.is_empty() {
             let calls: Vec<CallPattern> = self.must_inline.clone();
             options.must_inline =
@@ -86,10 +94,13 @@ impl Pipeline {
         deliver: Deliver<'_>,
     ) -> Result<(Report, Vec<PathBuf>)> {
         if let Some(paths) = source.ir_paths() {
-            return Ok((self.run_files(Inputs::find(&paths), task, deliver), paths));
+            let mut report: Report = self.run_files(Inputs::find(&paths), task, deliver);
+            self.describe_profile(&mut report);
+            return Ok((report, paths));
         }
         ensure!(task.shard.is_none(), "--shard splits files of IR, not compile commands");
-        let (judged, roots) = self.run_commands(source, task)?;
+        let (mut judged, roots) = self.run_commands(source, task)?;
+        self.describe_profile(&mut judged.report);
         let _ = judged.texts.into_iter().all(deliver);
         Ok((judged.report, roots))
     }

@@ -1,4 +1,4 @@
-//! `inlinewhy.toml`: rule levels, allowed findings, and calls that must be inlined.
+//! `inlinewhy.toml`: rule levels, allowed findings, calls that must be inlined, and what counts as hot.
 
 mod parse;
 mod pattern;
@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use inlinewhy_core::Name;
+use inlinewhy_core::{Name, Share};
 use inlinewhy_report::{Finding, Report, Severity};
 
 pub use self::parse::unknown_rule;
@@ -25,6 +25,9 @@ pub struct Settings {
     levels: HashMap<&'static str, Level>,
     allowances: Vec<Allowance>,
     pub must_inline: Vec<CallPattern>,
+    pub hot_threshold: Option<Share>,
+    /// In percent of the machine code.
+    pub max_growth: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy)]

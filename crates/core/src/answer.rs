@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::build::Build;
 use crate::finding::diagnosis::Diagnosis;
-use crate::finding::render;
+use crate::finding::{heat, render};
 use crate::program::{FunctionId, Program};
 use crate::question::{NameFilter, Question, SourceLine};
 use crate::symbol;
@@ -48,6 +48,7 @@ impl Build<'_> {
         triage::add_block_limits(self, &mut diagnoses);
         diagnoses.retain(|it| asked.contains(&(it.caller.clone(), it.callee.clone())));
         diagnoses.extend(gone::diagnoses(self, question, &diagnoses));
+        heat::conclude(&mut diagnoses, true);
         let mut answer: Answer = Answer { has_findings: !diagnoses.is_empty(), ..Answer::default() };
         answer.findings = render::ranked(diagnoses);
         if !answer.has_findings {

@@ -7,12 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::check::before_after;
 use crate::finding::diagnosis::Diagnosis;
+use crate::heat::Reading;
 use crate::options::Options;
 use crate::program::Program;
 use crate::program::input::Unit;
 use crate::program::stage::Stage;
 use crate::rules::indirect_call;
-use crate::types::{Outcome, Severity, Summary};
+use crate::types::{Heat, Outcome, Severity, Summary};
 
 /// How LLVM can inline from one module of a [`Build`] into another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -95,7 +96,9 @@ impl<'m> Build<'m> {
 
     /// The programs of the same code before inlining.
     pub(crate) fn earlier_programs(&self) -> &[Program<'m>] {
-        self.earlier_programs.get_or_init(|| programs(&self.earlier, self.linking, &self.options))
+        // A run knows nothing of the calls that were inlined.
+        let options = || Options { hotness: None, ..self.options.clone() };
+        self.earlier_programs.get_or_init(|| programs(&self.earlier, self.linking, &options()))
     }
 
     /// The totals of the latest IR.
@@ -107,10 +110,23 @@ impl<'m> Build<'m> {
             summary.functions += part.functions;
             summary.calls += part.calls;
             summary.unoptimized_modules += part.unoptimized_modules;
+            summary.matched.add(&part.matched);
             summary.notices.extend(part.notices);
             part.stays.into_iter().for_each(|(rule, calls)| *summary.stays.entry(rule).or_default() += calls);
         }
         summary
+    }
+
+    /// What the profile says of all the calls to the function with this symbol: [`Options::hotness`], or else the
+    /// counts that PGO left in the IR. `None` without a profile, or without such a call.
+    #[must_use]
+    pub fn heat_of_calls_to(&self, callee: &str) -> Option<Heat> {
+        let reading = |program: &Program<'_>| {
+            program.heats()?;
+            let named = program.graph.node_indices().filter(|&it| program.symbol(it) == callee);
+            program.reading(named.flat_map(|it| program.calls_to(it)).map(|edge| program.site(edge)))
+        };
+        self.programs.iter().filter_map(reading).reduce(Reading::and).map(|it| it.heat)
     }
 
     pub(crate) fn diagnoses(&self) -> Vec<Diagnosis> {

@@ -22,7 +22,7 @@ use rayon::prelude::*;
 use self::candidates::{Candidate, Gathered, Scope};
 use crate::cost::model::CostModel;
 use crate::finding::diagnosis::Diagnosis;
-use crate::finding::render;
+use crate::finding::{heat, render};
 use crate::program::Program;
 use crate::program::call_site::Model;
 use crate::question::{Question, Selection};
@@ -36,7 +36,9 @@ impl Program<'_> {
     /// harmless ones too. The worst come first, in the same order for any number of threads.
     #[must_use]
     pub fn check(&self) -> Vec<Finding> {
-        render::ranked(library_callers::merge(self.diagnoses()))
+        let mut diagnoses: Vec<Diagnosis> = self.diagnoses();
+        heat::conclude(&mut diagnoses, self.options.notes);
+        render::ranked(library_callers::merge(diagnoses))
     }
 
     pub(crate) fn diagnoses(&self) -> Vec<Diagnosis> {
@@ -62,7 +64,9 @@ impl Program<'_> {
     #[must_use]
     pub fn explain(&self, caller: Option<&str>, callee: Option<&str>) -> Vec<Finding> {
         let [caller, callee] = [caller, callee].map(|name| name.map(str::to_owned));
-        render::ranked(self.answers(&Question { caller, callee, at: None }))
+        let mut diagnoses: Vec<Diagnosis> = self.answers(&Question { caller, callee, at: None });
+        heat::conclude(&mut diagnoses, true);
+        render::ranked(diagnoses)
     }
 
     pub(crate) fn answers(&self, question: &Question) -> Vec<Diagnosis> {

@@ -3,6 +3,7 @@
 mod costly;
 pub(crate) mod diagnosis;
 pub(crate) mod fix;
+pub(crate) mod heat;
 pub(crate) mod identity;
 pub(crate) mod labels;
 pub(crate) mod must_inline;

@@ -3,7 +3,7 @@
 use crate::build::Build;
 use crate::check::library_callers;
 use crate::finding::diagnosis::Diagnosis;
-use crate::finding::render;
+use crate::finding::{heat, render};
 use crate::triage;
 use crate::types::Finding;
 
@@ -13,6 +13,7 @@ impl Build<'_> {
     pub fn check(&self) -> Vec<Finding> {
         let mut diagnoses: Vec<Diagnosis> = self.diagnoses();
         triage::add_block_limits(self, &mut diagnoses);
+        heat::conclude(&mut diagnoses, self.options.notes);
         render::ranked(library_callers::merge(diagnoses))
     }
 }

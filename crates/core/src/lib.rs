@@ -41,6 +41,8 @@ mod log;
 
 mod compile_flags;
 
+mod hotness;
+
 mod options;
 
 mod program;
@@ -50,6 +52,8 @@ mod source;
 mod question;
 
 mod cost;
+
+mod heat;
 
 pub mod rules;
 
@@ -75,6 +79,7 @@ pub use answer::Answer;
 pub use build::{Build, Linking};
 pub use compile_flags::{CompileFlags, Driver, Lto};
 pub use diff::diff;
+pub use hotness::Hotness;
 pub use inlinewhy_cost::{Analysis, NoFigure, OptLevel};
 pub use options::{CallFilter, Options};
 pub use program::Program;
@@ -86,6 +91,6 @@ pub use rules::verdict::Verdict;
 pub use source_change::{Action, Definition, SourceChange, SourceLanguage};
 pub use symbol::demangle;
 pub use types::{
-    Checked, Cost, CostRow, CostSource, Evidence, Finding, Fix, Label, Location, Name, Outcome, Severity,
-    Summary,
+    Checked, Cost, CostRow, CostSource, Evidence, Finding, Fix, Heat, HeatSource, Label, Location, Matched,
+    Name, Outcome, Severity, Share, Summary,
 };

@@ -5,7 +5,11 @@ use std::sync::Arc;
 
 use inlinewhy_cost::OptLevel;
 
-use crate::types::Name;
+use crate::hotness::Hotness;
+use crate::types::{Name, Share};
+
+/// The default of [`Options::hot_threshold`].
+const HOT_THRESHOLD: f64 = 0.0025;
 
 /// Picks calls by their caller and their callee, in that order.
 pub type CallFilter = Arc<dyn Fn(&Name, &Name) -> bool + Send + Sync>;
@@ -28,6 +32,16 @@ pub struct Options {
     pub notes: bool,
     /// Calls that must be inlined: one that survives is an error.
     pub must_inline: Option<CallFilter>,
+    /// The profile of a run, which ranks the findings. Without one, the counts that PGO left in the IR do.
+    pub hotness: Option<Arc<Hotness>>,
+    /// The part of the run that inlining a function must save for its calls to be warnings. The default is 0.25%.
+    pub hot_threshold: Option<Share>,
+}
+
+impl Options {
+    pub(crate) fn hot_share(&self) -> Share {
+        self.hot_threshold.unwrap_or(Share::new(HOT_THRESHOLD))
+    }
 }
 
 impl fmt::Debug for Options {

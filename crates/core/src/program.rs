@@ -35,6 +35,7 @@ use self::front_end::Language;
 use self::input::{Input, Unit};
 use self::stage::Stage;
 use self::version::Version;
+use crate::hotness::table::Heats;
 use crate::options::Options;
 use crate::symbol;
 
@@ -64,6 +65,8 @@ pub struct Program<'m> {
     pub(crate) unopposed: OnceLock<Vec<bool>>,
     /// The cost model's word on the calls that the rules leave in doubt, once one has come up.
     pub(crate) doubts: OnceLock<FxHashMap<CallId, inlinewhy_cost::Analysis>>,
+    /// What a profile says of the calls, once someone has asked.
+    pub(crate) heats: OnceLock<Option<Box<Heats>>>,
 }
 
 /// One module of a program.
@@ -184,6 +187,7 @@ impl<'m> Program<'m> {
             by_name: OnceLock::new(),
             unopposed: OnceLock::new(),
             doubts: OnceLock::new(),
+            heats: OnceLock::new(),
         };
         for (unit, resolved) in units.iter().zip(link::resolve(&inputs)) {
             program.add_unit(*unit, resolved);

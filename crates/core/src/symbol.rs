@@ -2,6 +2,10 @@
 
 mod cpp_modules;
 
+use std::sync::LazyLock;
+
+use inlinewhy_targets::{NEWEST_LLVM, Target};
+
 pub(crate) use self::cpp_modules::owner as cpp_module;
 use crate::types::Name;
 
@@ -80,11 +84,14 @@ pub(crate) fn stable(symbol: &str) -> String {
 /// The stable name without generic arguments, which all instances of one source function share.
 pub(crate) fn family(symbol: &str) -> String {
     match rust(symbol) {
-        Some(path) => {
-            segments(&path).iter().map(|segment| bare_segment(segment)).collect::<Vec<_>>().join("::")
-        }
+        Some(path) => path_family(&path),
         None => without_generics(&cpp(symbol, Detail::NameOnly).unwrap_or_else(|| stable(symbol))),
     }
+}
+
+/// The same for a demangled path.
+pub(crate) fn path_family(path: &str) -> String {
+    segments(path).iter().map(|segment| bare_segment(segment)).collect::<Vec<_>>().join("::")
 }
 
 /// Whether the symbol is mangled by rustc.
@@ -106,6 +113,12 @@ pub(crate) fn is_standard(symbol: &str) -> bool {
 /// The same, or whether C and C++ reserve the name for the implementation.
 pub(crate) fn is_reserved(symbol: &str) -> bool {
     symbol.starts_with("__") && !symbol.starts_with("__omp_") || is_standard(symbol)
+}
+
+pub(crate) fn is_in_c_library(symbol: &str) -> bool {
+    // Every target of one version has the same list.
+    static TARGET: LazyLock<Option<Target>> = LazyLock::new(|| Target::new("x86_64", NEWEST_LLVM).ok());
+    TARGET.as_ref().is_some_and(|target| target.is_library_function(symbol))
 }
 
 /// Whether a compiler made the function, so that no source defines it.

@@ -36,7 +36,8 @@ use self::match_ir::IrIndex;
 pub use self::summary::{Cause, Example};
 use crate::build::{Build, Linking, demote_discarded};
 use crate::finding::diagnosis::Diagnosis;
-use crate::finding::render;
+use crate::finding::{heat, render};
+use crate::heat::names_only::LogHeat;
 pub use crate::log::Log;
 use crate::options::Options;
 use crate::program::Program;
@@ -89,12 +90,15 @@ pub fn triage_build(log: &Log, build: &Build<'_>) -> Triage {
     programs.extend(&linked);
     let history: History<'_> = History::new(log);
     let ir: IrIndex<'_> = IrIndex::new(&history, &programs, given);
-    let mut diagnoses: Vec<Diagnosis> = choose::all(&ir, options);
+    let log_heat: Option<LogHeat<'_>> = options.hotness.as_ref().map(|it| LogHeat::new(it, log));
+    let mut diagnoses: Vec<Diagnosis> = choose::all(&ir, options, log_heat.as_ref());
+    log_heat.inspect(|it| triage.summary.matched.add(&it.matched()));
     if build.linking == Linking::Crate {
         let whole = || Program::link_units(&build.latest, options);
         demote_discarded(&mut diagnoses, || whole().iter().flat_map(Program::discarded).collect());
     }
 
+    heat::conclude(&mut diagnoses, true);
     triage.causes = summary::causes(&diagnoses, options.notes);
     triage.missed = triage.causes.iter().map(|cause| cause.remarks).sum();
     let open = || diagnoses.iter().filter(|it| pages::needs_ir(it.rule));

@@ -1,6 +1,10 @@
 //! What a check reports.
 
+mod heat;
+
 use std::collections::BTreeMap;
+
+pub use self::heat::{Heat, HeatSource, Matched, Share};
 
 /// One call, or one function, that someone may want to act on. There is one for each caller,
 /// callee and rule.
@@ -49,6 +53,8 @@ pub struct Finding {
     pub unknown_reason: Option<String>,
     /// The figures of the call that it points at, where cost decides.
     pub cost: Option<Cost>,
+    /// What a profile says of its calls, if there is one that can tell.
+    pub heat: Option<Heat>,
 }
 
 impl Finding {
@@ -265,4 +271,6 @@ pub struct Summary {
     pub stays: BTreeMap<&'static str, u64>,
     /// Sentences that a report shows once, such as which LLVM was assumed.
     pub notices: Vec<String>,
+    /// What the code has of [`Options::hotness`](crate::Options::hotness).
+    pub matched: Matched,
 }

@@ -18,3 +18,11 @@ pub(crate) fn count(number: impl Into<u64>, noun: &str) -> String {
     let number: u64 = number.into();
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// "1,234,567".
+pub(crate) fn digits(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", digits(number / 1000), number % 1000),
+    }
+}

@@ -9,6 +9,7 @@ use inlinewhy_targets::{NEWEST_LLVM, OLDEST_LLVM};
 use rustc_hash::FxHashMap;
 
 use crate::attributes::Attributes;
+use crate::effort::Effort;
 use crate::flow::Frequencies;
 use crate::prepare::Prepared;
 use crate::profile::Profile;
@@ -45,6 +46,8 @@ struct Decoded {
     /// What it needs as a callee.
     prepared: OnceLock<Prepared>,
     tallies: Mutex<FxHashMap<Question, Tally>>,
+    /// What it needs when a profile is joined to its calls.
+    effort: Lazy<Effort>,
 }
 
 /// How a symbol is used in its module.
@@ -90,6 +93,12 @@ impl<'m> Analyzer<'m> {
         Ok(&self.decoded(function)?.code)
     }
 
+    /// What a function takes in machine code, roughly.
+    pub fn effort(&self, function: SymbolId) -> Result<&Effort, NoFigure> {
+        let effort = self.decoded(function)?.effort.get_or_init(|| Effort::of(self, function));
+        effort.as_ref().map_err(NoFigure::clone)
+    }
+
     /// Frees what is kept of a function. It is decoded again if it is needed after all.
     pub fn forget(&mut self, function: SymbolId) {
         self.functions[function.index()].take();
@@ -107,6 +116,7 @@ impl<'m> Analyzer<'m> {
                 frequencies: OnceLock::new(),
                 prepared: OnceLock::new(),
                 tallies: Mutex::default(),
+                effort: OnceLock::new(),
             }))
         };
         self.functions[function.index()].get_or_init(decode).as_deref().map_err(NoFigure::clone)
@@ -175,7 +185,9 @@ impl<'m> Analyzer<'m> {
         self.id
     }
 
-    pub(crate) fn settings(&self) -> &Settings {
+    /// What it was made with.
+    #[must_use]
+    pub fn settings(&self) -> &Settings {
         &self.settings
     }
 

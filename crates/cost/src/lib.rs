@@ -36,6 +36,7 @@ mod attributes;
 mod breakdown;
 mod callees;
 mod constant;
+mod effort;
 mod flow;
 mod prepare;
 mod profile;
@@ -51,6 +52,7 @@ mod walk;
 
 pub use analyzer::Analyzer;
 pub use breakdown::{Line, Origin, Row};
+pub use effort::{Effort, Saving};
 pub use flow::MAX_LOOP_DEPTH;
 pub use remedies::{Change, Outline, Remedy, remedies};
 pub use settings::{Flag, Flags, OptLevel, Settings, UnknownLevel};

@@ -29,7 +29,7 @@ const COLD_CONVENTION_PENALTY: i64 = 2000;
 pub struct Site<'a> {
     pub(crate) analyzer: &'a Analyzer<'a>,
     pub(crate) caller: SymbolId,
-    call: usize,
+    pub(crate) call: usize,
     definition: Option<(&'a Analyzer<'a>, SymbolId)>,
     is_sole_use: Option<bool>,
 }
@@ -200,6 +200,11 @@ impl Resolved<'_> {
                 _ => 0,
             },
         })
+    }
+
+    /// What the call tells its callee.
+    pub(crate) fn plain_question(&self) -> Result<Question, NoFigure> {
+        self.question(&self.circumstances(&WhatIf::default())?, &WhatIf::default())
     }
 
     fn question(&self, at: &Circumstances, what_if: &WhatIf) -> Result<Question, NoFigure> {

@@ -1,9 +1,12 @@
 //! What a run looked at, so that nothing is called fixed or absent unless it was looked for.
 
+mod profile;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::profile::ProfileMatch;
 use crate::finding::file_of;
 
 /// What a run looked at. It is empty in a report whose writer did not record it.
@@ -20,6 +23,9 @@ pub struct Coverage {
     /// For each name under `[[must-inline]]` in the settings, how near the functions came to it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub required: BTreeMap<String, NameSearch>,
+    /// With `--hotness`, how much of the profile is of this code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<ProfileMatch>,
 }
 
 /// By [`key`].
@@ -88,6 +94,9 @@ impl Coverage {
     pub(crate) fn append(&mut self, other: Coverage) {
         add(&mut self.checked, other.checked);
         add(&mut self.unoptimized, other.unoptimized);
+        if let Some(profile) = other.profile {
+            self.profile.get_or_insert_default().append(profile);
+        }
         for (name, search) in other.required {
             self.required.entry(name).or_default().add(search);
         }

@@ -69,6 +69,9 @@ pub struct Finding {
     /// Whether the baseline's writer lacked the rule, so that the finding may be an old one and fails nothing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub new_rule: bool,
+    /// What a profile says of its calls, if there is one that can tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub heat: Option<core::Heat>,
 }
 
 /// Whether anyone should act.
@@ -229,6 +232,12 @@ impl Finding {
         if self.new_rule { Severity::Note } else { self.severity }
     }
 
+    /// False when a profile has no sign of its calls.
+    #[must_use]
+    pub fn may_have_run(&self) -> bool {
+        self.heat.is_none_or(|heat| heat.is_reached)
+    }
+
     /// The notes, after the one that says that the rule is new.
     pub(crate) fn shown_notes(&self) -> impl Iterator<Item = &str> {
         self.new_rule.then_some(NEW_RULE).into_iter().chain(self.notes.iter().map(String::as_str))
@@ -328,6 +337,7 @@ impl From<core::Finding> for Finding {
             via: finding.via.into_iter().map(Name::from).collect(),
             evidence: (finding.evidence.into_iter().map(|(key, fact)| (key, json(fact))))
                 .chain(finding.cost.into_iter().flat_map(cost_keys))
+                .chain(finding.heat.map(|heat| ("share", heat.share.fraction().into())))
                 .map(|(key, fact)| (key.to_owned(), fact))
                 .collect(),
             locations: finding.locations.into_iter().map(Location::from).collect(),
@@ -341,6 +351,7 @@ impl From<core::Finding> for Finding {
             notes: finding.notes,
             labels: finding.labels.into_iter().map(Label::from).collect(),
             new_rule: false,
+            heat: finding.heat,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 
-use crate::{Finding, Report};
+use crate::{Finding, Report, Share};
 
 /// The findings of one root cause.
 #[derive(Debug, Clone, Copy)]
@@ -26,6 +26,13 @@ impl<'r> Group<'r> {
         self.findings
     }
 
+    /// The part of the run that inlining all its calls would save, by the profile.
+    #[must_use]
+    pub fn share(&self) -> Option<Share> {
+        let shares = self.findings.iter().filter_map(|finding| Some(finding.heat?.share.fraction()));
+        shares.reduce(|sum, share| sum + share).map(Share::new)
+    }
+
     /// The number of call sites.
     #[must_use]
     pub fn sites(&self) -> u64 {
@@ -45,7 +52,8 @@ impl Report {
     }
 }
 
-/// Orders groups by their worst severity and then by their summed harm. What fails the run comes first.
+/// Orders groups by their worst severity and then by their summed harm. What fails the run comes first, but what
+/// a profile never reached comes last.
 pub(crate) fn sort(findings: &mut Vec<Finding>) {
     findings.sort_by(|a, b| rank(a).cmp(&rank(b)));
     let mut groups: IndexMap<String, Vec<Finding>> = IndexMap::new();
@@ -55,14 +63,14 @@ pub(crate) fn sort(findings: &mut Vec<Finding>) {
     // The sort is stable, so groups that tie stay in the order of their leads.
     groups.sort_by_cached_key(|_, group| {
         let harm: u64 = group.iter().map(|finding| u64::from(finding.harm)).sum();
-        Reverse((group[0].counted_severity(), group[0].severity, harm))
+        Reverse((group[0].may_have_run(), group[0].counted_severity(), group[0].severity, harm))
     });
     findings.extend(groups.into_values().flatten());
 }
 
 fn rank(finding: &Finding) -> impl Ord {
     (
-        Reverse((finding.counted_severity(), finding.severity, finding.harm)),
+        Reverse((finding.may_have_run(), finding.counted_severity(), finding.severity, finding.harm)),
         (&finding.module, finding.locations.first()),
         (&finding.caller, &finding.callee, &finding.rule, &finding.fingerprint),
     )

@@ -43,10 +43,11 @@ mod source;
 pub mod text;
 
 pub use baseline::{Baseline, Earlier};
-pub use coverage::{Coverage, Gap, NameSearch, Unchecked};
+pub use coverage::{Coverage, Gap, NameSearch, ProfileMatch, Unchecked};
 pub use finding::{Checked, Edit, Finding, Fix, Label, Location, Name, Outcome, Severity};
 pub use fixing::{Fixing, Unfixed};
 pub use group::Group;
+pub use inlinewhy_core::{Heat, HeatSource, Share};
 pub use merge::{Shard, ShardModule};
 pub use remarks::{Cause, Example, Remarks};
 pub use report::{InputError, ReadError, Report, SCHEMA, Summary};

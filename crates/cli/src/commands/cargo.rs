@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use inlinewhy_core::{Build, Question};
 
 use crate::args::{
-    Extent, FixArgs, Format, JudgeArgs, LlvmArgs, Loader, QuestionArgs, ReportArgs, UpgradeArgs,
+    Extent, FixArgs, Format, HotnessArgs, JudgeArgs, LlvmArgs, Loader, QuestionArgs, ReportArgs, UpgradeArgs,
 };
 use crate::compiler::cargo::{self, Plan, Request};
 use crate::fixing;
@@ -54,6 +54,8 @@ pub struct Args {
     build: BuildArgs,
     #[command(flatten)]
     llvm: LlvmArgs,
+    #[command(flatten)]
+    hotness: HotnessArgs,
     #[command(flatten)]
     upgrade: UpgradeArgs,
     #[command(flatten)]
@@ -229,7 +231,8 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     let members = plan.workspaces.iter().flat_map(|(workspace, _)| &workspace.packages);
     let members: Vec<PathBuf> = members.map(|package| cargo::workspace::folder_of(package).into()).collect();
     let judge: JudgeArgs = JudgeArgs { llvm: args.llvm, link: false };
-    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &judge, args.upgrade.upgrade_to);
+    let pipeline: Pipeline =
+        super::pipeline_for(&reporter, loader, &judge, args.upgrade.upgrade_to, &args.hotness.hotness)?;
     // What the first build says beside its report.
     let asides: OnceCell<(Vec<String>, bool)> = OnceCell::new();
     let build = |task: &Task<'_>, edited: Option<&BTreeSet<PathBuf>>| {

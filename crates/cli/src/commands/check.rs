@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use crate::args::{FixArgs, JudgeArgs, Loader, ReportArgs, SourceArgs, UpgradeArgs};
+use crate::args::{FixArgs, HotnessArgs, JudgeArgs, Loader, ReportArgs, SourceArgs, UpgradeArgs};
 use crate::fixing;
 use crate::output::Status;
 use crate::output::report::Reporter;
@@ -29,6 +29,8 @@ pub struct CheckArgs {
     #[command(flatten)]
     pub judge: JudgeArgs,
     #[command(flatten)]
+    pub hotness: HotnessArgs,
+    #[command(flatten)]
     pub upgrade: UpgradeArgs,
     #[command(flatten)]
     pub shard: ShardArgs,
@@ -40,7 +42,8 @@ pub struct CheckArgs {
 
 pub fn run(Args { args, fix }: Args, loader: Loader) -> Result<Status> {
     let reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(args.source.extent());
-    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, args.upgrade.upgrade_to);
+    let pipeline: Pipeline =
+        super::pipeline_for(&reporter, loader, &args.judge, args.upgrade.upgrade_to, &args.hotness.hotness)?;
     let cache: Option<Cache> = args.cache.open_for(&args.source, &pipeline);
     if fix.is_on() {
         ensure!(args.shard.shard.is_none(), "--shard cannot be used with --fix or --diff");

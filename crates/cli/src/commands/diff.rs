@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(args: Args, loader: Loader) -> Result<Status> {
     ensure!(args.report.baseline.is_none(), "diff takes no --baseline: give the earlier report as OLD");
     let reporter: Reporter<'_> = Reporter::new(&args.report)?;
-    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None);
+    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None, &[])?;
     let mut comparison: Comparison = compare::compare(&pipeline, &args.old, args.new.as_deref())?;
     // A change is listed even when it is a note, unless it is a minor one.
     reporter.filter(&mut comparison.changes, true);

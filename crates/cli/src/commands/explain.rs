@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use inlinewhy_core::{Build, Question};
 
-use crate::args::{FixArgs, JudgeArgs, Loader, OutputArgs, QuestionArgs, ReportArgs, SourceArgs};
+use crate::args::{
+    FixArgs, HotnessArgs, JudgeArgs, Loader, OutputArgs, QuestionArgs, ReportArgs, SourceArgs,
+};
 use crate::fixing;
 use crate::output::Status;
 use crate::output::report::Reporter;
@@ -29,6 +31,8 @@ pub struct Args {
     #[command(flatten)]
     judge: JudgeArgs,
     #[command(flatten)]
+    hotness: HotnessArgs,
+    #[command(flatten)]
     report: ReportArgs,
     #[command(flatten)]
     cache: CacheArgs,
@@ -37,7 +41,8 @@ pub struct Args {
 pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     args.report.all = true;
     let reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(args.source.extent());
-    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None);
+    let pipeline: Pipeline =
+        super::pipeline_for(&reporter, loader, &args.judge, None, &args.hotness.hotness)?;
     let inquiry: Inquiry = Inquiry::new(args.question.question());
     let cache: Option<Cache> = args.cache.open_for(&args.source, &pipeline);
     if args.fix.is_on() {

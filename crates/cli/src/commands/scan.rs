@@ -20,7 +20,8 @@ pub struct Args {
 
 pub fn run(Args { check: args, ranking }: Args, loader: Loader) -> Result<Status> {
     let reporter: Reporter<'_> = Reporter::new(&args.report)?.covering(args.source.extent()).ranked(&ranking);
-    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, args.upgrade.upgrade_to);
+    let pipeline: Pipeline =
+        super::pipeline_for(&reporter, loader, &args.judge, args.upgrade.upgrade_to, &args.hotness.hotness)?;
     let cache: Option<Cache> = args.cache.open(&pipeline);
     let task: Task<'_> =
         Task { cache: cache.as_ref(), shard: args.shard.shard, shows_progress: true, ..Task::default() };

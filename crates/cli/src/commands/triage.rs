@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use inlinewhy_core::triage::{Triage, triage_build};
 use inlinewhy_report::{Finding, InputError, Remarks, Report};
 
-use crate::args::{JudgeArgs, Loader, ReportArgs};
+use crate::args::{HotnessArgs, JudgeArgs, Loader, ReportArgs};
 use crate::input::load::{self, LoadedModule};
 use crate::input::logs::Logs;
 use crate::input::walk::{IR_EXTENSIONS, Inputs, nothing_in};
@@ -34,6 +34,8 @@ pub struct Args {
     #[command(flatten)]
     judge: JudgeArgs,
     #[command(flatten)]
+    hotness: HotnessArgs,
+    #[command(flatten)]
     report: ReportArgs,
 }
 
@@ -44,7 +46,8 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
         "standard input can hold the log or the IR, not both"
     );
     let reporter: Reporter<'_> = Reporter::new(&args.report)?;
-    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None);
+    let pipeline: Pipeline =
+        super::pipeline_for(&reporter, loader, &args.judge, None, &args.hotness.hotness)?;
     // The logs come first: at the end of a pipe, the build has yet to write its IR.
     let logs: Logs = Logs::read(&args.logs);
     let inputs: Inputs = Inputs::find(&args.ir);
@@ -67,6 +70,7 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
     report.errors = [errors, logs.errors].concat();
     report.notices.extend(advice);
     report.summary.remarks = Some(remarks);
+    pipeline.describe_profile(&mut report);
     let status: Result<Status> = reporter.emit(report, &[args.logs.clone(), args.ir.clone()].concat());
     // The exit frees them sooner.
     std::mem::forget((modules, logs.log));

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 use cargo_metadata::Package;
 use inlinewhy_report::{Baseline, Report, Severity, Sources, github, html, human, rustc, sarif, short, text};
 
-use super::{Status, cargo_messages, edits, gaps, source_roots, stream};
+use super::{Status, cargo_messages, edits, gaps, profile, source_roots, stream};
 use crate::args::{Extent, FailOn, Format, RankingArgs, ReportArgs};
 use crate::input;
 use crate::pipeline::coverage::UNOPTIMIZED_MODULE;
@@ -148,6 +148,8 @@ impl<'a> Reporter<'a> {
 
     /// Writes a report as it is.
     pub fn write(&self, mut report: Report, inputs: &[PathBuf], grouped: bool) -> Result<Status> {
+        self.ensure_profile_fits(&report)?;
+        profile::add_notice(&mut report);
         report.notices.extend(gaps::notice(&report, self.extent));
         if matches!(self.args.format, Format::Json | Format::Sarif | Format::Rustc) {
             self.add_edits(&mut report, inputs);
@@ -200,6 +202,10 @@ impl<'a> Reporter<'a> {
         // Last, where they are seen.
         let status: Status = self.conclude(report);
         written.map(|()| status)
+    }
+
+    pub fn ensure_profile_fits(&self, report: &Report) -> Result<()> {
+        profile::ensure_fits(report, self.extent)
     }
 
     /// Says what could not be checked, and gives the exit status.

@@ -98,6 +98,7 @@ pub fn check(pipeline: &Pipeline, request: &Request<'_>, plan: &Plan, task: &Tas
         checked.skipped.push(unchecked::outside_build(&Vec::from_iter(unbuilt.iter().map(PathBuf::as_path))));
     }
     programs::drop_repeats(&mut checked.report, task.is_question);
+    pipeline.describe_profile(&mut checked.report);
     Ok(checked)
 }
 

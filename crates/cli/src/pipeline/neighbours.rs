@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::slice;
 
+use inlinewhy_core::Hotness;
 use inlinewhy_ir::{Linkage, Module, SymbolKind};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -26,19 +27,23 @@ const MAX_TINY: u32 = 32;
 /// What an optimised module offers to others, and needs of them.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Symbols {
-    /// Each with whether it is tiny.
+    /// Each with whether it is tiny, or ran by the profile.
     defined: Vec<(u64, bool)>,
     undefined: Vec<u64>,
 }
 
 impl Symbols {
     /// `None` unless we ran its compiler, since only then is it known to be part of a project.
-    pub(super) fn of(loaded: &LoadedModule) -> Option<Symbols> {
+    pub(super) fn of(loaded: &LoadedModule, pipeline: &Pipeline) -> Option<Symbols> {
         let is_final = |origin: &Origin| origin.is_optimized && origin.flags.is_some();
-        loaded.origin.as_ref().is_some_and(is_final).then(|| Symbols::of_module(&loaded.module))
+        loaded
+            .origin
+            .as_ref()
+            .is_some_and(is_final)
+            .then(|| Symbols::of_module(&loaded.module, pipeline.options.hotness.as_deref()))
     }
 
-    fn of_module(module: &Module) -> Symbols {
+    fn of_module(module: &Module, hotness: Option<&Hotness>) -> Symbols {
         let mut symbols: Symbols = Symbols::default();
         for (_, symbol) in module.symbols().filter(|(_, symbol)| !symbol.is_intrinsic()) {
             let is_exported: bool =
@@ -50,7 +55,10 @@ impl Symbols {
             };
             match size {
                 None => symbols.undefined.push(digest(&symbol.name)),
-                Some(size) if is_exported => symbols.defined.push((digest(&symbol.name), size <= MAX_TINY)),
+                Some(size) if is_exported => {
+                    let is_wanted: bool = size <= MAX_TINY || hotness.is_some_and(|it| it.has(&symbol.name));
+                    symbols.defined.push((digest(&symbol.name), is_wanted));
+                }
                 Some(_) => {}
             }
         }
@@ -66,7 +74,7 @@ fn digest(symbol: &str) -> u64 {
 #[derive(Default)]
 struct Definitions<'a> {
     files: Vec<&'a InputFile>,
-    /// The file, and whether the function is tiny. `None` when several sources have one of that name, since a
+    /// The file, and whether a check wants its body. `None` when several sources have one of that name, since a
     /// project may have several programs.
     places: HashMap<u64, Option<(usize, bool)>>,
 }
@@ -75,20 +83,20 @@ impl<'a> Definitions<'a> {
     fn add(&mut self, file: &'a InputFile, symbols: &Symbols) {
         let index: usize = self.files.len();
         self.files.push(file);
-        for &(symbol, is_tiny) in &symbols.defined {
+        for &(symbol, is_wanted) in &symbols.defined {
             let place: &mut Option<(usize, bool)> =
-                self.places.entry(symbol).or_insert(Some((index, is_tiny)));
+                self.places.entry(symbol).or_insert(Some((index, is_wanted)));
             place.take_if(|(first, _)| self.files[*first].name != file.name);
         }
     }
 
-    /// The files that define the callees of a build's findings, and for a check its tiny callees too.
+    /// The files that define the callees of a build's findings, and for a check those that are tiny or ran.
     fn wanted_by(&self, own: &[InputFile], judged: &Judged, task: &Task<'_>) -> Vec<InputFile> {
         let reported: HashSet<u64> =
             judged.report.findings.iter().map(|it| digest(&it.callee.symbol)).collect();
         let wanted = |symbol: &u64| {
-            let (file, is_tiny): (usize, bool) = (*self.places.get(symbol)?)?;
-            (reported.contains(symbol) || is_tiny && !task.is_question).then_some(file)
+            let (file, is_wanted): (usize, bool) = (*self.places.get(symbol)?)?;
+            (reported.contains(symbol) || is_wanted && !task.is_question).then_some(file)
         };
         let undefined = judged.symbols.iter().flat_map(|(_, symbols)| &symbols.undefined);
         let files = BTreeSet::from_iter(undefined.filter_map(wanted)).into_iter().map(|it| self.files[it]);
@@ -164,7 +172,7 @@ impl Pipeline {
         let entry: Option<(&Cache, Key<'_>)> = cache.zip(Stamp::of(&piece).map(Key::Symbols));
         entry.as_ref().and_then(|(cache, key)| cache.get(key)).unwrap_or_else(|| {
             let modules = load::files(slice::from_ref(file), self.context.loader, false, &mut Vec::new());
-            let symbols: Symbols = modules.first().and_then(Symbols::of).unwrap_or_default();
+            let symbols: Symbols = modules.first().and_then(|it| Symbols::of(it, self)).unwrap_or_default();
             entry.inspect(|(cache, key)| cache.put(key, &symbols));
             symbols
         })

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use inlinewhy_core::{Build, Input, Linking, Options, Stage, Summary, Unit};
+use inlinewhy_core::{Build, Input, Linking, Matched, Options, Stage, Summary, Unit};
 use inlinewhy_ir::Module;
-use inlinewhy_report::{Finding, Report};
+use inlinewhy_report::{Finding, ProfileMatch, Report};
 
 use super::Pipeline;
 use crate::input::load::LoadedModule;
@@ -77,6 +77,8 @@ pub fn report_of(summary: Summary, findings: impl IntoIterator<Item = impl Into<
     let mut report: Report = Report::default();
     report.findings = findings.into_iter().map(Into::into).collect();
     report.notices = summary.notices;
+    report.coverage.profile =
+        Some(summary.matched).filter(|it| *it != Matched::default()).map(ProfileMatch::of);
     report.summary.modules = summary.modules;
     report.summary.functions = summary.functions;
     report.summary.calls = summary.calls;

@@ -361,7 +361,7 @@ impl<'a> Run<'a> {
                 modules.iter().map(|it| ((&*it.name, it.origin.as_ref()), it)).collect();
             let read = found.iter().map(|it| by_file.get(&(&*it.name, it.piece.file.origin.as_ref())));
             judged.sources = read.clone().map(|it| Some(it?.module.source_filename.clone())).collect();
-            judged.own_symbols = read.map(|it| Symbols::of(it?)).collect();
+            judged.own_symbols = read.map(|it| Symbols::of(it?, self.pipeline)).collect();
             judged.report.coverage.required = self.pipeline.search_required(&modules);
             if is_last {
                 std::mem::forget(build);

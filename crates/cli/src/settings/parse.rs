@@ -1,6 +1,6 @@
 //! From TOML to [`Settings`], with a line and a suggestion for each mistake.
 
-use inlinewhy_core::rules;
+use inlinewhy_core::{Share, rules};
 use inlinewhy_report::Severity;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -26,7 +26,8 @@ pub fn settings(text: &str) -> Result<Settings, Mistake> {
         message: error.message().to_owned(),
     })?;
     let document: Value<'_> = Spanned::new(document.span(), DeValue::Table(document.into_inner()));
-    let [levels, allow, must_inline] = fields(&document, ["rules", "allow", "must-inline"])?;
+    let [levels, allow, must_inline, hotness] =
+        fields(&document, ["rules", "allow", "must-inline", "hotness"])?;
     let mut settings: Settings = Settings::default();
     for (id, value) in levels.map(table).transpose()?.into_iter().flatten() {
         settings.levels.insert(rule(id.get_ref(), id)?, level(value)?);
@@ -42,7 +43,22 @@ pub fn settings(text: &str) -> Result<Settings, Mistake> {
         }
         settings.must_inline.push(call(caller, callee)?);
     }
+    if let Some(hotness) = hotness {
+        let [threshold, growth] = fields(hotness, ["threshold-percent", "max-growth-percent"])?;
+        settings.hot_threshold = threshold.map(percent).transpose()?.map(|it| Share::new(it / 100.0));
+        settings.max_growth = growth.map(percent).transpose()?;
+    }
     Ok(settings)
+}
+
+fn percent(value: &Value<'_>) -> Result<f64, Mistake> {
+    let number: Option<f64> = match value.get_ref() {
+        DeValue::Integer(it) => i32::from_str_radix(it.as_str(), it.radix()).ok().map(f64::from),
+        DeValue::Float(it) => it.as_str().parse().ok(),
+        _ => None,
+    };
+    let is_valid = |it: &f64| it.is_finite() && *it >= 0.0;
+    number.filter(is_valid).ok_or_else(|| mistake(value, "expected a number from 0, such as 2.5"))
 }
 
 fn level(value: &Value<'_>) -> Result<Level, Mistake> {

@@ -94,6 +94,7 @@ pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, asked: Option<&Sele
     let name =
         |function: FunctionId| names[function.index()].get_or_init(|| Name::new(program.symbol(function)));
     let unopposed: &[bool] = program.unopposed();
+    let has_heat: bool = program.heats().is_some();
     let mut picked: Vec<PickedEdge> = program.map_edges(|edge| {
         let filter = program.options.must_inline.as_ref();
         let required: bool = filter.is_some_and(|filter| {
@@ -104,7 +105,8 @@ pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, asked: Option<&Sele
                 name(program.caller(edge)),
             )
         });
-        PickedEdge::of(&model.edge(edge), edge, unopposed[edge.index()], scope, required)
+        let is_warm: bool = has_heat && program.is_warm(program.site(edge));
+        PickedEdge::of(&model.edge(edge), edge, unopposed[edge.index()], scope, required, is_warm)
     });
     if scope == Scope::Alarms {
         // Calls to one callee can share a finding, so they stay or go together.
@@ -120,8 +122,12 @@ pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, asked: Option<&Sele
     };
     let (undecided, picked): (Vec<PickedEdge>, Vec<PickedEdge>) =
         picked.into_iter().partition(|pick| pick.no_data && scope != Scope::Everything);
-    let (candidates, not_followed): (Vec<Candidate>, Vec<EdgeId>) =
+    let (mut candidates, not_followed): (Vec<Candidate>, Vec<EdgeId>) =
         follow_all(&forecast, picked, scope, asked);
+    for candidate in candidates.iter_mut().filter(|_| has_heat) {
+        candidate.calls.sort_by_key(|(edge, _)| std::cmp::Reverse(program.runs(program.site(*edge))));
+        candidate.copy = candidate.calls[0].1.clone();
+    }
     Gathered {
         forecast,
         candidates,
@@ -155,8 +161,10 @@ impl PickedEdge {
         is_unopposed: bool,
         scope: Scope,
         required: bool,
+        is_warm: bool,
     ) -> Option<Self> {
         let asked: bool = required
+            || is_warm
             || scope == Scope::Everything
             || scope == Scope::Notes
                 && call.is_final()
@@ -249,7 +257,7 @@ fn follow_all(
             for edge in batch.iter().map(|pick| pick.edge).filter(|&edge| is_selected(edge, &copy)) {
                 let call: CallSite<'_> = call_site_of(forecast, edge, &copy, status);
                 let rule_of =
-                    || stays::rule_of(&call, &Judgement::of(&call), scope != Scope::Alarms || required);
+                    || stays::rule_of(&call, &Judgement::of(&call), scope != Scope::Alarms || asked);
                 // The compiler may have said something else of each site.
                 let rule: &'static Rule = if call.caller.unit.given.remarks.is_some() {
                     rule_of()

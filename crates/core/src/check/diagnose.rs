@@ -12,6 +12,7 @@ use crate::finding::render::{Title, Words};
 use crate::finding::{fix, identity, labels, must_inline};
 use crate::forecast::bottom_up::Forecast;
 use crate::forecast::call_copy::{CallCopy, End};
+use crate::heat::Reading;
 use crate::program::call_site::{CallSite, Function};
 use crate::program::stage::Stage;
 use crate::program::version::Source;
@@ -22,9 +23,16 @@ use crate::rules::{Kind, amdgpu_block_limit, report};
 use crate::source::location;
 use crate::types::{Label, Location, Name, Outcome, Severity};
 
-/// `None` when it is less severe than `least`, which spares decoding its names and places.
+/// `None` when it is less severe than `least` and cannot be hot, which spares decoding its names and places.
 pub(crate) fn at_least(least: Severity, forecast: &Forecast<'_>, candidate: &Candidate) -> Option<Diagnosis> {
-    let grade: Grade = Some(severity::grade(forecast, candidate)).filter(|grade| grade.severity >= least)?;
+    let program: &Program<'_> = forecast.model.program;
+    let reading: Option<Reading> = program.reading(candidate.calls.iter().map(|it| program.site(it.0)));
+    let may_be_hot: bool = reading.is_some()
+        && matches!(candidate.outcome(), Outcome::Stays | Outcome::Unknown)
+        && program.is_warm(program.site(candidate.edge()));
+    let mut grade: Grade =
+        Some(severity::grade(forecast, candidate)).filter(|grade| grade.severity >= least || may_be_hot)?;
+    grade.why_note.take_if(|_| reading.as_ref().is_some_and(|it| it.heat.is_hot));
     let call: CallSite<'_> = candidate.call_site(forecast);
     let judgement: Judgement = Judgement::of(&call);
     let Explanation { notes, marks, evidence, remedies, cause, depends_on } =
@@ -85,6 +93,10 @@ pub(crate) fn at_least(least: Severity, forecast: &Forecast<'_>, candidate: &Can
     let (rule, cause): (&str, String) = (diagnosis.rule_id(), identity::of_cause(&call, cause));
     diagnosis.group = Digest::of(&[rule, diagnosis.severity.as_str(), diagnosis.outcome.as_str(), &cause]);
     diagnosis.fingerprint = Digest::of(&[rule, &identity::of(&call.caller), &identity::of(&call.callee)]);
+    if may_be_hot {
+        diagnosis.details.callee_group = Some(Digest::of(&[rule, &identity::of_cause(&call, Cause::Callee)]));
+    }
+    diagnosis.set_reading(reading);
     Some(diagnosis)
 }
 

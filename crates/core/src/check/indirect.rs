@@ -1,4 +1,4 @@
-//! Findings on calls through pointers, for whoever asks about them or requires them to be inlined.
+//! Findings on calls through pointers, for whoever asks about them, requires them to be inlined, or has a profile.
 
 use std::sync::OnceLock;
 
@@ -23,9 +23,9 @@ use crate::source::location;
 use crate::symbol;
 use crate::types::{Label, Location, Name, Outcome};
 
-/// The calls that are `asked` about; without a question, those that the settings require to be inlined.
+/// The calls that are `asked` about; without a question, those that may be hot or must be inlined.
 pub(super) fn diagnoses(program: &Program<'_>, asked: Option<&Selection<'_>>) -> Vec<Diagnosis> {
-    if asked.is_none() && program.options.must_inline.is_none() {
+    if asked.is_none() && program.options.must_inline.is_none() && program.heats().is_none() {
         return Vec::new();
     }
     let model: Model<'_> = Model::new(program);
@@ -39,7 +39,10 @@ pub(super) fn diagnoses(program: &Program<'_>, asked: Option<&Selection<'_>>) ->
         }
         let is_asked = |&site: &CallId| asked.is_none_or(|it| it.has_place(function, [site].into_iter()));
         let sites: Vec<CallId> = program.indirect_sites(function).filter(is_asked).collect();
-        if sites.is_empty()
+        let is_wanted = |&site: &CallId| {
+            asked.is_some() || program.options.must_inline.is_some() || program.is_warm(site)
+        };
+        if !sites.iter().any(is_wanted)
             || asked.is_some_and(|it| it.question.callee.is_some()) && !search.known().has_asked
         {
             continue;
@@ -112,10 +115,11 @@ impl<'a> Search<'a> {
             };
             let covered: Vec<CallId> = sites.iter().copied().filter(|site| covers(site)).collect();
             is_required = !covered.is_empty();
-            if self.asked.is_none() {
+            if self.asked.is_none() && (is_required || !program.is_warm(sites[0])) {
                 sites = covered;
             }
         }
+        sites.sort_by_key(|&site| std::cmp::Reverse(program.runs(site)));
         positions.sort_by_key(|at| (!known.is_asked[*at], !required.contains(at)));
         let reached: Vec<&'a str> =
             positions.iter().filter(|&&at| known.is_asked[at]).map(|&at| known.pointees.symbol(at)).collect();
@@ -176,6 +180,7 @@ fn of_call(call: &IndirectCall<'_>, sites: &[CallId], callee: Name) -> Diagnosis
     diagnosis.locate(sites, |&site| location::of_call_or_entry(program, site));
     let first: Option<Location> = diagnosis.locations.first().cloned();
     diagnosis.words.labels.push(labels::of_call(program, call.site, first, "is an indirect call".to_owned()));
+    diagnosis.set_reading(program.reading(sites.iter().copied()));
     diagnosis
 }
 

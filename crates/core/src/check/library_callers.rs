@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use crate::finding::diagnosis::Diagnosis;
+use crate::heat::Reading;
 use crate::source::location;
 use crate::types::Severity;
 
@@ -25,6 +26,8 @@ pub(crate) fn merge(diagnoses: Vec<Diagnosis>) -> Vec<Diagnosis> {
         let mut alike = alike.into_iter();
         let Some(mut lead) = alike.next() else { continue };
         for other in alike {
+            lead.details.reading =
+                lead.details.reading.into_iter().chain(other.details.reading).reduce(Reading::and);
             lead.sites = lead.sites.saturating_add(other.sites);
             lead.details.in_loops = lead.details.in_loops.zip(other.details.in_loops).map(|(a, b)| a + b);
             lead.details.other_callers =

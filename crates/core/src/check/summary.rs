@@ -20,6 +20,7 @@ impl Program<'_> {
             unoptimized_modules: self.units.iter().filter(|unit| unit.stage == Stage::Unoptimized).count()
                 as u64,
             stays: self.stays(),
+            matched: self.heats().map(|it| it.matched.clone()).unwrap_or_default(),
             notices: self
                 .version_notice()
                 .into_iter()

@@ -7,7 +7,9 @@ use crate::types::Label;
 impl Diagnosis {
     /// Its first label must be on the call.
     pub(crate) fn add_account(&mut self, account: Account) {
-        let Account { label, marks, notes, remedies, cost, has_low_threshold, hint_suffices } = account;
+        let Account { label, marks, notes, remedies, cost, has_low_threshold, is_cold, hint_suffices } =
+            account;
+        self.details.is_taken_for_cold = is_cold;
         self.words.labels[0].text = label.unwrap_or_else(|| "is too costly here".to_owned());
         let on_line =
             |(at, text)| Label { text, location: Some(at), word: None, ir: String::new(), ir_span: 0..0 };

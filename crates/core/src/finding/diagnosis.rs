@@ -4,6 +4,7 @@ use super::identity::Digest;
 use super::rank::Precedence;
 use super::render::{MAX_LOCATIONS, Title, Words};
 use super::{identity, must_inline};
+use crate::heat::Reading;
 use crate::program::call_site::Function;
 use crate::rules::Rule;
 use crate::rules::explanation::Remedy;
@@ -78,6 +79,11 @@ pub(crate) struct Details {
     /// The remarks of a log that it accounts for.
     pub remarks: Option<u64>,
     pub hotness: Option<u64>,
+    pub reading: Option<Reading>,
+    /// The group of all the calls to its callee under its rule.
+    pub callee_group: Option<Digest>,
+    /// Whether the threshold is low because LLVM expects the call to be rare.
+    pub is_taken_for_cold: bool,
     pub precedence: Precedence,
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::diagnosis::{Details, Diagnosis, Status};
-use super::{fix, rank};
+use super::{fix, heat, rank};
 use crate::rules::Rule;
 use crate::symbol;
 use crate::types::{Evidence, Finding, Label, Name, Outcome};
@@ -69,7 +69,9 @@ pub(crate) fn ranked(mut diagnoses: Vec<Diagnosis>) -> Vec<Finding> {
 fn finding(diagnosis: Diagnosis) -> Finding {
     let (rule, title, harm): (&str, String, u32) =
         (diagnosis.rule_id(), title(&diagnosis), rank::harm(&diagnosis));
+    let group: super::identity::Digest = heat::group(&diagnosis);
     let Diagnosis { details, mut words, module, .. } = diagnosis;
+    (1..).zip(heat::notes(&details)).for_each(|(position, note)| words.insert_note(position, note));
     if details.other_callers > 0 {
         let others: String = count(details.other_callers, "more function");
         words.note(format!("The same happens in {others}; `explain --caller` shows any one of them."));
@@ -99,13 +101,14 @@ fn finding(diagnosis: Diagnosis) -> Finding {
         sites: diagnosis.sites,
         labels: words.labels,
         fixes: fix::all(&diagnosis.remedies),
-        group: format!("{}{}", diagnosis.group, if details.is_discarded { "-discarded" } else { "" }),
+        group: format!("{group}{}", if details.is_discarded { "-discarded" } else { "" }),
         fingerprint: diagnosis.fingerprint.to_string(),
         harm,
         module,
         is_minor: details.is_minor,
         unknown_reason: details.unknown_reason,
         cost: details.cost,
+        heat: details.reading.map(|it| it.heat),
     }
 }
 
@@ -114,6 +117,7 @@ fn title(diagnosis: &Diagnosis) -> String {
         Title::Text(text) => text.clone(),
         Title::Call(status) => title_of_call(diagnosis, *status),
     };
+    let title: String = title + &heat::title_end(diagnosis).unwrap_or_default();
     diagnosis.details.upgrade_to.map(|llvm| format!("under LLVM {llvm}, ")).unwrap_or_default() + &title
 }
 

@@ -65,6 +65,8 @@ pub(crate) struct Account {
     pub remedies: Vec<Remedy>,
     pub cost: Option<Cost>,
     pub has_low_threshold: bool,
+    /// Whether that is because LLVM expects the call to be rare.
+    pub is_cold: bool,
     pub hint_suffices: bool,
 }
 
@@ -100,8 +102,8 @@ impl Case<'_, '_> {
             "{callee} costs {cost} against a threshold of {threshold}{}",
             self.distance(figure)
         ));
-        account.has_low_threshold =
-            threshold < ORDINARY[0].into() || Threshold::recognize(threshold).is_some_and(Threshold::is_cold);
+        account.is_cold = threshold == 0 || Threshold::recognize(threshold).is_some_and(Threshold::is_cold);
+        account.has_low_threshold = threshold < ORDINARY[0].into() || account.is_cold;
 
         let modelled = first.modelled.zip(self.costs).map(|((call, _), costs)| (costs, costs.site(call)));
         let reasons = modelled.as_ref().and_then(|(_, site)| site.explain(&Default::default()).ok());

@@ -8,7 +8,7 @@ use super::history::History;
 use super::match_ir::IrIndex;
 use crate::build::Build;
 use crate::finding::diagnosis::Diagnosis;
-use crate::finding::render;
+use crate::finding::{heat, render};
 use crate::log::Log;
 use crate::program::Program;
 use crate::program::stage::Stage;
@@ -21,6 +21,7 @@ use crate::types::{Finding, Severity};
 pub fn check_with_remarks(log: &Log, build: &Build<'_>) -> Vec<Finding> {
     let mut diagnoses: Vec<Diagnosis> = build.diagnoses();
     add_limited(log, build, &mut diagnoses);
+    heat::conclude(&mut diagnoses, build.options.notes);
     render::ranked(diagnoses)
 }
 
@@ -48,7 +49,7 @@ fn add_limited(log: &Log, build: &Build<'_>, diagnoses: &mut Vec<Diagnosis>) {
 
     let history: History<'_> = History::new(log);
     let mut limited: Vec<Diagnosis> =
-        choose::all(&IrIndex::new(&history, &programs, programs.len()), &build.options);
+        choose::all(&IrIndex::new(&history, &programs, programs.len()), &build.options, None);
     limited.retain(|it| {
         it.rule.kind == Kind::Limit
             && (build.options.notes || it.severity > Severity::Note)

@@ -19,6 +19,8 @@ use crate::finding::rank::Precedence;
 use crate::finding::{fix, labels, must_inline};
 use crate::forecast::bottom_up::Forecast;
 use crate::forecast::call_copy::{CallCopy, End};
+use crate::heat::Reading;
+use crate::heat::names_only::LogHeat;
 use crate::log::{Miss, MissId, Word};
 use crate::options::Options;
 use crate::program::call_site::{CallSite, Model};
@@ -39,6 +41,7 @@ enum Reply {
 struct Answering<'a> {
     ir: &'a IrIndex<'a>,
     options: &'a Options,
+    log_heat: Option<&'a LogHeat<'a>>,
     models: &'a [Model<'a>],
     forecasts: Vec<OnceCell<Forecast<'a>>>,
     costs: Vec<CostModel<'a>>,
@@ -46,7 +49,7 @@ struct Answering<'a> {
     conflicts: FxHashMap<Word, u64>,
 }
 
-pub(super) fn all(ir: &IrIndex<'_>, options: &Options) -> Vec<Diagnosis> {
+pub(super) fn all(ir: &IrIndex<'_>, options: &Options, log_heat: Option<&LogHeat<'_>>) -> Vec<Diagnosis> {
     let misses = || ir.log.misses.values();
     let models: Vec<Model<'_>> = ir.programs.iter().copied().map(Model::new).collect();
     let mut conflicts: FxHashMap<Word, u64> = FxHashMap::default();
@@ -58,7 +61,8 @@ pub(super) fn all(ir: &IrIndex<'_>, options: &Options) -> Vec<Diagnosis> {
     }
     let forecasts: Vec<_> = models.iter().map(|_| OnceCell::new()).collect();
     let costs: Vec<CostModel<'_>> = ir.programs.iter().copied().map(CostModel::new).collect();
-    let answering: Answering<'_> = Answering { ir, options, models: &models, forecasts, costs, conflicts };
+    let answering: Answering<'_> =
+        Answering { ir, options, log_heat, models: &models, forecasts, costs, conflicts };
 
     let mut answers: Vec<Diagnosis> = Vec::new();
     let mut known: FxHashMap<(Digest, Option<Name>, Name), usize> = FxHashMap::default();
@@ -176,12 +180,14 @@ impl<'a> Answering<'a> {
 
     /// The finding for a call that, for all we know, is still there.
     fn left(&self, missed: &MissedCall<'_>) -> Diagnosis {
-        let reason: Option<Reason> = missed.reason();
+        let (reason, reading): (Option<Reason>, Option<Reading>) = (missed.reason(), self.reading(missed));
         let mut diagnosis: Diagnosis = match (reason, reason.and_then(|reason| reason.rule)) {
             _ if missed.words() == NO_DEFINITION => missed.no_definition(),
             (Some(reason), _) if !reason.is_by_rule() => {
                 // Only a finding that may be shown is worth decoding functions for.
-                let is_shown: bool = self.options.notes || self.options.must_inline.is_some();
+                let is_shown: bool = self.options.notes
+                    || self.options.must_inline.is_some()
+                    || reading.as_ref().is_some_and(|it| it.heat.is_hot);
                 too_costly::diagnosis(
                     missed,
                     missed.found.filter(|_| is_shown).map(|found| &self.costs[found.index]),
@@ -193,6 +199,9 @@ impl<'a> Answering<'a> {
                 (None, None) => self.unaccounted(missed),
             },
         };
+        diagnosis.details.callee_group =
+            Some(Digest::of(&[diagnosis.rule.id, &symbol::family(&diagnosis.callee.symbol)]));
+        diagnosis.set_reading(reading);
         let is_required: bool = (self.options.must_inline.as_ref().zip(diagnosis.caller.as_ref()))
             .is_some_and(|(required, caller)| required(caller, &diagnosis.callee));
         if is_required && !pages::needs_ir(diagnosis.rule) {
@@ -202,6 +211,17 @@ impl<'a> Answering<'a> {
             diagnosis.group = Digest::of(&[diagnosis.rule_id(), &diagnosis.group.to_string()]);
         }
         diagnosis
+    }
+
+    /// By the IR where it has the call, and else by the names.
+    fn reading(&self, missed: &MissedCall<'_>) -> Option<Reading> {
+        let Some(IrMatch { program, caller, callee, .. }) = missed.found.filter(|it| it.edge.is_some())
+        else {
+            return self.log_heat?.reading(missed.miss, self.options);
+        };
+        program.heats()?;
+        let edges = program.calls_from(caller).filter(|&edge| program.callee(edge) == callee);
+        program.reading(edges.map(|edge| program.site(edge)))
     }
 
     fn unaccounted(&self, missed: &MissedCall<'_>) -> Diagnosis {

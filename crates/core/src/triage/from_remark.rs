@@ -1,9 +1,5 @@
 //! Findings made from what the remark says.
 
-use std::sync::LazyLock;
-
-use inlinewhy_targets::{NEWEST_LLVM, Target};
-
 use super::match_ir::{IrIndex, IrMatch};
 use super::pages;
 use super::reasons::Reason;
@@ -133,7 +129,7 @@ impl<'a> MissedCall<'a> {
         diagnosis.words.note(format!("The module of {} only declares {callee}.", self.caller));
         diagnosis.words.notes(home.map(|home| format!("Its body is in {home}.")));
         diagnosis.details.defined_in = home.map(str::to_owned);
-        if home.is_none() && (self.is_system_callee() || is_in_c_library(&diagnosis.callee.symbol)) {
+        if home.is_none() && (self.is_system_callee() || symbol::is_in_c_library(&diagnosis.callee.symbol)) {
             diagnosis.words.note("It belongs to the language's own library, which comes compiled.");
             diagnosis.details.has_system_callee = true;
             return diagnosis;
@@ -213,10 +209,4 @@ impl<'a> MissedCall<'a> {
         );
         self.say(rust.to_owned(), clang)
     }
-}
-
-fn is_in_c_library(symbol: &str) -> bool {
-    // Every target of one version has the same list.
-    static TARGET: LazyLock<Option<Target>> = LazyLock::new(|| Target::new("x86_64", NEWEST_LLVM).ok());
-    TARGET.as_ref().is_some_and(|target| target.is_library_function(symbol))
 }

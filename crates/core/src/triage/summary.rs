@@ -10,7 +10,7 @@ use super::reasons::Reason;
 use crate::finding::diagnosis::{Details, Diagnosis};
 use crate::source::location;
 use crate::symbol;
-use crate::types::{Location, Outcome, Severity};
+use crate::types::{Location, Outcome, Severity, Share};
 
 /// The examples of a cause that is explained, and of one that the user has yet to look into.
 const SHOWN: usize = 3;
@@ -61,12 +61,12 @@ pub(super) fn causes(answers: &[Diagnosis], all: bool) -> Vec<Cause> {
                     SHOWN_UNEXPLAINED
                 }
             }
-            _ if worst > Some(Severity::Note) => 0,
+            _ if worst > Some(Severity::Note) && !answers.iter().any(|it| it.is_hot()) => 0,
             _ => SHOWN,
         };
         let remarks: u64 = answers.iter().map(|answer| remarks_of(answer)).sum();
         (
-            Reverse((worst, rule != pages::RESOLVED_LATER.id, remarks)),
+            Reverse((worst, share_of(&answers), rule != pages::RESOLVED_LATER.id, remarks)),
             Cause { rule, remarks, examples: examples(&answers, limit) },
         )
     };
@@ -94,7 +94,9 @@ fn examples(answers: &[&Diagnosis], limit: usize) -> Vec<Example> {
         group.sort_by_cached_key(|answer| (rank(answer, remarks_of(answer)), answer.locations.first()));
     }
     let remarks = |group: &[&Diagnosis]| group.iter().map(|answer| remarks_of(answer)).sum::<u64>();
-    groups.sort_by_cached_key(|group| (rank(group[0], remarks(group)), &group[0].callee));
+    groups.sort_by_cached_key(|group| {
+        (Reverse((group[0].severity, share_of(group))), rank(group[0], remarks(group)), &group[0].callee)
+    });
     let example = |group: &Vec<&Diagnosis>| Example {
         text: line(group),
         location: group[0].locations.first().cloned(),
@@ -110,7 +112,20 @@ fn rank(diagnosis: &Diagnosis, remarks: u64) -> impl Ord + use<> {
     let is_near: bool = details.hint_suffices || details.defined_in.is_some();
     let promise = (!details.has_low_threshold, details.in_loops > Some(0) && times_over < 3, is_near);
     let place = (distance(diagnosis), diagnosis.locations.is_empty());
-    (Reverse((diagnosis.severity, details.hotness)), place, Reverse(promise), times_over, Reverse(remarks))
+    let heat = details.reading.as_ref().map(|it| (it.heat.is_reached, it.heat.share));
+    (
+        Reverse((diagnosis.severity, heat, details.hotness)),
+        place,
+        Reverse(promise),
+        times_over,
+        Reverse(remarks),
+    )
+}
+
+/// What inlining all of them would save, by the profile.
+fn share_of(answers: &[&Diagnosis]) -> Share {
+    let readings = answers.iter().filter_map(|it| it.details.reading.as_ref());
+    Share::new(readings.map(|it| it.heat.share.fraction()).sum())
 }
 
 fn remarks_of(diagnosis: &Diagnosis) -> u64 {
@@ -146,7 +161,10 @@ fn line(group: &[&Diagnosis]) -> String {
     let details: &Details = &lead.details;
     // The rule alone does not say which attribute is at fault.
     let is_conflict: bool = lead.llvm_reason.and_then(Reason::find).is_some_and(Reason::is_conflict);
-    let clauses: [Option<String>; 7] = [
+    let clauses: [Option<String>; 8] = [
+        Some(share_of(group))
+            .filter(|it| !it.is_negligible())
+            .map(|it| format!("would save about {it} of the run")),
         details.cost.as_ref().map(|it| format!("cost {} against {}", it.cost, it.threshold)),
         details.hint_suffices.then(|| "an inline hint tips it".to_owned()),
         details.defined_in.as_ref().map(|home| format!("defined in {home}")),

@@ -61,6 +61,10 @@ fn entry(finding: &Finding, lead: &Finding) -> String {
         }
         _ => quoted(&finding.callee),
     };
+    let what: String = match finding.heat.filter(|heat| heat.is_reached) {
+        Some(heat) => format!("{what}, {} of the run", heat.share),
+        None => what,
+    };
     match finding.locations.first() {
         Some(location) if Some(location) != lead.locations.first() => format!("{location}: {what}"),
         _ if finding.module != lead.module => format!("{}: {what}", finding.module),

@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::{Page, list};
 use crate::text::{count, digits, elide, printable, short_name};
-use crate::{Finding, Report, Severity};
+use crate::{Finding, Report, Severity, Share};
 
 /// The columns that the figures of a row take.
 const FIGURES_WIDTH: usize = 34;
@@ -18,6 +18,8 @@ struct Row<'r> {
     worst: Severity,
     causes: HashSet<&'r str>,
     sites: u64,
+    may_have_run: bool,
+    share: f64,
 }
 
 impl Page<'_> {
@@ -51,16 +53,24 @@ impl Page<'_> {
             row.worst = row.worst.max(finding.severity);
             row.causes.insert(&finding.group);
             row.sites += u64::from(finding.sites);
+            row.may_have_run |= finding.may_have_run();
+            row.share += finding.heat.map_or(0.0, |heat| heat.share.fraction());
         }
         let mut rows: Vec<(&str, Row<'_>)> = rows.into_iter().collect();
-        rows.sort_by_key(|(_, row)| Reverse((row.worst, row.sites, row.causes.len())));
-        let limit: usize = self.width.saturating_sub(FIGURES_WIDTH).max(20);
-        let heading: String = format!("{:>10}  {:>6}  {:<7}  By {by}", "call sites", "causes", "worst");
+        rows.sort_by_key(|(_, row)| {
+            Reverse((row.may_have_run, row.worst, Share::new(row.share), row.sites, row.causes.len()))
+        });
+        let has_heat: bool = report.findings.iter().any(|finding| finding.heat.is_some());
+        let saving = |text: &str| if has_heat { format!("{text:>11}  ") } else { String::new() };
+        let limit: usize = self.width.saturating_sub(FIGURES_WIDTH + saving("").len()).max(20);
+        let heading: String =
+            saving("would save") + &format!("{:>10}  {:>6}  {:<7}  By {by}", "call sites", "causes", "worst");
         writeln!(self.out, "{}", self.paint(Style::new().bold(), &heading))?;
         for (name, row) in rows.iter().take(top) {
             let name: String = short_name(&printable(name), limit).into_owned();
             let (sites, causes): (String, String) = (digits(row.sites), digits(row.causes.len() as u64));
-            writeln!(self.out, "{sites:>10}  {causes:>6}  {:<7}  {name}", row.worst.as_str())?;
+            let share: String = saving(&Share::new(row.share).to_string());
+            writeln!(self.out, "{share}{sites:>10}  {causes:>6}  {:<7}  {name}", row.worst.as_str())?;
         }
         self.and_more(rows.len(), top)
     }
