@@ -61,6 +61,8 @@ pub struct Program<'m> {
     pub(crate) linked_with: Vec<Input<'m>>,
     elsewhere: OnceLock<Elsewhere>,
     by_name: OnceLock<FxHashMap<String, FunctionId>>,
+    /// The functions that are written on each line of each file, once someone has looked.
+    pub(crate) by_line: OnceLock<FxHashMap<(String, u32), Vec<FunctionId>>>,
     /// For each edge, whether no rule objects to it, once the rules have been run.
     pub(crate) unopposed: OnceLock<Vec<bool>>,
     /// The cost model's word on the calls that the rules leave in doubt, once one has come up.
@@ -185,6 +187,7 @@ impl<'m> Program<'m> {
             linked_with: Vec::new(),
             elsewhere: OnceLock::new(),
             by_name: OnceLock::new(),
+            by_line: OnceLock::new(),
             unopposed: OnceLock::new(),
             doubts: OnceLock::new(),
             heats: OnceLock::new(),

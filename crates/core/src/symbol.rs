@@ -44,7 +44,9 @@ pub fn demangle(symbol: &str) -> String {
 pub(crate) fn short(symbol: &str) -> String {
     // Clang gives the body of an OpenCL kernel to a twin with this prefix.
     let symbol: &str = symbol.trim_start_matches('\u{1}').trim_start_matches("__clang_ocl_kern_imp_");
-    let symbol: &str = without_entry_suffix(symbol);
+    // ThinLTO renames a local function when another module imports a use of it.
+    let unnumbered: &str = symbol.trim_end_matches(|c: char| c.is_ascii_digit());
+    let symbol: &str = without_entry_suffix(unnumbered.strip_suffix(".llvm.").unwrap_or(symbol));
     if let Some(path) = rust(symbol) {
         return shorten_rust(&path);
     }
@@ -377,6 +379,7 @@ mod tests {
     fn stable_names_survive_a_rebuild() {
         assert_eq!(stable(FOR_EACH), stable(&FOR_EACH.replace("ffab0a67", "01234567")));
         assert_eq!(stable(CLOSURE), stable(&format!("{CLOSURE}.llvm.1234")));
+        assert_eq!(short("big.llvm.1234"), "big");
         assert_eq!(stable("helper.specialized.3"), "helper");
         assert_eq!(stable("__omp_offloading_fe01_2a_sum_l3"), stable("__omp_offloading_801_ffe_sum_l40"));
         assert_ne!(stable("__omp_offloading_1_2_sum_l3"), stable("__omp_offloading_1_2_product_l3"));

@@ -167,3 +167,24 @@ fn a_body_beside_the_build_is_changed_where_it_is() {
         "{fixes:#?}"
     );
 }
+
+#[test]
+fn a_generic_gets_no_features_that_another_instance_does_without() {
+    let instance = |name: &str, callee: &str, id: u32| {
+        format!(
+            r#"define void @{name}() !dbg !{id} {{ call void @{callee}() ret void }}
+            !{id} = distinct !DISubprogram(name: "run<T{id}>", file: !3, line: 30, spFlags: DISPFlagDefinition, unit: !0)
+            "#
+        )
+    };
+    let adds_features = |other_callee: &str| {
+        let text = callee("callee", AVX, 1)
+            + &instance("caller", "callee", 10)
+            + &instance("other", other_callee, 11);
+        let fixes = fixes(RUST, &[&text]);
+        assert!(!fixes.is_empty() && fixes.iter().all(|fix| !fix.safe), "{fixes:#?}");
+        find(&fixes, &Action::AddFeatures(vec!["avx".to_owned()])).is_some()
+    };
+    assert!(adds_features("callee"));
+    assert!(!adds_features("sink"));
+}

@@ -197,7 +197,13 @@ fn for_the_caller(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_
             )))]
         }
         CallerKind::Ordinary => {
-            let annotate: Remedy = Remedy::close_gap(call, &caller, needed);
+            let annotate: Remedy = match serves_lesser_processors(call, &names) {
+                true => guarded(add(format!(
+                    "since another instance of {caller} does without {needed}, mark it {}, wrap this instance in a function that has {attribute}",
+                    caller.force_attribute()
+                ))),
+                false => Remedy::close_gap(call, &caller, needed),
+            };
             match force_caller(call, needed) {
                 Some(force) => return vec![force, annotate],
                 None if annotate.only_if.is_none() => return vec![annotate],
@@ -209,6 +215,18 @@ fn for_the_caller(call: &CallSite<'_>, kind: &CallerKind, needed: &FeatureGap<'_
         remedies.push(whole_file);
     }
     remedies
+}
+
+/// Whether the caller has another instance with no use for the features, which an attribute would give to all.
+fn serves_lesser_processors(call: &CallSite<'_>, features: &[&str]) -> bool {
+    let program = call.program;
+    let has_them = |id: FunctionId| features.iter().all(|it| program.attributes(id).has_feature(it));
+    let does_without = |&other: &FunctionId| {
+        other != call.caller.id
+            && !has_them(other)
+            && !program.calls_from(other).any(|edge| has_them(program.callee(edge)))
+    };
+    call.caller.instances().iter().take(MAX_CALLERS).any(does_without)
 }
 
 /// Moves the call into the caller's own callers, if they have the features.

@@ -385,7 +385,12 @@ fn in_the_build(missing: &Missing<'_>) -> Option<Remedy> {
         (Home::CodegenUnit, _) => "build with -C codegen-units=1",
         (_, Driver::Cargo) => "set lto = true in the profile",
         (_, Driver::Rustc) => "build the program with -C lto",
-        (_, Driver::Clang | Driver::ClangCl) => "compile both files and link with -flto",
+        (_, Driver::Clang | Driver::ClangCl) => {
+            let remedy: Remedy = setting("compile both files and link with -flto");
+            return Some(
+                remedy.only_if("every linker and archiver that gets the objects reads LLVM's bitcode"),
+            );
+        }
     }))
 }
 

@@ -2,6 +2,7 @@
 
 use inlinewhy_ir::{Module, Subprogram, SymbolId, Type};
 use inlinewhy_targets::Arch;
+use rustc_hash::FxHashMap;
 
 use super::language::{DWARF_RUST, file_name};
 use super::location;
@@ -9,7 +10,7 @@ use crate::compile_flags::Lto;
 use crate::program::call_site::Function;
 use crate::program::front_end::{Language, is_from_rustc};
 use crate::program::stage::Stage;
-use crate::program::{BuildFeatures, ProgramModule};
+use crate::program::{BuildFeatures, FunctionId, ProgramModule};
 use crate::source_change::{Definition, SourceLanguage};
 use crate::symbol;
 
@@ -78,6 +79,21 @@ impl<'a> Function<'a> {
     pub(crate) fn is_generic(&self) -> bool {
         symbol::demangle(self.symbol()).contains('<')
             || self.subprogram().is_some_and(|it| it.name.contains('<'))
+    }
+
+    /// The functions that are compiled from its source text, as far as debug information shows. It is one of them.
+    pub(crate) fn instances(&self) -> &'a [FunctionId] {
+        let Some(own) = self.subprogram().filter(|_| self.is_generic()) else { return &[] };
+        let by_line = self.program.by_line.get_or_init(|| {
+            let mut by_line: FxHashMap<(String, u32), Vec<FunctionId>> = FxHashMap::default();
+            for id in self.program.definitions() {
+                if let Some(it) = self.program.unit(id).module.subprogram(self.program.graph[id].id) {
+                    by_line.entry((it.file.name, it.line)).or_default().push(id);
+                }
+            }
+            by_line
+        });
+        by_line.get(&(own.file.name, own.line)).map_or(&[], Vec::as_slice)
     }
 
     /// Whether files other than this module's may compile its definition too.
