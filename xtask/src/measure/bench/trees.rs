@@ -1,4 +1,5 @@
-//! The large corpus for `scan`: the bitcode of Rust's standard libraries, and SQLite before inlining.
+//! The large corpus for `scan`: the bitcode of Rust's standard libraries, SQLite before inlining, and code that
+//! has warnings.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
@@ -10,6 +11,7 @@ use xshell::cmd;
 
 use crate::samples::{self, BEFORE_INLINING};
 use crate::sandbox::Sandbox;
+use crate::verify::openmp;
 
 /// Each target, and the minor versions of Rust that are taken for it. They were built by LLVM 15 to 22.
 #[rustfmt::skip]
@@ -25,6 +27,21 @@ const LIBRARIES: [(&str, &[u32]); 7] = [
 ];
 const SQLITE_FLAGS: [&str; 4] =
     ["-O2", "-Os -march=haswell", "-O3 -g -march=znver4", "-O2 -g -DSQLITE_DEBUG"];
+/// Crates whose intrinsics stay calls. Each is built with each of the flags below.
+const CRATES_WITH_WARNINGS: &str = r#"[package]
+name = "warnings"
+edition = "2021"
+[lib]
+path = "lib.rs"
+[workspace]
+[dependencies]
+aes = "=0.8.4"
+crc32c = "=0.6.8"
+highway = "=1.2.0"
+simd-json = { version = "=0.13.11", default-features = false, features = ["runtime-detection"] }
+"#;
+const CRATE_FLAGS: [&str; 4] =
+    ["-Copt-level=3", "-Copt-level=2", "-Copt-level=s", "-Copt-level=3 -Cpanic=abort"];
 
 /// A folder with `all/`, and `tenth/` that has every tenth file by size. No two files are equal.
 pub fn folder() -> Result<PathBuf> {
@@ -40,6 +57,7 @@ pub fn folder() -> Result<PathBuf> {
                 cmd!(scratch, "clang-22 {flags...} {BEFORE_INLINING...} -o- {source}").output()?.stdout;
             corpus.add(all.join(format!("sqlite/{index}.bc")), &bitcode)?;
         }
+        corpus.add_warnings(scratch, &all.join("warnings"))?;
         corpus.files.sort();
         fs::create_dir(made.join("tenth"))?;
         for (index, (_, path)) in corpus.files.iter().rev().enumerate().skip(5).step_by(10) {
@@ -78,6 +96,23 @@ impl Corpus {
             }
         }
         Ok(scratch.remove_path(download)?)
+    }
+
+    fn add_warnings(&mut self, scratch: &Sandbox, folder: &Path) -> Result<()> {
+        scratch.write("Cargo.toml", CRATES_WITH_WARNINGS)?;
+        scratch.write("lib.rs", "")?;
+        for (index, flags) in CRATE_FLAGS.iter().enumerate() {
+            let deps: &str = "target/x86_64-unknown-linux-gnu/release/deps";
+            scratch.script(&format!(
+                "rm -rf {deps}; RUSTFLAGS='{flags} -g -Ccodegen-units=1 --emit=llvm-bc' \
+                 cargo build -q --release --target x86_64-unknown-linux-gnu"
+            ))?;
+            for module in scratch.read_dir(deps)?.iter().filter(|it| it.extension() == Some("bc".as_ref())) {
+                let name: &Path = module.file_name().unwrap_or_default().as_ref();
+                self.add(folder.join(index.to_string()).join(name), &fs::read(module)?)?;
+            }
+        }
+        self.add(folder.join("openmp.bc"), &fs::read(openmp::after()?)?)
     }
 
     /// The modules are taken out of their archive, so that `opt` can read the same files.
