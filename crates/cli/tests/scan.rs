@@ -124,7 +124,7 @@ fn merge_notices_a_missing_repeated_or_foreign_shard() {
 fn the_cache_never_changes_the_report() {
     let tree = tree();
     // Large enough to be found by its content after a move.
-    tree.write("build/large.ll", module("large") + &"; padding\n".repeat(2000));
+    tree.write("build/large.ll", module("large") + &"; padding\n".repeat(14_000));
     let agrees =
         |arguments: &str| assert_eq!(tree.json(arguments), tree.json(&format!("{arguments} --no-cache")));
     std::thread::scope(|scope| {
@@ -136,7 +136,7 @@ fn the_cache_never_changes_the_report() {
             .map(|entry| entry.unwrap().path())
             .collect()
     };
-    assert!(entries().len() >= 12);
+    assert!(!entries().is_empty());
 
     // The same size and the same time, but other contents.
     let modified = fs::metadata(tree.path("build/5.ll")).unwrap().modified().unwrap();
@@ -161,9 +161,31 @@ fn the_cache_never_changes_the_report() {
         }
         fs::write(entry, bytes).unwrap();
     }
-    assert!(damaged() >= 12);
+    // One pack for the folder's files, and the large one once more under its content.
+    assert_eq!(damaged(), 2);
     agrees("scan moved");
     assert_eq!(damaged(), 0);
+}
+
+#[test]
+fn shards_add_to_one_pack_and_a_rescan_leaves_it_alone() {
+    let tree = tree();
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    let stored = || -> Vec<(PathBuf, Vec<u8>)> {
+        let entries = fs::read_dir(tree.cache().join("inlinewhy-scans")).unwrap();
+        let paths =
+            entries.map(|entry| entry.unwrap().path()).filter(|path| path.metadata().unwrap().len() > 0);
+        let mut files = Vec::from_iter(paths.map(|path| (path.clone(), fs::read(path).unwrap())));
+        files.sort();
+        files
+    };
+    tree.json("scan build --shard 1/2");
+    let first = stored();
+    tree.json("scan build --shard 2/2");
+    let both = stored();
+    assert!(both[0].1.len() > first[0].1.len());
+    assert_eq!(tree.json("scan build"), tree.json("scan build --no-cache"));
+    assert_eq!(stored(), both);
 }
 
 #[test]

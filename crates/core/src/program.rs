@@ -82,6 +82,8 @@ pub(crate) struct ProgramModule<'m> {
     pub given: Unit<'m>,
     /// The flags of each attribute set.
     pub flags: Vec<Flags>,
+    /// Whether any of them is `byval`. Most modules have none, which spares a look at every argument.
+    pub has_byval: bool,
     pub semantic_interposition: bool,
     pub language: OnceLock<Language>,
     /// Whether all its functions are `noinline` or forced, once someone has looked.
@@ -245,6 +247,7 @@ impl<'m> Program<'m> {
             },
             given,
             is_stripped: stage::is_stripped(module),
+            has_byval: flags.iter().any(|set| set.contains(Flags::BYVAL)),
             flags,
             semantic_interposition: module.flag("SemanticInterposition").is_some_and(|value| value != 0),
             language: OnceLock::new(),

@@ -1,11 +1,12 @@
 //! Results that were worked out before, for `scan`, `cargo` and `-p`.
 //!
-//! Each entry is one file that is renamed into place and carries a checksum. So runs share a cache
-//! without locks, and a damaged entry is a miss that the run then replaces.
+//! Each entry, or pack of small ones, is one file that is renamed into place and carries a checksum. So
+//! runs share a cache without locks, and a damaged entry is a miss that the run then replaces.
 
 pub mod commands;
 mod files;
 mod inputs;
+mod packs;
 
 use std::env;
 use std::fs::{self, File};
@@ -21,6 +22,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
+use self::packs::{MAX_PACKED_BYTES, Packs};
 use super::Pipeline;
 use crate::args::SourceArgs;
 use crate::compiler::command::Compilation;
@@ -78,6 +80,7 @@ pub struct Cache {
     has_grown: AtomicBool,
     /// Why the first entry that could not be written was not.
     failure: OnceLock<String>,
+    packs: Packs,
 }
 
 /// What an entry is the result of.
@@ -85,6 +88,8 @@ pub struct Cache {
 pub(super) enum Key<'a> {
     /// Checking these pieces of files, as they are now.
     Files(&'a [Stamp<'a>]),
+    /// Checking the files of this folder, each on its own.
+    Pack(&'a Path),
     /// Checking these modules together, under these names or any.
     Modules { digests: &'a [Digest], origins: &'a [Option<&'a Origin>], names: Option<&'a [&'a str]> },
     /// Running a command, in a setting that may change.
@@ -93,6 +98,13 @@ pub(super) enum Key<'a> {
     Symbols(Stamp<'a>),
     /// Looking for the functions of a library that have no IR in these runs of rustc.
     Coverage { library: &'a Path, runs: &'a [(&'a Path, SystemTime)] },
+}
+
+impl Key<'_> {
+    /// The folder in whose pack a small entry belongs.
+    fn folder(&self) -> Option<&Path> {
+        if let Key::Files([stamp]) = self { stamp.place.path.parent() } else { None }
+    }
 }
 
 /// Shows that a piece is as it was, without reading it.
@@ -156,10 +168,14 @@ impl Cache {
             criteria: hash((pipeline.context.loader, &pipeline.criteria)),
             has_grown: AtomicBool::new(false),
             failure: OnceLock::new(),
+            packs: Packs::default(),
         }
     }
 
     pub(super) fn get<T: DeserializeOwned>(&self, key: &Key<'_>) -> Option<T> {
+        if let Some(json) = key.folder().and_then(|folder| self.get_packed(folder, key)) {
+            return serde_json::from_str(&json).ok();
+        }
         let path: PathBuf = self.path(key);
         let metadata: fs::Metadata = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
         let file: File = File::open(&path).ok()?;
@@ -172,9 +188,19 @@ impl Cache {
     }
 
     pub(super) fn put(&self, key: &Key<'_>, value: &impl Serialize) {
+        let json: String = match serde_json::to_string(value) {
+            Ok(json) => json,
+            Err(error) => {
+                self.failure.get_or_init(|| error.to_string());
+                return;
+            }
+        };
+        if let Some(folder) = key.folder().filter(|_| json.len() <= MAX_PACKED_BYTES) {
+            return self.put_packed(folder, key, json);
+        }
         let write = |out: &mut dyn Write| {
-            let json: Vec<u8> = serde_json::to_vec(value)?;
-            out.write_all(&[&self.checksum(key, &json)[..], &json].concat())
+            out.write_all(&self.checksum(key, json.as_bytes()))?;
+            out.write_all(json.as_bytes())
         };
         let store = || write_atomically(&self.path(key), write);
         let result: io::Result<()> =
@@ -184,8 +210,9 @@ impl Cache {
         }
     }
 
-    /// Says if the cache could not be written, and once a day removes what has long been unused.
+    /// Writes the packs, says if the cache could not be written, and once a day removes what has long been unused.
     pub fn finish(&self) {
+        self.write_packs();
         if self.has_grown.load(Ordering::Relaxed) {
             self.prune_files();
         }
@@ -207,19 +234,23 @@ impl Cache {
         }
     }
 
-    /// The entry for a later state of the same files replaces the earlier one.
     fn path(&self, key: &Key<'_>) -> PathBuf {
+        self.folder.join(format!("{:032x}", self.slot(key)))
+    }
+
+    /// The entry for a later state of the same files replaces the earlier one.
+    fn slot(&self, key: &Key<'_>) -> u128 {
         let slot: u128 = match key {
             // One file can be judged in several builds.
             Key::Files(stamps) => hash(Vec::from_iter(
                 stamps.iter().map(|it| (&it.place, it.origin.map(|origin| &origin.build))),
             )),
-            Key::Modules { .. } => hash(key),
+            Key::Modules { .. } | Key::Pack(_) => hash(key),
             Key::Command { command, .. } => hash(command),
             Key::Symbols(stamp) => hash(("symbols", &stamp.place)),
             Key::Coverage { library, .. } => hash(library),
         };
-        self.folder.join(format!("{:032x}", self.salt(key) ^ slot))
+        self.salt(key) ^ slot
     }
 
     /// It covers the whole key, so the entry for an earlier state is a miss.

@@ -25,7 +25,7 @@ use crate::util::{parallel, process};
 /// Builds a thread between two deliveries of text. More keeps threads busy, and fewer holds less.
 const BATCH_BUILDS: usize = 32;
 /// A smaller file is checked as quickly as a second entry for it, under its content, is written and found.
-const BYTES_WORTH_AN_ENTRY: u64 = 16 << 10;
+const BYTES_WORTH_AN_ENTRY: u64 = 128 << 10;
 
 /// Takes the texts of the builds in the order of the inputs, until it returns false.
 pub type Deliver<'a> = &'a mut dyn FnMut(Vec<u8>) -> bool;

@@ -44,6 +44,9 @@ fn check(call: &CallSite<'_>) -> Option<Objection> {
 /// The position and the address space of the first such argument.
 fn offender(call: &CallSite<'_>) -> Option<(usize, u32)> {
     let unit: &ProgramModule<'_> = call.program.unit(call.id.function);
+    if !unit.has_byval && !call.callee.unit.has_byval {
+        return None;
+    }
     let on_call = &unit.module.attributes.list(call.instruction.attributes).parameters;
     let on_callee = &call.callee.unit.module.attributes.list(call.callee.ir()?.attributes).parameters;
     call.program.arguments(call.id).iter().enumerate().find_map(|(index, argument)| {
