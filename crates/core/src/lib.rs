@@ -73,6 +73,8 @@ mod findings;
 
 mod diff;
 
+mod inlining;
+
 mod registry;
 
 pub use answer::Answer;
@@ -81,6 +83,7 @@ pub use compile_flags::{CompileFlags, Driver, Lto};
 pub use diff::diff;
 pub use hotness::Hotness;
 pub use inlinewhy_cost::{Analysis, NoFigure, OptLevel};
+pub use inlining::{InliningChange, InliningRecord, Inventory};
 pub use options::{CallFilter, Options};
 pub use program::Program;
 pub use program::input::{Input, Unit};

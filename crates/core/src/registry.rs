@@ -6,6 +6,7 @@ use crate::check::device::{empty_virtual_set, missing_definition, redundant_feat
 use crate::check::not_followed;
 use crate::diff::{changed_attribute, dropped_attribute};
 use crate::finding::must_inline;
+use crate::inlining::{gained, lost};
 use crate::rules;
 use crate::rules::{Rule, indirect_call, lost_target_features, report, too_costly, x86_call_abi_erased};
 use crate::triage::pages;
@@ -20,6 +21,8 @@ static NO_REFUSALS: &[&Rule] = &[
     &report::UNOPTIMIZED_MODULE,
     &report::STRIPPED_IR,
     &not_followed::RULE,
+    &lost::RULE,
+    &gained::RULE,
     &dropped_attribute::RULE,
     &changed_attribute::RULE,
     &missing_definition::RULE,
