@@ -79,7 +79,7 @@ impl Cli {
             Command::Triage(args) => triage::run(args, loader),
             Command::Edges(args) => edges::run(args, loader),
             Command::Scan(args) => scan::run(args, loader),
-            Command::Merge(args) => merge::run(args),
+            Command::Merge(args) => merge::run(args, loader),
             Command::Diff(args) => diff::run(args, loader),
             Command::Rules(args) => rules::run(args),
             Command::Completions(args) => manuals::completions(args),
@@ -100,8 +100,9 @@ fn pipeline_for(
     let notes: bool = reporter.args.all || reporter.settings.needs_notes();
     let must_inline = reporter.settings.must_inline.clone();
     let (profiles, hot_threshold) = (Profiles::read(hotness)?, reporter.settings.hot_threshold);
-    Ok(Pipeline::new(
-        context,
-        Criteria { upgrade_to, notes, must_inline, profiles, hot_threshold, ..Criteria::from(judge) },
-    ))
+    let criteria: Criteria =
+        Criteria { upgrade_to, notes, must_inline, profiles, hot_threshold, ..Criteria::from(judge) };
+    let mut pipeline: Pipeline = Pipeline::new(context, criteria);
+    pipeline.earlier = reporter.earlier_inlining();
+    Ok(pipeline)
 }

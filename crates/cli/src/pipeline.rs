@@ -7,6 +7,7 @@ mod compiled;
 pub mod coverage;
 pub mod explain;
 pub mod hotness;
+mod inlining;
 mod neighbours;
 pub mod programs;
 pub mod run;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use inlinewhy_core::{Options, Share};
-use inlinewhy_report::Report;
+use inlinewhy_report::{EarlierInlining, Report};
 
 use self::hotness::Profiles;
 use self::run::{Deliver, Task};
@@ -76,13 +77,15 @@ impl Criteria {
 #[derive(Debug)]
 pub struct Pipeline {
     pub context: Context,
+    /// With this, a check records what was inlined, and compares that with it. It may be empty.
+    pub earlier: Option<Arc<EarlierInlining>>,
     criteria: Criteria,
     options: Options,
 }
 
 impl Pipeline {
     pub fn new(context: Context, criteria: Criteria) -> Pipeline {
-        Pipeline { context, options: criteria.options(), criteria }
+        Pipeline { context, earlier: None, options: criteria.options(), criteria }
     }
 
     /// Does the task on each build in the source. Returns the report, and the paths around which its

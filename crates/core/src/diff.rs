@@ -4,6 +4,7 @@ mod attributes;
 pub(crate) mod changed_attribute;
 pub(crate) mod dropped_attribute;
 mod match_calls;
+mod same_code;
 mod verdicts;
 
 use std::collections::VecDeque;
@@ -24,8 +25,21 @@ use crate::types::Finding;
 /// Programs are paired by target and source file. Only a regression is more than a note. The
 /// evidence `change` is `verdict` or `attribute`, and `minor` marks a note of little interest. Minor
 /// changes to attributes need [`Options::notes`](crate::Options::notes).
+///
+/// The new programs are taken to be what passes made of the old. For two builds, see [`diff_builds`].
 #[must_use]
 pub fn diff(old: &[Program<'_>], new: &[Program<'_>]) -> Vec<Finding> {
+    compare(old, new, true)
+}
+
+/// As [`diff`], for programs whose source or compiler may differ. Where they do, an attribute that a call has
+/// lost is a minor note.
+#[must_use]
+pub fn diff_builds(old: &[Program<'_>], new: &[Program<'_>]) -> Vec<Finding> {
+    compare(old, new, false)
+}
+
+fn compare(old: &[Program<'_>], new: &[Program<'_>], is_one_step: bool) -> Vec<Finding> {
     let mut pairing: Pairing = Pairing::new(old.len(), new.len());
     let with_cpu = |program: &'_ Program<'_>| program.options.cpu.clone();
     pairing.by(
@@ -39,7 +53,7 @@ pub fn diff(old: &[Program<'_>], new: &[Program<'_>]) -> Vec<Finding> {
     }
     let mut diagnoses: Vec<Diagnosis> = Vec::new();
     for (one, other) in pairing.pairs {
-        let comparison: Comparison<'_> = Comparison::new(&old[one], &new[other]);
+        let comparison: Comparison<'_> = Comparison::new(&old[one], &new[other], is_one_step);
         diagnoses.extend(verdicts::diagnoses(&comparison));
         diagnoses.extend(dropped_attribute::diagnoses(&comparison));
         diagnoses.extend(changed_attribute::diagnoses(&comparison));
@@ -60,10 +74,12 @@ struct Comparison<'a> {
     successors: Vec<Option<FunctionId>>,
     /// The functions that have a body in both, old and new.
     definitions: Vec<(FunctionId, FunctionId)>,
+    /// Whether only passes lie between the two.
+    is_one_step: bool,
 }
 
 impl<'a> Comparison<'a> {
-    fn new(old: &'a Program<'a>, new: &'a Program<'a>) -> Self {
+    fn new(old: &'a Program<'a>, new: &'a Program<'a>, is_one_step: bool) -> Self {
         let mut pairing: Pairing = Pairing::new(old.graph.node_count(), new.graph.node_count());
         pairing.by(|one| exact_name(old, one), |other| exact_name(new, other));
         pairing.by_unique(|one| lasting_name(old, one), |other| lasting_name(new, other));
@@ -75,7 +91,7 @@ impl<'a> Comparison<'a> {
             .filter_map(|one| Some((one, successors[one.index()]?)))
             .filter(|&(_, other)| new.graph[other].body.is_some())
             .collect();
-        Self { old: Model::new(old), new: Model::new(new), successors, definitions }
+        Self { old: Model::new(old), new: Model::new(new), successors, definitions, is_one_step }
     }
 }
 

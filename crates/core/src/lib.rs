@@ -80,7 +80,7 @@ mod registry;
 pub use answer::Answer;
 pub use build::{Build, Linking};
 pub use compile_flags::{CompileFlags, Driver, Lto};
-pub use diff::diff;
+pub use diff::{diff, diff_builds};
 pub use hotness::Hotness;
 pub use inlinewhy_cost::{Analysis, NoFigure, OptLevel};
 pub use inlining::{InliningChange, InliningRecord, Inventory};

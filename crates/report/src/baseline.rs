@@ -78,6 +78,7 @@ impl Baseline {
     #[must_use]
     pub fn of(report: &Report) -> Baseline {
         let mut entries: Vec<Earlier> = (report.findings.iter().chain(&report.known))
+            .filter(|finding| !finding.is_inlining_change())
             .map(|finding| Earlier {
                 fingerprint: finding.fingerprint.clone(),
                 place: place(finding),

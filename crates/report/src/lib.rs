@@ -32,6 +32,7 @@ pub mod github;
 mod group;
 pub mod html;
 pub mod human;
+mod inlining;
 mod merge;
 mod remarks;
 mod report;
@@ -48,6 +49,7 @@ pub use finding::{Checked, Edit, Finding, Fix, Label, Location, Name, Outcome, S
 pub use fixing::{Fixing, Unfixed};
 pub use group::Group;
 pub use inlinewhy_core::{Heat, HeatSource, Share};
+pub use inlining::{EarlierInlining, Inlining, ModuleChange};
 pub use merge::{Shard, ShardModule};
 pub use remarks::{Cause, Example, Remarks};
 pub use report::{InputError, ReadError, Report, SCHEMA, Summary};

@@ -138,6 +138,7 @@ impl Report {
         }
         let names: HashSet<&str> = copies.iter().map(|module| &*module.name).collect();
         self.findings.retain(|finding| !names.contains(&*finding.module));
+        self.inlining.changes.retain(|it| !names.contains(it.change.module()));
         self.known.retain(|finding| !names.contains(&*finding.module));
         self.notices = own.iter().flat_map(|module| module.notices.clone()).collect();
         self.errors.retain(|error| !copies.iter().any(|module| module.errors.contains(error)));

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use crate::rule_set::RuleSet;
-use crate::{Coverage, Earlier, Finding, Fixing, Severity, Shard, Unchecked};
+use crate::{Coverage, Earlier, Finding, Fixing, Inlining, Severity, Shard, Unchecked};
 
 /// The version of the JSON. It changes only when a key goes or changes its meaning.
 pub const SCHEMA: u64 = 1;
@@ -39,6 +39,9 @@ pub struct Report {
     /// What the run looked at.
     #[serde(default, skip_serializing_if = "Coverage::is_empty")]
     pub coverage: Coverage,
+    /// What its modules have inlined, for a later run to be compared with.
+    #[serde(default, skip_serializing_if = "Inlining::is_empty")]
+    pub inlining: Inlining,
     /// Present after `--fix`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fixing: Option<Fixing>,
@@ -148,6 +151,7 @@ impl Report {
         self.summary.add(&other.summary);
         self.rules.intersect(&other.rules);
         self.coverage.append(other.coverage);
+        self.inlining.append(other.inlining);
     }
 
     /// Puts the report in its one order, whatever order its parts came in: the worst group first,

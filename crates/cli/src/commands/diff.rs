@@ -1,6 +1,7 @@
 //! `inlinewhy diff`: what changed between two builds, or across the passes of one.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
@@ -25,7 +26,8 @@ pub struct Args {
 pub fn run(args: Args, loader: Loader) -> Result<Status> {
     ensure!(args.report.baseline.is_none(), "diff takes no --baseline: give the earlier report as OLD");
     let reporter: Reporter<'_> = Reporter::new(&args.report)?;
-    let pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None, &[])?;
+    let mut pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None, &[])?;
+    pipeline.earlier = Some(Arc::default());
     let mut comparison: Comparison = compare::compare(&pipeline, &args.old, args.new.as_deref())?;
     // A change is listed even when it is a note, unless it is a minor one.
     reporter.filter(&mut comparison.changes, true);

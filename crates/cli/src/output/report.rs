@@ -2,10 +2,13 @@
 //! exit status.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 use cargo_metadata::Package;
-use inlinewhy_report::{Baseline, Report, Severity, Sources, github, html, human, rustc, sarif, short, text};
+use inlinewhy_report::{
+    Baseline, EarlierInlining, Report, Severity, Sources, github, html, human, rustc, sarif, short, text,
+};
 
 use super::{Status, cargo_messages, edits, gaps, profile, source_roots, stream};
 use crate::args::{Extent, FailOn, Format, RankingArgs, ReportArgs};
@@ -20,10 +23,13 @@ pub struct Reporter<'a> {
     pub args: &'a ReportArgs,
     pub settings: Settings,
     baseline: Option<Baseline>,
+    earlier: Option<Arc<EarlierInlining>>,
     top: Option<usize>,
     /// For the closing line.
     pub how_to_explain: &'static str,
     extent: Extent,
+    /// Whether notes are shown only because a stored report has them, so that no new ones are wanted.
+    pub has_only_stored_notes: bool,
     /// With these, rustc's diagnostics are wrapped as cargo's messages.
     pub cargo_packages: Option<Vec<Package>>,
 }
@@ -68,22 +74,18 @@ impl<'a> Reporter<'a> {
             None if args.isolated => Settings::default(),
             None => Settings::discover()?,
         };
-        let baseline: Option<Baseline> = match &args.baseline {
-            Some(path) => {
-                let report: Report = input::report::read(path)
-                    .map_err(|error| anyhow!("--baseline {}: {}", error.path, error.message))?;
-                Some(Baseline::of(&report))
-            }
-            None => None,
-        };
+        let earlier: Option<Report> = (args.baseline.as_deref().map(input::report::read).transpose())
+            .map_err(|error| anyhow!("--baseline {}: {}", error.path, error.message))?;
         let how_to_explain: &str = "`inlinewhy explain` on the same input says why";
         Ok(Reporter {
             args,
             settings,
-            baseline,
+            baseline: earlier.as_ref().map(Baseline::of),
+            earlier: earlier.as_ref().map(EarlierInlining::of).map(Arc::new),
             how_to_explain,
             top: None,
             extent: Extent::Files,
+            has_only_stored_notes: false,
             cargo_packages: None,
         })
     }
@@ -91,6 +93,12 @@ impl<'a> Reporter<'a> {
     /// Makes the human report that on a corpus: the worst causes, and tables for the rest.
     pub fn ranked(self, ranking: &RankingArgs) -> Reporter<'a> {
         Reporter { top: Some(ranking.top), ..self }
+    }
+
+    /// What the baseline had inlined. `None` when nothing needs to know what is inlined now: there is no baseline,
+    /// and the report cannot become one.
+    pub fn earlier_inlining(&self) -> Option<Arc<EarlierInlining>> {
+        self.earlier.clone().or_else(|| matches!(self.args.format, Format::Json).then(Arc::default))
     }
 
     pub fn covering(self, extent: Extent) -> Reporter<'a> {
@@ -119,6 +127,19 @@ impl<'a> Reporter<'a> {
 
     /// Leaves what is to be shown, in its order.
     pub fn filter(&self, report: &mut Report, with_notes: bool) {
+        let mut changes: Report = Report::default();
+        self.earlier.iter().for_each(|earlier| report.mark_compared(earlier));
+        changes.findings = report
+            .take_inlining_findings(with_notes && !self.has_only_stored_notes || self.settings.needs_notes());
+        self.select(&mut changes, with_notes);
+        self.select(report, with_notes);
+        report.findings.append(&mut changes.findings);
+        // The findings of a shard are made again when it is merged, and counted then.
+        report.summary.allowed += if report.shard.is_none() { changes.summary.allowed } else { 0 };
+        self.arrange(report);
+    }
+
+    fn select(&self, report: &mut Report, with_notes: bool) {
         source_roots::remap(report, &self.args.remap_path_prefix);
         self.settings.apply_levels(report);
         report.findings.retain(|finding| {
@@ -129,7 +150,6 @@ impl<'a> Reporter<'a> {
         for finding in report.findings.iter_mut().filter(|finding| finding.rule == UNOPTIMIZED_MODULE) {
             UNOPTIMIZED_MODULE.clone_into(&mut finding.group);
         }
-        self.arrange(report);
     }
 
     /// Sorts the report, and sets aside what the baseline has.

@@ -181,6 +181,7 @@ impl Scope<'_> {
     fn own_part(&self, Judged { mut report, .. }: Judged, unit: &Unit) -> Report {
         let wants_all: bool = self.request.with_dependencies || self.task.is_question;
         report.findings.retain(|finding| wants_all || self.is_own(finding, unit));
+        report.inlining.changes.retain(|it| wants_all || it.call.iter().all(|call| self.is_own(call, unit)));
         report
     }
 

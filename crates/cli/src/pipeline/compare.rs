@@ -7,11 +7,12 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use inlinewhy_report::{Baseline, Coverage, Finding, InputError, Report};
+use inlinewhy_report::{Baseline, Coverage, EarlierInlining, Finding, InputError, Report};
 use tempfile::{NamedTempFile, TempPath};
 
 use super::Pipeline;
 use super::run::Task;
+use crate::input::origin::group_by_build;
 use crate::input::pass_dump::{self, Kind};
 use crate::input::walk::{InputFile, Inputs};
 use crate::input::{self, save_temps};
@@ -59,11 +60,11 @@ pub fn compare(pipeline: &Pipeline, old: &Path, new: Option<&Path>) -> Result<Co
         (Side::File(old) | Side::Folder(old), Some(Side::File(new) | Side::Folder(new))) => {
             Ok(builds::compare(pipeline, old, new))
         }
-        (old, Some(new)) => Ok(Comparison {
-            old: old.findings(pipeline),
-            new: new.findings(pipeline),
-            ..Comparison::default()
-        }),
+        (old, Some(new)) => {
+            let builds: Option<Vec<Vec<InputFile>>> = new.builds(pipeline);
+            let (old, new): (Report, Report) = (old.findings(pipeline), new.findings(pipeline));
+            Ok(Comparison { old, new, ..Comparison::default() }.with_inlining(pipeline, builds))
+        }
     }
 }
 
@@ -73,6 +74,14 @@ impl Comparison {
         self.new.append(other.new);
         self.changes.append(other.changes);
         self.minor_changes.append(other.minor_changes);
+    }
+
+    /// Adds the lost and the gained inlines to the changes. `builds` are the files of the new side, if it has any.
+    fn with_inlining(mut self, pipeline: &Pipeline, builds: Option<Vec<Vec<InputFile>>>) -> Comparison {
+        pipeline.compare_inlining(&EarlierInlining::of(&self.old), &mut self.new, builds);
+        self.new.findings.retain(|finding| !finding.is_inlining_change());
+        self.changes.inlining = std::mem::take(&mut self.new.inlining);
+        self
     }
 
     fn changes_of(&mut self, is_minor: bool) -> &mut Vec<Finding> {
@@ -163,6 +172,14 @@ impl Side {
             Side::File(inputs) | Side::Folder(inputs) => inputs.bytes(),
             Side::Dump(file) => file.bytes,
         }
+    }
+
+    fn builds(&self, pipeline: &Pipeline) -> Option<Vec<Vec<InputFile>>> {
+        let (Side::File(inputs) | Side::Folder(inputs)) = self else { return None };
+        Some(match pipeline.criteria.link {
+            true => vec![inputs.files.clone()],
+            false => group_by_build(inputs.files.clone(), |file| file.origin.as_ref()),
+        })
     }
 
     /// What `check` says, for a comparison with a stored report.

@@ -7,15 +7,15 @@ use std::slice;
 use std::sync::{Mutex, PoisonError};
 
 use indicatif::ProgressBar;
-use inlinewhy_core::{Build, Input};
-use inlinewhy_report::{Coverage, InputError, Report, ShardModule};
+use inlinewhy_core::{Build, InliningRecord, Input};
+use inlinewhy_report::{Coverage, EarlierInlining, InputError, ModuleChange, Report, ShardModule};
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, Key, Stamp};
 use super::neighbours::Symbols;
 use super::shard::Shard;
 use super::trial::{Trial, Watch};
-use super::{Pipeline, coverage, programs};
+use super::{Pipeline, coverage, inlining, programs};
 use crate::input::load::{self, Digest, FoundModule, LoadedModule};
 use crate::input::origin::{Origin, group_by_build};
 use crate::input::split::{Piece, Split};
@@ -61,6 +61,11 @@ pub struct Judged {
     own_symbols: Vec<Option<Symbols>>,
     /// The same by file, for the modules that have any.
     pub(super) symbols: Vec<(PathBuf, Symbols)>,
+    /// What each of them has inlined, until that is moved to the report. `None` when nobody asked.
+    records: Option<Vec<Option<InliningRecord>>>,
+    /// How that differs from the baseline, which is no part of a cache's key.
+    #[serde(skip)]
+    changes: Vec<ModuleChange>,
     /// What the command writes that is no part of a report.
     #[serde(skip)]
     pub texts: Vec<Vec<u8>>,
@@ -127,7 +132,7 @@ impl Pipeline {
         let batch_size: usize = task.work.map_or(usize::MAX, |_| BATCH_BUILDS * rayon::current_num_threads());
         for batch in groups.chunks(batch_size) {
             let results: Vec<Visits> = parallel::map(batch, |group| {
-                let visits: Visits = run.visit_unless_cached(group);
+                let visits: Visits = run.visit_group(group);
                 progress.inc(bytes(group));
                 visits
             });
@@ -152,7 +157,7 @@ impl Pipeline {
         let task: &Task<'_> = &Task { cache, ..*task };
         let split: Split = Split::of(files);
         let mut judged: Judged = Judged::failed(split.errors);
-        let visits: Vec<Visit> = Run::new(self, task, false).visit_unless_cached(&split.pieces).visits;
+        let visits: Vec<Visit> = Run::new(self, task, false).visit_group(&split.pieces).visits;
         visits.into_iter().filter_map(|visit| visit.judged).for_each(|part| judged.append(*part));
         judged
     }
@@ -164,7 +169,8 @@ struct Tally<'a> {
     report: Report,
     /// The part of it that is on what `--keep` saved.
     kept: Report,
-    seen: HashMap<Digest, Coverage>,
+    /// The name and the coverage of each module's first copy.
+    seen: HashMap<Digest, (String, Coverage)>,
     /// Each file, and whether it held any IR.
     files: HashMap<&'a str, (&'a InputFile, bool)>,
 }
@@ -176,12 +182,19 @@ impl<'a> Tally<'a> {
         }
         for (index, Visit { identity, judged }) in visits.into_iter().enumerate() {
             let original = identity.as_ref().and_then(|(name, digest)| Some((name, self.seen.get(digest)?)));
-            original.inspect(|(name, original)| self.report.coverage.add_copy(name, original));
+            if let Some((name, (first, coverage))) = original {
+                self.report.coverage.add_copy(name, coverage);
+                self.report.inlining.add_copy(name, first);
+            }
             let Some(judged) = judged.filter(|_| original.is_none()) else {
                 self.report.summary.duplicate_modules += 1;
                 continue;
             };
-            self.seen.extend(identity.iter().map(|(_, digest)| (*digest, judged.report.coverage.clone())));
+            self.seen.extend(
+                identity
+                    .iter()
+                    .map(|(name, digest)| (*digest, (name.clone(), judged.report.coverage.clone()))),
+            );
             if let (Some(shard), Some((name, digest))) = (&mut self.report.shard, identity) {
                 let position: (u64, u64) = (group[0].index as u64, index as u64);
                 shard.modules.push(ShardModule::new(
@@ -217,6 +230,7 @@ struct Run<'a> {
     work: Work<'a>,
     watch: Option<Watch<'a>>,
     cache: Option<&'a Cache>,
+    earlier: Option<&'a EarlierInlining>,
     /// Whether one group is all the input. A lone module is then not hashed, and memory is left for
     /// the exit to free, which is quicker.
     has_one_group: bool,
@@ -233,6 +247,7 @@ impl<'a> Run<'a> {
             work: task.work.unwrap_or(&check),
             watch,
             cache,
+            earlier: pipeline.earlier.as_deref().filter(|_| task.work.is_none()),
             has_one_group,
             firsts: Mutex::default(),
         }
@@ -247,6 +262,25 @@ impl<'a> Run<'a> {
         *first == position
     }
 
+    /// An entry serves a run that needs no records, but only one with records serves a run that does.
+    fn is_served_by(&self, judged: &Judged) -> bool {
+        self.earlier.is_none() || judged.records.is_some()
+    }
+
+    fn visit_group(&self, group: &[Piece]) -> Visits {
+        let mut visits: Visits = self.visit_unless_cached(group);
+        for judged in visits.visits.iter_mut().flat_map(|visit| &mut visit.judged) {
+            judged.report.inlining.changes = std::mem::take(&mut judged.changes);
+        }
+        visits
+    }
+
+    /// Compares the records with the baseline, and says whether the modules must be read to explain a loss.
+    fn finds_loss(&self, judged: &mut Judged) -> bool {
+        judged.changes = self.earlier.map(|it| inlining::changes(it, &mut judged.report)).unwrap_or_default();
+        inlining::has_loss(&judged.changes)
+    }
+
     /// Files that have not been touched are not even read: one entry has the reports on all their modules.
     fn visit_unless_cached(&self, group: &[Piece]) -> Visits {
         let stamps: Option<Vec<Stamp<'_>>> = self.cache.and_then(|_| group.iter().map(Stamp::of).collect());
@@ -257,7 +291,10 @@ impl<'a> Run<'a> {
             !visit.identity.as_ref().is_some_and(is_first) || visit.judged.is_some()
         };
         let stored: Option<Visits> = cache.get(&Key::Files(&stamps));
-        if let Some(stored) = stored.filter(|stored| stored.visits.iter().enumerate().all(still_holds)) {
+        if let Some(mut stored) = stored.filter(|stored| stored.visits.iter().enumerate().all(still_holds))
+            && (stored.visits.iter_mut().flat_map(|visit| &mut visit.judged))
+                .all(|judged| self.is_served_by(judged) && !self.finds_loss(judged))
+        {
             return stored;
         }
         let is_large: bool = group.iter().map(Piece::bytes).sum::<u64>() >= BYTES_WORTH_AN_ENTRY;
@@ -318,6 +355,15 @@ impl<'a> Run<'a> {
         coverage::add_modules(&mut judged.report, read);
         let symbols = found.iter().zip(std::mem::take(&mut judged.own_symbols));
         judged.symbols = symbols.filter_map(|(it, own)| Some((it.piece.file.path.clone(), own?))).collect();
+        for (module, record) in found.iter().zip(judged.records.iter_mut().flat_map(std::mem::take)) {
+            record.into_iter().for_each(|record| judged.report.inlining.add(&module.name, record));
+        }
+        if let Some(earlier) = self.earlier.filter(|_| self.finds_loss(&mut judged)) {
+            match self.pipeline.explain_changes(earlier, load::all(found, &mut Vec::new()), &judged.report) {
+                Ok(changes) => judged.changes = changes,
+                Err(error) => judged.report.errors.push(error),
+            }
+        }
         judged
     }
 
@@ -333,7 +379,8 @@ impl<'a> Run<'a> {
         let names: Vec<&str> = found.iter().map(|module| &*module.name).collect();
         let [any_names, these_names]: [Key<'_>; 2] =
             [None, Some(&*names)].map(|names| Key::Modules { digests: &digests, origins: &origins, names });
-        cache.get(&any_names).or_else(|| cache.get(&these_names)).unwrap_or_else(|| {
+        let stored = |key: &Key<'_>| cache.get(key).filter(|judged| self.is_served_by(judged));
+        stored(&any_names).or_else(|| stored(&these_names)).unwrap_or_else(|| {
             let judged: Judged = self.judge(found, is_last);
             let Report { findings, notices, errors, .. } = &judged.report;
             if errors.is_empty() {
@@ -361,6 +408,8 @@ impl<'a> Run<'a> {
                 modules.iter().map(|it| ((&*it.name, it.origin.as_ref()), it)).collect();
             let read = found.iter().map(|it| by_file.get(&(&*it.name, it.piece.file.origin.as_ref())));
             judged.sources = read.clone().map(|it| Some(it?.module.source_filename.clone())).collect();
+            judged.records =
+                self.earlier.map(|_| inlining::records(&build, read.clone().map(Option::<&&_>::copied)));
             judged.own_symbols = read.map(|it| Symbols::of(it?, self.pipeline)).collect();
             judged.report.coverage.required = self.pipeline.search_required(&modules);
             if is_last {

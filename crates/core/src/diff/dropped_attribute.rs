@@ -26,7 +26,8 @@ pub(crate) static RULE: Rule = Rule::without_check(
     "A call lost an attribute between two builds, or across a pass",
     "`diff` found a call whose function, return or parameter attribute is gone or weaker, and is not implied \
      by the new callee's declaration. It is a warning when a rule or an optimisation depends on the \
-     attribute, and the two calls are surely the same.",
+     attribute, the two calls are surely the same, and only a pass can have done it: across a pass, or where \
+     the compiler and the code around the call are the same.",
     "Make the pass that rebuilds the call copy its attributes. `diff` on a pass dump names that pass.",
 );
 
@@ -75,13 +76,15 @@ fn callee_symbol<'a>(model: &Model<'a>, site: CallId) -> &'a str {
 fn diagnosis(comparison: &Comparison<'_>, matches: &[Match]) -> Option<Diagnosis> {
     let all = || matches.iter().flat_map(|found| found.losses.iter().map(move |loss| (found, loss)));
     let worst: Weight = all().map(|(found, loss)| weight(found, loss)).max()?;
-    let is_minor: bool = worst < Weight::Uncertain;
-    if is_minor && !comparison.new.program.options.notes {
-        return None;
-    }
     let is_worst = |found: &Match, loss: &Loss| weight(found, loss) == worst;
     let sites: Vec<&Match> =
         matches.iter().filter(|it| it.losses.iter().any(|loss| is_worst(it, loss))).collect();
+    let other_change: Option<&str> =
+        (worst >= Weight::Uncertain).then(|| comparison.other_change(sites[0])).flatten();
+    let is_minor: bool = worst < Weight::Uncertain || other_change.is_some();
+    if is_minor && !comparison.new.program.options.notes {
+        return None;
+    }
     let mut losses: Vec<&Loss> =
         all().filter(|(found, loss)| is_worst(found, loss)).map(|(_, loss)| loss).collect();
     losses.sort_by_key(|loss| (loss.position, &loss.fact.written));
@@ -114,6 +117,7 @@ fn diagnosis(comparison: &Comparison<'_>, matches: &[Match]) -> Option<Diagnosis
             consequence(losses[0])
         ),
     });
+    notes.extend(other_change.map(|change| format!("But {change} too, so it may no longer hold.")));
 
     let locate = |found: &&Match| {
         location::of_call(model.program, found.new)
@@ -133,7 +137,9 @@ fn diagnosis(comparison: &Comparison<'_>, matches: &[Match]) -> Option<Diagnosis
         fingerprint: Digest::of(&[RULE.id, &identity::of(&caller), &symbol::stable(callee), &kinds]),
         ..Diagnosis::about(&caller, &RULE, title, label)
     };
-    if worst == Weight::Real {
+    if other_change.is_some() {
+        diagnosis.group = diagnosis.group.and(&["other change"]);
+    } else if worst == Weight::Real {
         diagnosis.severity = Severity::Warning;
         diagnosis.remedies.push(Remedy::advice("make the code that rebuilds the call copy its attributes"));
     }

@@ -128,7 +128,7 @@ impl<'a> Calls<'a> {
     }
 }
 
-fn family(symbol: &str) -> String {
+pub(super) fn family(symbol: &str) -> String {
     let Some(intrinsic) = symbol.strip_prefix("llvm.") else {
         // A clone is `f.specialized.1`. Rust's old mangling has dots of its own.
         let stem: &str =

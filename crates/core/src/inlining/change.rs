@@ -115,7 +115,8 @@ impl Inventory {
     }
 
     pub(super) fn compare<'r>(&'r self, module: &str, new: &'r Record) -> Vec<Found<'r>> {
-        let sides: Sides<'r> = Sides { old: self.index(), counterparts: self.index().counterparts(module, new), new };
+        let sides: Sides<'r> =
+            Sides { old: self.index(), counterparts: self.index().counterparts(module, new), new };
         let kept = || new.functions.iter().filter(|it| it.has(Traits::KEPT));
         let is_same = |it: &Function| sides.near(it.key).any(|old| old.function.instance == it.instance);
         let keeps_hashes: bool = kept().any(|it| it.instance != 0 && is_same(it));
@@ -129,10 +130,13 @@ impl Inventory {
             // It must hold whichever of them this is.
             let first: Vec<Shift<'r>> = each.next().unwrap_or_default();
             let sure: Vec<Shift<'r>> = each.fold(first, |mut shifts, other| {
-                shifts.retain(|it| other.iter().any(|same| (same.is_gain, same.callee.key) == (it.is_gain, it.callee.key)));
+                shifts.retain(|it| {
+                    other.iter().any(|same| (same.is_gain, same.callee.key) == (it.is_gain, it.callee.key))
+                });
                 shifts
             });
-            sure.into_iter().for_each(|it| by_callee.entry((it.is_gain, it.callee.key)).or_default().push(it));
+            sure.into_iter()
+                .for_each(|it| by_callee.entry((it.is_gain, it.callee.key)).or_default().push(it));
         }
         let mut totals: FxHashMap<Key, u32> = FxHashMap::default();
         for (callee, calls) in kept().flat_map(|it| new.callees(it)).filter(|_| !by_callee.is_empty()) {
@@ -187,7 +191,8 @@ impl<'r> Sides<'r> {
         };
         let figures = earlier.record.figures.iter().filter(|it| it.callee == callee.key && !is_gain);
         let figure: Option<&Figure> = figures.max_by_key(|it| (it.caller == holder.key, it.weighed));
-        let is_gone: bool = is_gain && callee.has(Traits::LOCAL) && self.new.functions.iter().all(|it| it.key != callee.key);
+        let is_gone: bool =
+            is_gain && callee.has(Traits::LOCAL) && self.new.functions.iter().all(|it| it.key != callee.key);
         let name: &str = if callee.name.is_empty() { body.map_or("", |it| &it.name) } else { &callee.name };
         InliningChange {
             module: module.to_owned(),
@@ -226,13 +231,16 @@ impl<'r> Sides<'r> {
         let mut causes: BTreeSet<Cause> = BTreeSet::new();
         let differ = |old: &str, new: &str| (old != new).then(|| (old.to_owned(), new.to_owned()));
         let are_named: bool = !old.compiler.is_empty() && !new.compiler.is_empty();
-        causes.extend(differ(&old.compiler, &new.compiler).filter(|_| are_named).map(|it| Cause::Compiler(it.0, it.1)));
+        causes.extend(
+            differ(&old.compiler, &new.compiler).filter(|_| are_named).map(|it| Cause::Compiler(it.0, it.1)),
+        );
         let flags = old.flags.as_deref().zip(new.flags.as_deref()).and_then(|(old, new)| differ(old, new));
         causes.extend(flags.map(|(old, new)| Cause::Flags(old, new)));
         if shift.is_gain {
             return causes.into_iter().collect();
         }
-        let for_size: Traits = (holder.traits - earlier.function.traits) & (Traits::OPT_SIZE | Traits::MIN_SIZE);
+        let for_size: Traits =
+            (holder.traits - earlier.function.traits) & (Traits::OPT_SIZE | Traits::MIN_SIZE);
         causes.extend((!for_size.is_empty()).then_some(Cause::CallerForSize));
         if !callee.has(Traits::DEFINED) {
             causes.insert(Cause::Moved);
@@ -246,13 +254,19 @@ impl<'r> Sides<'r> {
         causes.extend(differing(GAINED, callee.traits - had).map(Cause::GainedAttribute));
         causes.extend(differing(LOST, had - callee.traits).map(Cause::LostAttribute));
         causes.extend(body.filter(|it| it.size < callee.size).map(|it| Cause::Grew(it.size, callee.size)));
-        causes.extend(figure.is_some_and(|it| it.weighed.is_none() && body.is_none()).then_some(Cause::WasForced));
+        causes.extend(
+            figure.is_some_and(|it| it.weighed.is_none() && body.is_none()).then_some(Cause::WasForced),
+        );
 
         let tags: [Option<Tag>; 2] = self.tags(callee, earlier.record);
         let inlined = earlier.record.functions.iter().flat_map(|it| &it.inlined);
         let was_sole: bool = match figure.and_then(|it| it.weighed) {
             Some((cost, _)) => has_bonus(cost),
-            None => calls_before == 0 && inlined.filter(|it| tags.contains(&Some(it.0))).map(|it| u64::from(it.1)).sum::<u64>() == 1,
+            None => {
+                calls_before == 0
+                    && inlined.filter(|it| tags.contains(&Some(it.0))).map(|it| u64::from(it.1)).sum::<u64>()
+                        == 1
+            }
         };
         let has_more_uses: bool = calls_now > 1 || callee.has(Traits::ADDRESS_TAKEN);
         causes.extend((was_sole && has_more_uses && callee.has(Traits::LOCAL)).then_some(Cause::SecondUse));

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::change::{Cause, Found, InliningChange, Seen};
 use super::inventory::Inventory;
 use super::key::{Key, Tag};
+use super::packed::InliningRecord;
 use super::record::Function;
 use super::recording::Recorded;
 use crate::build::Build;
@@ -35,19 +36,27 @@ struct Loss<'a, 'm> {
 }
 
 impl Build<'_> {
-    /// What [`Inventory::changes`] gives for each module. A loss comes with the finding on its worst call, which
-    /// says what keeps it and what to do.
+    /// What [`Inventory::changes`] gives for each module that `is_wanted`, by its name and its record. A loss
+    /// comes with the finding on its worst call, which says what keeps it and what to do.
     #[must_use]
-    pub fn inlining_changes(&self, earlier: &Inventory) -> Vec<(InliningChange, Option<Finding>)> {
+    pub fn inlining_changes(
+        &self,
+        earlier: &Inventory,
+        is_wanted: &(dyn Fn(&str, &InliningRecord) -> bool + Sync),
+    ) -> Vec<(InliningChange, Option<Finding>)> {
         let of_module = |recorded| {
             let Recorded { unit, record, .. } = &recorded;
-            Vec::from_iter(earlier.compare(unit.name, record).into_iter().map(|it| Loss::new(&recorded, it)))
+            let packed: InliningRecord = InliningRecord::pack(record);
+            let found = (is_wanted(unit.name, &packed) && !earlier.has(&packed))
+                .then(|| earlier.compare(unit.name, record));
+            Vec::from_iter(found.into_iter().flatten().map(|it| Loss::new(&recorded, it)))
         };
         let losses: Vec<Loss<'_, '_>> = self.map_records(of_module).into_iter().flatten().collect();
         let pairs: FxHashSet<(&str, &str, &str)> = losses.iter().filter_map(Loss::pair).collect();
         let diagnoses: Vec<Diagnosis> = self.diagnose_stages(&|program| {
             let is_wanted = |it: &Candidate| pairs.contains(&pair(program, it.edge()));
-            let has_loss: bool = !pairs.is_empty() && program.units.iter().any(|it| it.stage == Stage::Optimized);
+            let has_loss: bool =
+                !pairs.is_empty() && program.units.iter().any(|it| it.stage == Stage::Optimized);
             if has_loss { program.diagnose(Scope::Everything, &is_wanted) } else { Vec::new() }
         });
         let mut by_pair: FxHashMap<(&str, &str, &str), &Diagnosis> = FxHashMap::default();
@@ -73,7 +82,8 @@ impl<'a, 'm> Loss<'a, 'm> {
     fn new(recorded: &Recorded<'a, 'm>, Found { change, shifts }: Found<'_>) -> Self {
         let program: &Program<'m> = recorded.program;
         let id = |function: &Function| {
-            let offset: usize = std::ptr::from_ref(function).addr() - recorded.record.functions.as_ptr().addr();
+            let offset: usize =
+                std::ptr::from_ref(function).addr() - recorded.record.functions.as_ptr().addr();
             recorded.ids[offset / size_of::<Function>()]
         };
         let mut edges: Vec<EdgeId> = Vec::new();
@@ -89,7 +99,8 @@ impl<'a, 'm> Loss<'a, 'm> {
             known.extend(earlier.record.callees(earlier.function).map(|it| it.0.key.tag()));
         }
         let has_lines: bool = change.basis == super::shifts::Basis::DebugInfo;
-        let callee: Option<FunctionId> = edges.first().filter(|_| has_lines).map(|&edge| program.callee(edge));
+        let callee: Option<FunctionId> =
+            edges.first().filter(|_| has_lines).map(|&edge| program.callee(edge));
         let added_lines = callee.and_then(|callee| added_lines(program, callee, &known)).unwrap_or_default();
         Self { change, program, edges, added_lines }
     }
@@ -111,8 +122,11 @@ impl<'a, 'm> Loss<'a, 'm> {
         });
         let (_, caller, symbol): (&str, &str, &str) = pair(program, first);
         (self.change.caller, self.change.callee) = (caller.to_owned(), symbol.to_owned());
-        let is_local: bool = program.graph[callee].symbol.linkage.is_local() && !crate::symbol::is_rust(symbol);
-        if let Some(source) = program.unit(callee).module.subprogram(program.graph[callee].id).filter(|_| is_local) {
+        let is_local: bool =
+            program.graph[callee].symbol.linkage.is_local() && !crate::symbol::is_rust(symbol);
+        if let Some(source) =
+            program.unit(callee).module.subprogram(program.graph[callee].id).filter(|_| is_local)
+        {
             self.change.home = format!("{}:{}", file_name(&source.file.name), source.line);
         }
         let shown: Option<Location> = diagnosis.locations.first().cloned();
@@ -127,13 +141,15 @@ impl<'a, 'm> Loss<'a, 'm> {
     fn mark_added_lines(&mut self, diagnosis: &mut Diagnosis) {
         let rows = diagnosis.details.cost.iter().flat_map(|cost| &cost.breakdown);
         let is_added = |at: &Location| self.added_lines.contains(&at.line);
-        let mut added: Vec<&CostRow> = rows.filter(|it| it.cost > 0 && it.location.as_ref().is_some_and(is_added)).collect();
+        let mut added: Vec<&CostRow> =
+            rows.filter(|it| it.cost > 0 && it.location.as_ref().is_some_and(is_added)).collect();
         if added.is_empty() {
             return;
         }
         self.change.causes.push(Cause::AddedLines(added.iter().map(|row| row.cost).sum()));
         added.sort_by_key(|row| Reverse(row.cost));
-        let lines: Vec<String> = added.iter().flat_map(|row| &row.location).map(|at| format!("{}:{}", at.file, at.line)).collect();
+        let lines: Vec<String> =
+            added.iter().flat_map(|row| &row.location).map(|at| format!("{}:{}", at.file, at.line)).collect();
         let label = |row: &&CostRow| Label {
             text: format!("this line added {}: {}", row.cost, row.text),
             location: row.location.clone(),
@@ -174,7 +190,8 @@ fn added_lines(program: &Program<'_>, callee: FunctionId, known: &FxHashSet<Tag>
 
 fn is_required(program: &Program<'_>, edge: EdgeId) -> bool {
     let Some(filter) = &program.options.must_inline else { return false };
-    let (site, callee): (CallId, Name) = (program.site(edge), Name::new(program.symbol(program.callee(edge))));
+    let (site, callee): (CallId, Name) =
+        (program.site(edge), Name::new(program.symbol(program.callee(edge))));
     let frames: Vec<Frame> = location::frames(program, site);
     let mut callers = frames.iter().map(location::name_of).chain([Name::new(program.symbol(site.function))]);
     callers.any(|caller| filter(&caller, &callee))

@@ -38,7 +38,8 @@ pub(super) fn diagnosis(joined: &Joined<'_>) -> Diagnosis {
     ));
     diagnosis.words.notes(lead.causes.iter().filter_map(Cause::of_build));
     let net: i64 = growth.saturating_sub(removed.into());
-    let (key, amount): (&str, u64) = (if net < 0 { "instructions_saved" } else { "instructions_added" }, net.unsigned_abs());
+    let (key, amount): (&str, u64) =
+        (if net < 0 { "instructions_saved" } else { "instructions_added" }, net.unsigned_abs());
     diagnosis.words.fact(key, Evidence::Number(amount));
     diagnosis
 }

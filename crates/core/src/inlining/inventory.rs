@@ -50,7 +50,11 @@ impl Inventory {
     /// Takes each record with the name of its module.
     pub fn new(records: impl IntoIterator<Item = (String, InliningRecord)>) -> Self {
         let packed: Vec<(String, InliningRecord)> = records.into_iter().collect();
-        Self { distinct: packed.iter().map(|(_, record)| digest(record)).collect(), packed, index: OnceLock::new() }
+        Self {
+            distinct: packed.iter().map(|(_, record)| digest(record)).collect(),
+            packed,
+            index: OnceLock::new(),
+        }
     }
 
     /// Whether it has no record.
@@ -94,7 +98,8 @@ impl Function {
     /// Whether a function of the same name in another file is a different one. A `static inline` function is
     /// taken to be from a header.
     pub(super) fn is_private(&self) -> bool {
-        self.has(Traits::LOCAL) && !self.traits.intersects(Traits::RUST | Traits::HINT | Traits::ALWAYS_INLINE)
+        self.has(Traits::LOCAL)
+            && !self.traits.intersects(Traits::RUST | Traits::HINT | Traits::ALWAYS_INLINE)
     }
 }
 
@@ -108,7 +113,8 @@ impl Index {
                 *total = total.saturating_add(calls.all);
             }
         }
-        lookup_names(name, &record).for_each(|it| self.by_name.entry(it.to_owned()).or_default().push(module));
+        lookup_names(name, &record)
+            .for_each(|it| self.by_name.entry(it.to_owned()).or_default().push(module));
         self.modules.push(Entry { name: name.to_owned(), record });
     }
 
@@ -156,7 +162,9 @@ impl Index {
         same().find(|own| own.name == name).is_some_and(|own| {
             let claim = |it: &Entry| likeness(earlier, &it.name, &own.record);
             let own_claim: usize = claim(own);
-            same().any(|other| other.record.header.target == own.record.header.target && claim(other) > own_claim)
+            same().any(|other| {
+                other.record.header.target == own.record.header.target && claim(other) > own_claim
+            })
         })
     }
 }

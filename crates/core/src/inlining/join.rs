@@ -11,8 +11,8 @@ use super::shifts::Basis;
 use super::{gained, lost};
 use crate::finding::diagnosis::Diagnosis;
 use crate::finding::identity::Digest;
-use crate::finding::render::{self, Title, Words};
 use crate::finding::labels;
+use crate::finding::render::{self, Title, Words};
 use crate::rules::Rule;
 use crate::symbol;
 use crate::types::{Finding, Name};
@@ -37,7 +37,9 @@ impl Inventory {
             // A second build of one source is new code, and only the first has an earlier self.
             let is_new = |earlier: &'_ String| self.index().has_better_heir(earlier, &it.module, &it.source);
             let earlier: Option<&String> = it.earlier_module.as_ref().filter(|&name| *name != it.module);
-            if !earlier.is_some_and(|name| *is_new_module.entry((name, &it.module)).or_insert_with(|| is_new(name))) {
+            if !earlier
+                .is_some_and(|name| *is_new_module.entry((name, &it.module)).or_insert_with(|| is_new(name)))
+            {
                 by_callee.entry((it.is_gain, it.key, &it.home)).or_default().push(position);
             }
         }
@@ -49,7 +51,8 @@ impl Inventory {
             });
             let changes: Vec<&InliningChange> = positions.iter().map(|&position| changes[position]).collect();
             let lead: &InliningChange = changes[0];
-            let body: Option<Located<'_>> = lead.is_declared.then(|| self.index().definition(lead.key)).flatten();
+            let body: Option<Located<'_>> =
+                lead.is_declared.then(|| self.index().definition(lead.key)).flatten();
             // Without debug information, a new call into a library looks like a function that has moved.
             if lead.is_declared && body.is_none() && lead.basis != Basis::DebugInfo {
                 return None;
@@ -59,7 +62,8 @@ impl Inventory {
                 body: body.map(|it| (&*self.index().modules[it.module as usize].name, it)),
                 changes,
             };
-            let diagnosis: Diagnosis = if lead.is_gain { gained::diagnosis(&joined) } else { lost::diagnosis(&joined) };
+            let diagnosis: Diagnosis =
+                if lead.is_gain { gained::diagnosis(&joined) } else { lost::diagnosis(&joined) };
             Some((render::ranked(vec![diagnosis]).pop()?, positions))
         };
         by_callee.into_values().filter_map(finding).collect()
@@ -73,7 +77,9 @@ impl Joined<'_> {
 
     fn callee(&self) -> Name {
         let elsewhere: Option<&str> = self.body.map(|(_, it)| &*it.function.name);
-        InliningChange::name(elsewhere.filter(|_| self.lead().callee.is_empty()).unwrap_or(&self.lead().callee))
+        InliningChange::name(
+            elsewhere.filter(|_| self.lead().callee.is_empty()).unwrap_or(&self.lead().callee),
+        )
     }
 
     /// The callee, ready for a sentence.
@@ -98,7 +104,8 @@ impl Joined<'_> {
         let (lead, callee): (&InliningChange, Name) = (self.lead(), self.callee());
         let file: &str = lead.home.split(':').next().unwrap_or_default();
         let id: Digest = Digest::of(&[rule.id, &lead.key.0.to_string(), file]);
-        let mut words: Words = Words::new(Title::Text(title), vec![labels::of_remark(&callee.symbol, None, label.to_owned())]);
+        let mut words: Words =
+            Words::new(Title::Text(title), vec![labels::of_remark(&callee.symbol, None, label.to_owned())]);
         let mut modules: Vec<String> = self.changes.iter().map(|it| it.module.clone()).collect();
         modules.sort();
         modules.dedup();

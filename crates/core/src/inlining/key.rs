@@ -7,7 +7,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::symbol;
 
 /// A function's name without hashes and without the optimiser's suffixes.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub(super) struct Key(pub u32);
 
 /// A part of a [`Key`], which is enough to tell apart the functions that were inlined into one caller.
@@ -56,8 +58,10 @@ impl Keys {
         };
         if symbol.contains(&b'.') || symbol.starts_with(b"__omp_") {
             let text: &str = &String::from_utf8_lossy(symbol);
-            let (stem, stable): (&str, String) = (text.split('.').next().unwrap_or(text), symbol::stable(text));
-            let is_clone: bool = stem != text && !text.starts_with("__omp_") && symbol::stable(stem) == stable;
+            let (stem, stable): (&str, String) =
+                (text.split('.').next().unwrap_or(text), symbol::stable(text));
+            let is_clone: bool =
+                stem != text && !text.starts_with("__omp_") && symbol::stable(stem) == stable;
             return (key(if is_clone { stem } else { &stable }.as_bytes()), mangling);
         }
         let arguments = symbol.iter().position(|&byte| byte == b'<' && mangling == Mangling::None);
@@ -80,7 +84,8 @@ impl Keys {
 
     /// The identifiers, the built-in types and the constants. A plain path then has the same key in both manglings.
     fn add_v0(&mut self, mut path: &[u8]) {
-        let after_number = |text: &[u8], limit: usize| text.iter().take(limit).position(|&it| it == b'_').map(|at| at + 1);
+        let after_number =
+            |text: &[u8], limit: usize| text.iter().take(limit).position(|&it| it == b'_').map(|at| at + 1);
         while let Some((&tag, rest)) = path.split_first() {
             let skipped: usize = match tag {
                 b'.' => return,
@@ -155,7 +160,8 @@ mod tests {
             &["_RINvCsgEmfK2I1SDS_3lib3sumhKj10_EB2_"],
             &["_RINvCsgEmfK2I1SDS_3lib3sumhKj20_EB2_"],
         ];
-        let all = || functions.iter().enumerate().flat_map(|(id, names)| names.iter().map(move |it| (id, it)));
+        let all =
+            || functions.iter().enumerate().flat_map(|(id, names)| names.iter().map(move |it| (id, it)));
         for ((one, first), (other, second)) in all().flat_map(|one| all().map(move |other| (one, other))) {
             assert_eq!(Key::of(first) == Key::of(second), one == other, "{first} and {second}");
         }

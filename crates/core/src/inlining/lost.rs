@@ -24,7 +24,8 @@ const NUMEROUS: u32 = 10;
 pub(super) fn diagnosis(joined: &Joined<'_>) -> Diagnosis {
     let (lead, callee): (&InliningChange, String) = (joined.lead(), joined.quoted());
     let figure: Option<(i64, i64)> = lead.seen.as_ref().and_then(|it| it.figure);
-    let mut diagnosis: Diagnosis = joined.diagnosis(&RULE, title(joined, figure), "was inlined, and now stays");
+    let mut diagnosis: Diagnosis =
+        joined.diagnosis(&RULE, title(joined, figure), "was inlined, and now stays");
     let grade: Result<String, &str> = grade(joined);
     diagnosis.severity = if grade.is_ok() { Severity::Warning } else { Severity::Note };
     diagnosis.outcome = if joined.has_seen(|it| it.awaits_link) { Outcome::Unknown } else { Outcome::Stays };
@@ -51,10 +52,17 @@ pub(super) fn diagnosis(joined: &Joined<'_>) -> Diagnosis {
     }
     diagnosis.words.note(grade.unwrap_or_else(str::to_owned));
     if lead.seen.is_none() {
-        diagnosis.words.note(format!("The IR of {} is not at hand. `explain --callee` on it says what keeps the calls.", lead.module));
+        diagnosis.words.note(format!(
+            "The IR of {} is not at hand. `explain --callee` on it says what keeps the calls.",
+            lead.module
+        ));
     }
-    let signed = |value: i64| u64::try_from(value).map_or(Evidence::Text(value.to_string()), Evidence::Number);
-    let before = lead.figure_before.iter().flat_map(|&(cost, limit)| [("cost_before", cost), ("threshold_before", limit)]);
+    let signed =
+        |value: i64| u64::try_from(value).map_or(Evidence::Text(value.to_string()), Evidence::Number);
+    let before = lead
+        .figure_before
+        .iter()
+        .flat_map(|&(cost, limit)| [("cost_before", cost), ("threshold_before", limit)]);
     diagnosis.words.facts(before.map(|(key, value)| (key, signed(value))));
     diagnosis.words.facts(lead.seen.as_ref().map(|it| ("kept_by", it.rule.as_str().into())));
     diagnosis.words.facts(joined.body.map(|(module, _)| ("defined_in", module.into())));
@@ -65,7 +73,10 @@ fn title(joined: &Joined<'_>, figure: Option<(i64, i64)>) -> String {
     let (lead, callee): (&InliningChange, String) = (joined.lead(), joined.quoted());
     let was: &str = if lead.basis == Basis::DebugInfo { "was" } else { "seems to have been" };
     let what: String = match lead.calls_before {
-        0 => format!("{callee} {was} inlined everywhere, and now stays {}", count(joined.sum(|it| it.calls_now), "call")),
+        0 => format!(
+            "{callee} {was} inlined everywhere, and now stays {}",
+            count(joined.sum(|it| it.calls_now), "call")
+        ),
         _ => format!("{callee} now stays {} where it {was} inlined", count(joined.calls.all, "call")),
     };
     match lead.figure_before.zip(figure) {
@@ -85,7 +96,9 @@ fn grade(joined: &Joined<'_>) -> Result<String, &'static str> {
         Basis::Size => !lead.causes.iter().all(|it| *it == Cause::Moved) || joined.sum(|it| it.callers) > 1,
         Basis::Settings => false,
     };
-    let these = |number: u32| if joined.calls.all == 1 { "The call".to_owned() } else { format!("Of these calls, {number}") };
+    let these = |number: u32| {
+        if joined.calls.all == 1 { "The call".to_owned() } else { format!("Of these calls, {number}") }
+    };
     match joined.calls.in_loops {
         _ if !is_sure => Err("That is too little to be more than a note."),
         _ if joined.has_seen(|it| it.awaits_link) => Err("The link may still inline it."),
@@ -93,7 +106,9 @@ fn grade(joined: &Joined<'_>) -> Result<String, &'static str> {
         _ if joined.has_seen(|it| it.is_hot) => Ok("The profile shows that it is hot.".to_owned()),
         1 => Ok(format!("{} is in a loop.", these(1))),
         number @ 2.. => Ok(format!("{} are in loops.", these(number))),
-        _ if joined.calls.warm() >= NUMEROUS => Ok(format!("The calls are in {}.", count(joined.sum(|it| it.callers), "function"))),
+        _ if joined.calls.warm() >= NUMEROUS => {
+            Ok(format!("The calls are in {}.", count(joined.sum(|it| it.callers), "function")))
+        }
         _ if joined.calls.warm() == 0 => Err("It is called only on the way to a panic or an error."),
         _ => Err("The calls are few, and none is in a loop."),
     }
@@ -121,8 +136,12 @@ fn tell(cause: &Cause, joined: &Joined<'_>, figure: Option<(i64, i64)>) -> Optio
             let (cost, threshold): (i64, i64) = figure?;
             let rest: i64 = cost.saturating_sub(*added);
             let verdict: &str = if rest < threshold { "under" } else { "still over" };
-            format!("Code that its callers did not have adds {added} to its cost. The rest is {rest}, {verdict} the threshold.")
+            format!(
+                "Code that its callers did not have adds {added} to its cost. The rest is {rest}, {verdict} the threshold."
+            )
         }
-        Cause::CallerForSize => "The caller is now optimised for size, which lowers the threshold.".to_owned(),
+        Cause::CallerForSize => {
+            "The caller is now optimised for size, which lowers the threshold.".to_owned()
+        }
     })
 }

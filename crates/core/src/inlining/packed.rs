@@ -48,7 +48,8 @@ impl InliningRecord {
         let mut hashes: Vec<u8> = Vec::new();
         for (function, position) in record.functions.iter().zip(0..) {
             let is_plain: bool = !function.traits.intersects(Traits::RUST | Traits::CPP);
-            let key_is_name: bool = is_plain && !function.name.contains('\0') && Key::of(&function.name) == function.key;
+            let key_is_name: bool =
+                is_plain && !function.name.contains('\0') && Key::of(&function.name) == function.key;
             columns.traits.push(function.traits.bits() | if key_is_name { KEY_IS_NAME } else { 0 });
             columns.names.extend(function.name.split('\0').chain(["\0"]));
             if !key_is_name {
@@ -71,7 +72,8 @@ impl InliningRecord {
         let (FORMAT, deflated, mut hashes): (u8, &[u8], &[u8]) = postcard::from_bytes(&bytes).ok()? else {
             return None;
         };
-        let plain: Vec<u8> = miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, MAX_UNPACKED_BYTES).ok()?;
+        let plain: Vec<u8> =
+            miniz_oxide::inflate::decompress_to_vec_with_limit(deflated, MAX_UNPACKED_BYTES).ok()?;
         let columns: Columns = postcard::from_bytes(&plain).ok()?;
         let mut names = columns.names.split_terminator('\0');
         let [mut sizes, mut lengths, mut inlined] =
@@ -81,15 +83,25 @@ impl InliningRecord {
         let mut functions: Vec<Function> = Vec::new();
         for (&bits, position) in columns.traits.iter().zip(0u32..) {
             let (name, traits): (&str, Traits) = (names.next()?, Traits::from_bits_truncate(bits));
-            let key: Key = if bits & KEY_IS_NAME == 0 { Key(u32::from_le_bytes(take(&mut hashes)?)) } else { Key::of(name) };
+            let key: Key = if bits & KEY_IS_NAME == 0 {
+                Key(u32::from_le_bytes(take(&mut hashes)?))
+            } else {
+                Key::of(name)
+            };
             let mut function: Function = Function { key, name: name.into(), traits, ..Function::default() };
             function.size = if function.has(Traits::DEFINED) { sizes.next()? } else { 0 };
             if function.has(Traits::KEPT) {
-                function.instance = if function.has(Traits::RUST) { u16::from_le_bytes(take(&mut hashes)?) } else { 0 };
+                function.instance =
+                    if function.has(Traits::RUST) { u16::from_le_bytes(take(&mut hashes)?) } else { 0 };
                 let (mut callee, mut upper): (u32, u8) = (position, 0);
                 for _ in 0..lengths.next()? {
-                    callee = callee.checked_add_signed(callees.next()?).filter(|&it| (it as usize) < columns.traits.len())?;
-                    function.calls.push((callee, Calls { all: all.next()?, in_loops: in_loops.next()?, cold: cold.next()? }));
+                    callee = callee
+                        .checked_add_signed(callees.next()?)
+                        .filter(|&it| (it as usize) < columns.traits.len())?;
+                    function.calls.push((
+                        callee,
+                        Calls { all: all.next()?, in_loops: in_loops.next()?, cold: cold.next()? },
+                    ));
                 }
                 for _ in 0..lengths.next()? {
                     upper = upper.checked_add(tags.next()?)?;

@@ -45,7 +45,9 @@ impl<'m> Build<'m> {
 
     pub(super) fn map_records<'a, T: Send>(&'a self, map: impl Fn(Recorded<'a, 'm>) -> T + Sync) -> Vec<T> {
         let discarded: FxHashSet<&str> = match self.linking == Linking::Crate && self.latest.len() > 1 {
-            true => Program::link_units(&self.latest, &self.options).iter().flat_map(Program::discarded).collect(),
+            true => {
+                Program::link_units(&self.latest, &self.options).iter().flat_map(Program::discarded).collect()
+            }
             false => FxHashSet::default(),
         };
         let mut units: Vec<(&Program<'m>, &ProgramModule<'m>, usize)> = Vec::new();
@@ -56,7 +58,10 @@ impl<'m> Build<'m> {
                 first += unit.module.symbols().len();
             }
         }
-        units.into_par_iter().map(|(program, unit, first)| map(record(program, unit, first, &discarded))).collect()
+        units
+            .into_par_iter()
+            .map(|(program, unit, first)| map(record(program, unit, first, &discarded)))
+            .collect()
     }
 }
 
@@ -91,10 +96,13 @@ fn record<'a, 'm>(
     let describe = |&id: &FunctionId| {
         let symbol: &Symbol = program.graph[id].symbol;
         let (key, mangling): (Key, Mangling) = own_keys.of(symbol.name.as_bytes());
-        let mut function: Function = Function { key, traits: traits(program, id, mangling), ..Function::default() };
+        let mut function: Function =
+            Function { key, traits: traits(program, id, mangling), ..Function::default() };
         function.size = symbol.function().and_then(|it| it.body.as_ref()).map_or(0, |body| body.instructions);
         let is_named: bool = match function.has(Traits::DEFINED) {
-            true => is_called[id.index() - first] || !function.traits.intersects(Traits::LOCAL | Traits::SHARED),
+            true => {
+                is_called[id.index() - first] || !function.traits.intersects(Traits::LOCAL | Traits::SHARED)
+            }
             false => header.has_plain_names,
         };
         if is_named {
@@ -124,7 +132,8 @@ fn header(program: &Program<'_>, unit: &ProgramModule<'_>) -> Header {
         (Keys::default().of(symbol.name.as_bytes()).1 == Mangling::Cpp).then(|| module.subprogram(id))?
     });
     let arch: &str = module.triple.split('-').next().unwrap_or_default();
-    let gpu: Option<&str> = program.options.cpu.as_deref().filter(|_| arch == "amdgcn" || arch.starts_with("nvptx"));
+    let gpu: Option<&str> =
+        program.options.cpu.as_deref().filter(|_| arch == "amdgcn" || arch.starts_with("nvptx"));
     Header {
         // rustc adds a hash, and the number of the codegen unit.
         source: if is_rust { source.split('.').next().unwrap_or_default() } else { source }.to_owned(),
@@ -178,12 +187,18 @@ fn counted(mut tags: Vec<Tag>) -> Vec<(Tag, u32)> {
     tags.chunk_by(Tag::eq).map(|same| (same[0], same.len() as u32)).collect()
 }
 
-fn calls(program: &Program<'_>, caller: FunctionId, body: &Body, positions: &[Option<u32>]) -> Vec<(u32, Calls)> {
+fn calls(
+    program: &Program<'_>,
+    caller: FunctionId,
+    body: &Body,
+    positions: &[Option<u32>],
+) -> Vec<(u32, Calls)> {
     let one = |call: &inlinewhy_ir::Call| {
         let Callee::Symbol(callee) = call.callee else { return None };
         let position: u32 = positions[callee.index()]?;
         let frequency: Frequency = program.frequencies(caller)[call.block.index()];
-        let (in_loops, cold): (bool, bool) = (frequency == Frequency::Repeatedly, frequency <= Frequency::Cold);
+        let (in_loops, cold): (bool, bool) =
+            (frequency == Frequency::Repeatedly, frequency <= Frequency::Cold);
         Some((position, Calls { all: 1, in_loops: in_loops.into(), cold: cold.into() }))
     };
     let mut calls: Vec<(u32, Calls)> = body.calls.iter().filter_map(one).collect();

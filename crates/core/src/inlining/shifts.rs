@@ -85,8 +85,10 @@ impl<'r> Contents<'r> {
 
     /// The calls that `other` lacks, unless they are all opened.
     fn surplus(&self, other: &Self) -> Vec<(&'r Function, Calls)> {
-        let more = self.calls.values().map(|&(callee, calls)| (callee, calls.beyond(other.calls_to(callee.key))));
-        more.filter(|(callee, calls)| calls.all > self.opened.get(&callee.key).copied().unwrap_or(0)).collect()
+        let more =
+            self.calls.values().map(|&(callee, calls)| (callee, calls.beyond(other.calls_to(callee.key))));
+        more.filter(|(callee, calls)| calls.all > self.opened.get(&callee.key).copied().unwrap_or(0))
+            .collect()
     }
 
     /// Returns how many of them are newly opened.
@@ -95,7 +97,10 @@ impl<'r> Contents<'r> {
     }
 
     fn inlined(&self, tags: [Option<Tag>; 2]) -> u32 {
-        tags.iter().flatten().filter_map(|tag| self.inlined.get(tag)).fold(0, |sum, &it| sum.saturating_add(it))
+        tags.iter()
+            .flatten()
+            .filter_map(|tag| self.inlined.get(tag))
+            .fold(0, |sum, &it| sum.saturating_add(it))
     }
 }
 
@@ -111,13 +116,16 @@ impl<'r> Sides<'r> {
 
     /// The tags under which debug information may list a function.
     pub(super) fn tags(&self, callee: &Function, earlier: &Record) -> [Option<Tag>; 2] {
-        let is_plain: bool = callee.has(Traits::CPP) && (earlier.header.has_plain_names || self.new.header.has_plain_names);
-        let plain: Option<Tag> = callee.name.rsplit("::").next().filter(|_| is_plain).map(|it| Key::of(it).tag());
+        let is_plain: bool =
+            callee.has(Traits::CPP) && (earlier.header.has_plain_names || self.new.header.has_plain_names);
+        let plain: Option<Tag> =
+            callee.name.rsplit("::").next().filter(|_| is_plain).map(|it| Key::of(it).tag());
         [Some(callee.key.tag()), plain]
     }
 
     pub(super) fn shifts(&self, earlier: Located<'r>, function: &'r Function) -> Vec<Shift<'r>> {
-        let (mut before, mut after) = (Contents::of(earlier.record, earlier.function), Contents::of(self.new, function));
+        let (mut before, mut after) =
+            (Contents::of(earlier.record, earlier.function), Contents::of(self.new, function));
         let has_lines: bool = earlier.function.has(Traits::HAS_LINES) && function.has(Traits::HAS_LINES);
         let growth: i64 = after.size - before.size;
         let mut holders: Vec<&'r Function> = vec![function];
@@ -133,12 +141,17 @@ impl<'r> Sides<'r> {
                 let tags: [Option<Tag>; 2] = self.tags(callee, earlier.record);
                 let is_gain: bool = match has_lines {
                     true => after.inlined(tags) > before.inlined(tags),
-                    false => callee.has(Traits::DEFINED) && growth * LEAST_PART_KEPT >= i64::from(callee.size),
+                    false => {
+                        callee.has(Traits::DEFINED) && growth * LEAST_PART_KEPT >= i64::from(callee.size)
+                    }
                 };
                 if is_gain {
                     let times: u32 = before.open(callee.key, calls);
                     body.inspect(|body| before.add(body.record, body.function, times));
-                    found.insert((callee.key, true), (callee, calls, if has_lines { Basis::DebugInfo } else { Basis::Size }));
+                    found.insert(
+                        (callee.key, true),
+                        (callee, calls, if has_lines { Basis::DebugInfo } else { Basis::Size }),
+                    );
                     has_more = true;
                 }
             }
@@ -154,7 +167,10 @@ impl<'r> Sides<'r> {
                 let Some(basis) = basis else { continue };
                 let times: u32 = after.open(callee.key, calls);
                 // A callee that had no body of its own has no earlier self but the code in this caller.
-                if callee.has(Traits::KEPT) && self.near(callee.key).all(|it| !it.function.has(Traits::KEPT)) && has_lines {
+                if callee.has(Traits::KEPT)
+                    && self.near(callee.key).all(|it| !it.function.has(Traits::KEPT))
+                    && has_lines
+                {
                     after.add(self.new, callee, times);
                     holders.push(callee);
                     has_more = true;
@@ -196,10 +212,13 @@ impl<'r> Sides<'r> {
         let had_body: bool = self.near(callee.key).any(|it| it.function.has(Traits::DEFINED));
         // What was in another module could not be inlined, unless it has a copy in each.
         let is_foreign = |it: Located<'_>| !it.function.traits.intersects(Traits::LOCAL | Traits::SHARED);
-        let was_elsewhere: bool = !had_body && !callee.has(Traits::LOCAL) && self.old.all(callee.key).any(is_foreign);
+        let was_elsewhere: bool =
+            !had_body && !callee.has(Traits::LOCAL) && self.old.all(callee.key).any(is_foreign);
         // As many calls are gone to something that the callee does not call: it was renamed or replaced.
         let is_replaced = |(gone, dropped): &(&Function, Calls)| {
-            dropped.all == calls.all && callee.has(Traits::KEPT) && self.new.callees(callee).all(|it| it.0.key != gone.key)
+            dropped.all == calls.all
+                && callee.has(Traits::KEPT)
+                && self.new.callees(callee).all(|it| it.0.key != gone.key)
         };
         if was_elsewhere || before.surplus(after).iter().any(is_replaced) {
             return None;

@@ -10,7 +10,7 @@ use super::Comparison;
 use crate::input::load::{self, LoadedModule};
 use crate::input::origin::group_by_build;
 use crate::input::walk::{InputFile, Inputs, nothing_in};
-use crate::pipeline::{Pipeline, programs, run};
+use crate::pipeline::{Pipeline, inlining, programs, run};
 use crate::util::parallel;
 
 /// No word of a file's own name is this long and all hexadecimal.
@@ -46,7 +46,11 @@ pub(super) fn compare(pipeline: &Pipeline, old: Inputs, new: Inputs) -> Comparis
             report.errors.extend(nothing_in(&paths));
         }
     }
-    comparison
+    // IR from before the inliner has nothing to lose.
+    if comparison.old.inlining.records().next().is_none() {
+        return comparison;
+    }
+    comparison.with_inlining(pipeline, Some(pairs.into_iter().map(|[_, new]| new).collect()))
 }
 
 /// By the path below each root; then by that path without the hashes that cargo and rustc put in it.
@@ -92,9 +96,14 @@ fn without_hashes(path: String) -> String {
 fn compare_pair(pipeline: &Pipeline, pair: &Pair) -> Comparison {
     let link: bool = pipeline.criteria.link;
     let mut comparison: Comparison = Comparison::default();
+    let load = |files: &[InputFile], errors: &mut Vec<InputError>| {
+        let mut modules: Vec<LoadedModule> = load::files(files, pipeline.context.loader, link, errors);
+        load::add_remarks(&mut modules, errors);
+        modules
+    };
     let (old, new): (Vec<LoadedModule>, Vec<LoadedModule>) = rayon::join(
-        || load::files(&pair[0], pipeline.context.loader, link, &mut comparison.old.errors),
-        || load::files(&pair[1], pipeline.context.loader, link, &mut comparison.new.errors),
+        || load(&pair[0], &mut comparison.old.errors),
+        || load(&pair[1], &mut comparison.new.errors),
     );
     // With one side unread, all that the other has would look new, or fixed.
     if !(link || comparison.old.errors.is_empty() && comparison.new.errors.is_empty()) {
@@ -108,6 +117,8 @@ fn compare_pair(pipeline: &Pipeline, pair: &Pair) -> Comparison {
         let [old, new]: [Build<'_>; 2] = both(pipeline, modules, link);
         comparison.old.append(run::check(&old).report);
         comparison.new.append(run::check(&new).report);
+        inlining::add_records(&mut comparison.old, &old, modules[0]);
+        inlining::add_records(&mut comparison.new, &new, modules[1]);
         // The pair says which code is the same, whatever its files are called.
         let is_optimized: bool = !comparison.new.summary.is_all_unoptimized();
         for loaded in modules.into_iter().flatten().filter(|_| !modules[1].is_empty()) {
@@ -116,7 +127,7 @@ fn compare_pair(pipeline: &Pipeline, pair: &Pair) -> Comparison {
         for loaded in modules[0] {
             comparison.old.coverage.add_module(&loaded.name, &loaded.name, true);
         }
-        for change in inlinewhy_core::diff(old.programs(), new.programs()) {
+        for change in inlinewhy_core::diff_builds(old.programs(), new.programs()) {
             comparison.changes_of(change.is_minor).push(change.into());
         }
         Ok(())
