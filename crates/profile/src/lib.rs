@@ -8,4 +8,4 @@ mod read;
 
 pub use profile::{Call, Function, FunctionId, Gap, GapCause, Measure, Place, Profile};
 #[cfg(feature = "read")]
-pub use read::{Error, limits, read, read_text, sum};
+pub use read::{Error, limits, read, read_text, read_with_cache, sum};

@@ -42,7 +42,7 @@ pub struct Place {
 /// All calls from one function to another, at one place.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Call {
-    /// The function whose machine code holds the call.
+    /// The function whose machine code holds the call. But see [`Profile::may_skip_callers`].
     pub caller: FunctionId,
     /// The function that it reached.
     pub callee: FunctionId,
@@ -101,8 +101,12 @@ pub struct Profile {
     pub samples: u64,
     /// In the order in which the profile first names them.
     pub functions: Vec<Function>,
-    /// Empty for samples without stacks.
+    /// Empty for samples without stacks. With stacks, a part of a callee's weight may still come through no call
+    /// here, and for a small function all of it: frame pointers do not show who called a function without a frame.
     pub calls: Vec<Call>,
+    /// Whether a call's caller may really be the caller of its caller. Stacks in text do not say if they came from
+    /// frame pointers, which pass over the caller of a function without a frame.
+    pub may_skip_callers: bool,
     /// The event that was sampled, such as `cycles`, if the profile says.
     pub event: Option<String>,
     /// What has no function's name, the heaviest first. When little of a profile matches, this may be why.

@@ -3,11 +3,15 @@
 mod builder;
 mod callgrind;
 mod error;
+mod event;
+mod folded;
 pub mod limits;
 mod lines;
+mod perf_data;
+mod perf_script;
 mod sum;
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -15,7 +19,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 pub use self::error::Error;
-use self::lines::{Line, Lines};
+use self::lines::Lines;
+use self::perf_data::Search;
 pub use self::sum::sum;
 use crate::Profile;
 
@@ -23,9 +28,31 @@ const GZIP: &[u8] = b"\x1F\x8B";
 /// How much of a file tells text from other things.
 const HEAD: u64 = 512;
 
-/// Reads the profile in a file or a pipe. An error does not name `path`.
+/// The reader of one text format.
+type Format = fn(&mut Lines<'_>) -> Result<Profile, Error>;
+
+/// Reads the profile in a file, or a text profile in a pipe. An error does not name `path`.
+///
+/// For `perf.data` it also reads the programs and libraries that the file names.
 pub fn read(path: &Path) -> Result<Profile, Error> {
-    read_text(File::open(path)?)
+    read_with_cache(path, None)
+}
+
+/// Like [`read`], and finds a program that is gone or rebuilt in perf's build-id cache, which is usually `~/.debug`.
+pub fn read_with_cache(path: &Path, cache: Option<&Path>) -> Result<Profile, Error> {
+    if path.is_dir() {
+        return Err(Error::foreign(
+            "it is a folder. For `perf record --threads`, give the output of `perf script`",
+        ));
+    }
+    let mut file: File = File::open(path)?;
+    let head: Vec<u8> = head_of(&mut file)?;
+    let metadata: Metadata = file.metadata()?;
+    if !perf_data::starts(&head) || !metadata.is_file() {
+        return read_text(head.chain(file));
+    }
+    let search = Search { cache, beside: path.parent(), recorded: metadata.modified().ok() };
+    perf_data::read(file, &search)
 }
 
 /// Reads a profile in one of the text formats, which may be compressed with gzip.
@@ -51,15 +78,37 @@ fn head_of(input: &mut dyn Read) -> io::Result<Vec<u8>> {
 fn read_plain(input: &mut dyn Read) -> Result<Profile, Error> {
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
     let head: Vec<u8> = head_of(&mut text)?;
+    if perf_data::starts(&head) {
+        return Err(Error::Unusable(
+            "perf.data is read only from a plain file; save or decompress it first".into(),
+        ));
+    }
     if head.contains(&0) {
         return Err(Error::foreign("it is binary, or UTF-16 without a byte order mark"));
     }
     let mut whole = head.chain(text);
     let mut lines: Lines<'_> = Lines::new(&mut whole);
-    let first: Line<'_> = lines.next()?.ok_or(Error::Empty)?;
-    if !callgrind::starts(first.text) {
-        return Err(Error::foreign("its first line belongs to none of them"));
-    }
+    let format: Format = format_of(&mut lines)?;
     lines.put_back();
-    callgrind::read(&mut lines)
+    format(&mut lines)
+}
+
+/// Reads up to the first line that tells the format.
+fn format_of(lines: &mut Lines<'_>) -> Result<Format, Error> {
+    let mut has_comments: bool = false;
+    while let Some(line) = lines.next()? {
+        if callgrind::starts(line.text) {
+            return Ok(callgrind::read);
+        }
+        if line.text.ends_with(callgrind::SIGNATURE) {
+            return Err(Error::prefixed(line.number));
+        }
+        if !line.text.starts_with(b"#") {
+            // With few fields, the line before a stack of `perf script` may end in a number too.
+            let is_folded: bool = folded::starts(line.text) && !lines.ahead().starts_with(b"\t");
+            return Ok(if is_folded { folded::read } else { perf_script::read });
+        }
+        has_comments = true;
+    }
+    Err(if has_comments { Error::cut("it has only comments") } else { Error::Empty })
 }

@@ -29,6 +29,9 @@ pub(super) struct CallKey {
     pub place: Option<(Name, u32)>,
 }
 
+/// A caller, with the file and line of its call.
+pub(super) type Site = (FunctionId, Option<(Name, u32)>);
+
 #[derive(Default)]
 pub(super) struct Builder {
     names: IndexSet<Box<[u8]>, FxBuildHasher>,
@@ -40,6 +43,7 @@ pub(super) struct Builder {
     bytes: usize,
     pub total: u64,
     pub samples: u64,
+    pub may_skip_callers: bool,
 }
 
 impl Builder {
@@ -84,6 +88,12 @@ impl Builder {
         add(self.gaps.entry((object, cause)).or_default(), weight);
     }
 
+    /// Adds a sample's weight to the function that ran, and to the call that led there.
+    pub fn sample(&mut self, leaf: FunctionId, from: Option<Site>, weight: u64) -> Result<(), Error> {
+        self.weigh(leaf, weight);
+        from.map_or(Ok(()), |(caller, place)| self.call(CallKey { caller, callee: leaf, place }, 0, weight))
+    }
+
     /// Gives each call a part of its callee's weight, in proportion to its count.
     pub fn share_out_by_count(&mut self) {
         let mut entered: Vec<u64> = vec![0; self.functions.len()];
@@ -98,7 +108,7 @@ impl Builder {
     }
 
     pub fn finish(self, measure: Measure, event: Option<String>) -> Profile {
-        let Self { names, functions, calls, gaps, total, samples, .. } = self;
+        let Self { names, functions, calls, gaps, total, samples, may_skip_callers, .. } = self;
         // The tables go before the copies are made.
         let names: Vec<Box<[u8]>> = names.into_iter().collect();
         let text = |name: Name| -> String {
@@ -126,6 +136,7 @@ impl Builder {
             samples,
             calls: calls.collect(),
             functions: functions.collect(),
+            may_skip_callers,
             event,
             gaps,
         }

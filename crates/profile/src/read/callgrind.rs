@@ -8,8 +8,9 @@ use super::limits::MAX_FUNCTIONS;
 use super::lines::{Line, Lines, decimal, first_word, hexadecimal};
 use crate::{FunctionId, GapCause, Measure, Profile};
 
+pub(super) const SIGNATURE: &[u8] = b"# callgrind format";
 const STARTS: [&[u8]; 8] =
-    [b"# callgrind format", b"version:", b"creator:", b"events:", b"positions:", b"pid:", b"cmd:", b"desc:"];
+    [SIGNATURE, b"version:", b"creator:", b"events:", b"positions:", b"pid:", b"cmd:", b"desc:"];
 const EXPECTED: &str = "in callgrind's format";
 
 /// Whether a file with this first line is for [`read`].

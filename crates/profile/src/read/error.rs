@@ -37,6 +37,12 @@ impl Error {
         Self::Foreign(why.to_owned())
     }
 
+    pub(super) fn prefixed(line: u64) -> Self {
+        Self::Damaged(format!(
+            "line {line} has a prefix, such as a timestamp; give the file that the tool wrote"
+        ))
+    }
+
     pub(super) fn cut(how: &str) -> Self {
         Self::Cut(how.to_owned())
     }

@@ -29,7 +29,7 @@ impl Line<'_> {
 
     #[cold]
     pub fn is_cut(&self) -> Error {
-        Error::Cut(format!("it ends in the middle of line {}", self.number))
+        Error::Cut(format!("its last line, line {}, has no end", self.number))
     }
 }
 
@@ -72,6 +72,11 @@ impl<'r> Lines<'r> {
     /// Has the line that was just given come again.
     pub fn put_back(&mut self) {
         (self.next, self.number) = (self.last, self.number - 1);
+    }
+
+    /// Some of the text after the line that was just given.
+    pub fn ahead(&self) -> &[u8] {
+        self.buffer.get(self.next..).unwrap_or_default()
     }
 
     /// Replaces the buffer with the lines that follow; false at the end of the input.
@@ -124,6 +129,12 @@ pub(super) fn decimal(word: &[u8]) -> Option<u64> {
 pub(super) fn hexadecimal(word: &[u8]) -> Option<u64> {
     let digit = |value: u64, byte: &u8| Some(value << 4 | u64::from(char::from(*byte).to_digit(16)?));
     word.iter().try_fold(0, digit).filter(|_| (1..=16).contains(&word.len()))
+}
+
+/// `name` for `name+0x1c`.
+pub(super) fn without_offset(symbol: &[u8]) -> &[u8] {
+    let digits: usize = symbol.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
+    symbol[..symbol.len() - digits].strip_suffix(b"+0x").unwrap_or(symbol)
 }
 
 /// The first word of `text`, and what follows it.

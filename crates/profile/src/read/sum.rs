@@ -32,6 +32,7 @@ fn unit(profile: &Profile) -> String {
 fn add_run(builder: &mut Builder, profile: &Profile) -> Result<(), Error> {
     add(&mut builder.total, profile.total);
     add(&mut builder.samples, profile.samples);
+    builder.may_skip_callers |= profile.may_skip_callers;
     let mut ids: Vec<FunctionId> = Vec::with_capacity(profile.functions.len());
     for function in &profile.functions {
         let mut path =
