@@ -71,6 +71,12 @@ pub struct Earlier {
     pub title: String,
     /// The input that held the call.
     pub module: String,
+    /// The name of the function that was called; empty in a report from an older release.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub callee: String,
+    /// See [`Finding::group`]; likewise.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub group: String,
 }
 
 impl Baseline {
@@ -86,6 +92,8 @@ impl Baseline {
                 rule: finding.rule.clone(),
                 title: finding.headline().to_owned(),
                 module: finding.module.clone(),
+                callee: finding.callee.name.clone(),
+                group: finding.group.clone(),
             })
             .collect();
         entries.sort_by(|a, b| (a.key(), Reverse(a.severity), a).cmp(&(b.key(), Reverse(b.severity), b)));
