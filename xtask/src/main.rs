@@ -16,8 +16,8 @@ use clap::Parser;
 use self::generate::{corpus, docs, record, tables};
 use self::measure::{bench, costs, hotness, precision};
 use self::verify::{
-    answers, conformance, diff, drivers, fixes, manual, nightly, openmp, reader, real_modules, reproducers,
-    scan, triage, twins,
+    answers, conformance, diff, drivers, fixes, manual, nightly, openmp, page, reader, real_modules,
+    reproducers, scan, triage, twins,
 };
 
 /// Project chores that need real compilers.
@@ -65,9 +65,12 @@ enum Task {
     OracleWorker(oracle::worker::Args),
     /// Check the IR reader against llvm-dis, and on every container format
     Reader(reader::Args),
-    /// Check scan on real builds, its formats against their schemas, and its page in Chromium
+    /// Check scan on real builds, and its formats against their schemas
     #[command(mut_arg("checks", |arg| arg.value_parser(scan::CHECKS.map(|check| check.0))))]
     Scan(verify::Selection),
+    /// Use the HTML page in Chromium, with the mouse and the keyboard
+    #[command(mut_arg("checks", |arg| arg.value_parser(page::CHECKS.map(|check| check.0))))]
+    Page(verify::Selection),
     /// Scan corpus/ and the pinned crates against the committed baseline
     Nightly(nightly::Args),
     /// Measure the processor and feature tables
@@ -103,6 +106,7 @@ fn main() -> Result<()> {
         Task::OracleWorker(args) => oracle::worker::serve(args),
         Task::Reader(args) => reader::run(&args),
         Task::Scan(args) => scan::run(&args),
+        Task::Page(args) => page::run(&args),
         Task::Nightly(args) => nightly::run(&args),
         Task::Tables(args) => tables::run(&args),
         Task::Conformance(args) => conformance::run(args),

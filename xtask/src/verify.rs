@@ -8,6 +8,7 @@ pub mod fixes;
 pub mod manual;
 pub mod nightly;
 pub mod openmp;
+pub mod page;
 pub mod reader;
 pub mod real_modules;
 pub mod reproducers;

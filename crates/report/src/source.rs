@@ -10,6 +10,7 @@ pub(crate) mod span;
 
 use std::collections::HashMap;
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
@@ -149,6 +150,12 @@ impl SourceFile {
     /// Where a line starts, in bytes of the text.
     pub(crate) fn offset_of(&self, line: u32) -> usize {
         self.line_starts.get((line as usize).wrapping_sub(1)).copied().unwrap_or(0)
+    }
+
+    /// The text of those of these lines that it has, with their endings.
+    pub(crate) fn lines(&self, numbers: RangeInclusive<u32>) -> &str {
+        let end: usize = self.line_starts.get(*numbers.end() as usize).copied().unwrap_or(self.text.len());
+        self.text.get(self.offset_of(*numbers.start())..end).unwrap_or_default()
     }
 
     fn read(path: &Path, name: String) -> Option<SourceFile> {

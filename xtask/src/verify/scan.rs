@@ -1,4 +1,4 @@
-//! Checks `scan` with real tools: compilers, GNU parallel, a schema validator and Chromium.
+//! Checks `scan` with real tools: compilers, GNU parallel and a schema validator.
 
 mod builds;
 mod containers;
@@ -12,16 +12,15 @@ use crate::toolchain;
 
 type Check = fn(&Sandbox) -> Result<()>;
 
-pub const CHECKS: [(&str, Check); 6] = [
+pub const CHECKS: [(&str, Check); 5] = [
     ("containers", containers::check),
     ("baseline", builds::baseline),
     ("link", builds::link),
     ("recipe", builds::recipe),
     ("schemas", formats::schemas),
-    ("page", formats::page),
 ];
 
-/// Each check leaves its files, the page's screenshots among them, in `target/scan/NAME`.
+/// Each check leaves its files in `target/scan/NAME`.
 pub fn run(selection: &Selection) -> Result<()> {
     let top: Sandbox = Sandbox::at(&toolchain::target_dir().join("scan"))?;
     selection.run(&CHECKS, |name, check, programs| {

@@ -173,6 +173,9 @@ impl<'a> Reporter<'a> {
         report.notices.extend(gaps::notice(&report, self.extent));
         if matches!(self.args.format, Format::Json | Format::Sarif | Format::Rustc) {
             self.add_edits(&mut report, inputs);
+        } else if matches!(self.args.format, Format::Html) {
+            let (patched, mut sources) = (html::patched_findings(&report), self.sources(&report, inputs));
+            edits::fill(&mut report.findings[..patched], &mut sources);
         }
         let report: &Report = &report;
         let written: Result<()> = self.args.output.write(|out| match self.args.format {
@@ -190,6 +193,8 @@ impl<'a> Reporter<'a> {
                 let mut options: html::Options = html::Options::default();
                 options.inputs = inputs.iter().map(|path| path.display().to_string()).collect();
                 options.baseline = self.args.baseline.as_ref().map(|path| path.display().to_string());
+                options.failures = gaps::failures(report, self.extent);
+                options.how_to_explain = grouped.then(|| self.how_to_explain.to_owned());
                 html::write_with(report, &mut self.sources(report, inputs), &options, out)
             }
             Format::Sarif => sarif::write(report, &mut self.sources(report, inputs), out).map(|left_out| {
@@ -243,7 +248,8 @@ impl<'a> Reporter<'a> {
     }
 
     fn sources(&self, report: &Report, inputs: &[PathBuf]) -> Sources {
-        if report.findings.is_empty() { Sources::default() } else { source_roots::sources(self.args, inputs) }
+        let quotes_nothing: bool = report.findings.is_empty() && report.known.is_empty();
+        if quotes_nothing { Sources::default() } else { source_roots::sources(self.args, inputs) }
     }
 
     fn status(&self, report: &Report) -> Status {
