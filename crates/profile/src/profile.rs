@@ -1,6 +1,7 @@
 //! What a profile says, whichever tool wrote it.
 
 use std::fmt;
+use std::sync::Arc;
 
 /// What the weights of a [`Profile`] count.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -33,8 +34,8 @@ pub struct Function {
 /// A source line. In inlined code it is the innermost one.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
-    /// As the profile spells it.
-    pub file: String,
+    /// As the profile spells it. The places in one file share it, since a profile may have millions.
+    pub file: Arc<str>,
     /// From 1.
     pub line: u32,
 }

@@ -38,7 +38,11 @@ impl Profiles {
     pub fn read(paths: &[PathBuf]) -> Result<Option<Profiles>> {
         let Some(last) = paths.last() else { return Ok(None) };
         let failure = |path: &PathBuf, error| anyhow!("--hotness {}: {error}", path.display());
-        let read = |path: &PathBuf| inlinewhy_profile::read(path).map_err(|error| failure(path, error));
+        // Where `perf record` keeps the programs that ran.
+        let cache: Option<PathBuf> = std::env::home_dir().map(|home| home.join(".debug"));
+        let read = |path: &PathBuf| {
+            inlinewhy_profile::read_with_cache(path, cache.as_deref()).map_err(|error| failure(path, error))
+        };
         let runs: Vec<Profile> = paths.iter().map(read).collect::<Result<_>>()?;
         let identity = |function: &Function| digest(&(&function.name, &function.file, &function.object));
         let members: Vec<HashSet<u64>> = runs

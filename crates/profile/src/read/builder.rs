@@ -1,9 +1,10 @@
 //! Adds up the functions and calls that a reader finds, keeping each name once.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::error::Error;
 use super::limits::{MAX_CALLS, MAX_FUNCTIONS, MAX_NAMES};
@@ -39,7 +40,7 @@ pub(super) struct Builder {
     /// The count and the weight of each.
     calls: IndexMap<CallKey, (u64, u64), FxBuildHasher>,
     gaps: IndexMap<(Name, GapCause), u64, FxBuildHasher>,
-    /// What the names take in the finished profile, where each use is a copy.
+    /// What the names take in the finished profile, where each function has a copy.
     bytes: usize,
     pub total: u64,
     pub samples: u64,
@@ -76,11 +77,7 @@ impl Builder {
         let sums: &mut (u64, u64) = self.calls.entry(key).or_default();
         add(&mut sums.0, count);
         add(&mut sums.1, weight);
-        if self.calls.len() > known {
-            within(known, MAX_CALLS, "calls")?;
-            self.spend(self.length(key.place.map(|(file, _)| file)))?;
-        }
-        Ok(())
+        if self.calls.len() > known { within(known, MAX_CALLS, "calls") } else { Ok(()) }
     }
 
     /// Notes weight that has no function, but does not add it to the total.
@@ -114,10 +111,12 @@ impl Builder {
         let text = |name: Name| -> String {
             encoding_rs::UTF_8.decode_without_bom_handling(&names[name.0 as usize]).0.into_owned()
         };
+        let mut files: FxHashMap<Name, Arc<str>> = FxHashMap::default();
+        let mut shared = |file: Name| files.entry(file).or_insert_with(|| text(file).into()).clone();
         let calls = calls.into_iter().map(|(key, (count, weight))| Call {
             caller: key.caller,
             callee: key.callee,
-            place: key.place.map(|(file, line)| Place { file: text(file), line }),
+            place: key.place.map(|(file, line)| Place { file: shared(file), line }),
             count: (measure == Measure::Instructions).then_some(count),
             weight,
         });
@@ -150,6 +149,22 @@ impl Builder {
         self.bytes += bytes;
         within(self.bytes, MAX_NAMES, "bytes of names")
     }
+}
+
+/// Fails if next to nothing of a run has a name.
+pub(super) fn named(profile: Profile) -> Result<Profile, Error> {
+    let named: u128 = profile.functions.iter().map(|function| u128::from(function.weight)).sum();
+    // Start-up code in the system's libraries has names even when the program has none.
+    Err(Error::Unusable(match profile.gaps.first().filter(|gap| u128::from(gap.weight) > 20 * named) {
+        Some(gap) if gap.cause == GapCause::NoSymbols => {
+            format!("{gap}; profile a build that is not stripped")
+        }
+        Some(gap) => format!("{gap}, so its functions have no names; record the run again"),
+        None if named == 0 => {
+            "it names no function that ran; profile a longer run of a build with symbols".to_owned()
+        }
+        None => return Ok(profile),
+    }))
 }
 
 /// Fails if there is no room for one more than `count`.

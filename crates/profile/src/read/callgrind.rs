@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::builder::{Builder, CallKey, FunctionKey, Name, add, within};
+use super::builder::{Builder, CallKey, FunctionKey, Name, add, named, within};
 use super::error::Error;
 use super::limits::MAX_FUNCTIONS;
 use super::lines::{Line, Lines, decimal, first_word, hexadecimal};
@@ -269,7 +269,7 @@ impl Reader {
             return Err(Error::Unusable("callgrind counted no instructions in this run".to_owned()));
         }
         self.builder.share_out_by_count();
-        Ok(self.builder.finish(Measure::Instructions, None))
+        named(self.builder.finish(Measure::Instructions, None))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Which of perf's events says where a run spent its time.
 
-use super::builder::Builder;
+use super::builder::{Builder, named};
 use super::error::Error;
-use crate::{GapCause, Measure, Profile};
+use crate::{Measure, Profile};
 
 /// How well an event stands for time, from the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,16 +50,5 @@ pub(super) fn finish(builder: Builder, event: Option<String>) -> Result<Profile,
     if profile.total == 0 {
         return unusable("it has no samples; profile a longer run".to_owned());
     }
-    let named: u128 = profile.functions.iter().map(|function| u128::from(function.weight)).sum();
-    // Start-up code in the system's libraries has names even when the program has none.
-    match profile.gaps.first().filter(|gap| u128::from(gap.weight) > 20 * named) {
-        Some(gap) if gap.cause == GapCause::NoSymbols => {
-            unusable(format!("{gap}; profile a build that is not stripped"))
-        }
-        Some(gap) => unusable(format!("{gap}, so its functions have no names; record the run again")),
-        None if named == 0 => {
-            unusable("no sample is in a function of a program; profile a longer run".to_owned())
-        }
-        None => Ok(profile),
-    }
+    named(profile)
 }

@@ -8,7 +8,7 @@ pub const MAX_LINE: usize = 16 << 20;
 pub const MAX_FUNCTIONS: usize = 2_000_000;
 /// Distinct calls: a caller, a callee and a place. For `perf.data`, also distinct pairs of addresses.
 pub const MAX_CALLS: usize = 4_000_000;
-/// The bytes of all names and paths, each counted once for every function and call that has it.
+/// The bytes of all names and paths, each counted once for every function that has it.
 pub const MAX_NAMES: usize = 1 << 30;
 /// The memory for the records of a `perf.data` between two points at which perf has them in order. Also its header.
 pub const MAX_UNSORTED: u64 = 1 << 30;

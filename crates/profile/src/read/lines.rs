@@ -29,7 +29,7 @@ impl Line<'_> {
 
     #[cold]
     pub fn is_cut(&self) -> Error {
-        Error::Cut(format!("its last line, line {}, has no end", self.number))
+        Error::Cut(format!("its last line, line {}, lacks its line feed", self.number))
     }
 }
 

@@ -35,9 +35,7 @@ impl Binary {
     pub fn open<T>(&self, search: &Search<'_>, read: impl FnOnce(&Elf<'_>) -> T) -> Result<T, GapCause> {
         let mut cause: GapCause = GapCause::Missing;
         for (index, path) in self.candidates(search).iter().enumerate() {
-            // Opening a pipe would wait for ever.
-            let Some(metadata) = fs::metadata(path).ok().filter(Metadata::is_file) else { continue };
-            let Ok(data) = File::open(path).map(ReadCache::new) else { continue };
+            let Some((data, metadata)) = plain_file(path) else { continue };
             let Ok(elf) = Elf::parse(&data) else { continue };
             if self.is(&elf, &metadata, search) {
                 return Ok(read(&elf));
@@ -47,6 +45,19 @@ impl Binary {
             }
         }
         Err(cause)
+    }
+
+    /// Hands `read` the file that has the symbols and lines of `elf`: the one that it links to, or else itself.
+    pub fn open_debug<T>(&self, elf: &Elf<'_>, search: &Search<'_>, read: impl FnOnce(&Elf<'_>) -> T) -> T {
+        let link = elf.gnu_debuglink().ok().flatten().and_then(|(name, _)| str::from_utf8(name).ok());
+        let Some((link, id)) = link.zip(elf.build_id().ok().flatten()) else { return read(elf) };
+        let near = |path: PathBuf| [path.with_file_name(link), path.with_file_name(".debug").join(link)];
+        for (data, _) in self.candidates(search).into_iter().flat_map(near).filter_map(|it| plain_file(&it)) {
+            if let Some(debug) = Elf::parse(&data).ok().filter(|it| it.build_id() == Ok(Some(id))) {
+                return read(&debug);
+            }
+        }
+        read(elf)
     }
 
     fn candidates(&self, search: &Search<'_>) -> Vec<PathBuf> {
@@ -74,6 +85,12 @@ impl Binary {
         let padded = |id: &[u8]| -> [u8; 20] { std::array::from_fn(|at| id.get(at).copied().unwrap_or(0)) };
         elf.build_id().ok().flatten().is_some_and(|id| padded(id) == padded(&self.build_id))
     }
+}
+
+/// Nothing else is opened, since a pipe would wait for ever.
+fn plain_file(path: &Path) -> Option<(ReadCache<File>, Metadata)> {
+    let metadata: Metadata = fs::metadata(path).ok().filter(Metadata::is_file)?;
+    Some((ReadCache::new(File::open(path).ok()?), metadata))
 }
 
 /// Where the parts of a binary's file are loaded: the offset, size and address of each.

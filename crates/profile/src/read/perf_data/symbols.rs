@@ -63,7 +63,10 @@ pub(super) fn name(
     for addresses in wanted.chunk_by(|a, b| a.0.binary == b.0.binary) {
         let binary = processes.binary(addresses[0].0);
         let object: Name = builder.name(&binary.path)?;
-        let named = binary.open(search, |elf| name_in(elf, object, addresses, builder, &mut found));
+        let named = binary.open(search, |elf| {
+            binary
+                .open_debug(elf, search, |debug| name_in(elf, debug, object, addresses, builder, &mut found))
+        });
         let cause: GapCause = match named {
             Ok(result) => result.map(|()| GapCause::NoSymbols)?,
             Err(cause) => cause,
@@ -87,6 +90,7 @@ pub(super) fn name(
 
 fn name_in(
     elf: &Elf<'_>,
+    debug: &Elf<'_>,
     object: Name,
     addresses: &[(Address, Role)],
     builder: &mut Builder,
@@ -96,14 +100,14 @@ fn name_in(
     let load = |id: SectionId| -> Result<Cow<'_, [u8]>, ()> {
         Ok(FOR_LINES
             .contains(&id)
-            .then(|| binary::section(elf, id.name(), &mut budget))
+            .then(|| binary::section(debug, id.name(), &mut budget))
             .flatten()
             .unwrap_or_default())
     };
     let sections: DwarfSections<Cow<'_, [u8]>> = DwarfSections::load(load).unwrap_or_default();
     let dwarf = sections.borrow(|section| EndianSlice::new(section, binary::byte_order(elf)));
     let mut table =
-        Table { elf, object, symbols: symbols(elf), lines: Context::from_dwarf(dwarf).ok(), builder };
+        Table { object, symbols: symbols(debug), lines: Context::from_dwarf(dwarf).ok(), builder };
     let layout: Layout = Layout::of(elf);
     for &(at, role) in addresses {
         // The byte before a return address is in the call.
@@ -112,7 +116,13 @@ fn name_in(
         let Some(function) = table.function(address)? else { continue };
         let (place, callee) = match role {
             Role::Leaf => (None, None),
-            Role::Return => (table.place(address)?, table.callee(address.wrapping_add(1))?),
+            Role::Return => (
+                table.place(address)?,
+                match call_target(elf, address.wrapping_add(1)) {
+                    Some(target) => table.starting_at(target)?,
+                    None => None,
+                },
+            ),
         };
         found.insert((at, role), Found { site: (function, place.filter(|place| place.1 > 0)), callee });
     }
@@ -137,7 +147,6 @@ fn symbols<'c, 'e>(elf: &'e Elf<'c>) -> Vec<Symbol<'c, 'e>> {
 }
 
 struct Table<'c, 'e> {
-    elf: &'e Elf<'c>,
     object: Name,
     symbols: Vec<Symbol<'c, 'e>>,
     lines: Option<Context<EndianSlice<'e, RunTimeEndian>>>,
@@ -169,15 +178,18 @@ impl Table<'_, '_> {
         Ok(Some((self.builder.name(file.as_bytes())?, line.unwrap_or(0))))
     }
 
-    /// The function that starts where a direct call, which ends at this address, leads.
-    fn callee(&mut self, end: u64) -> Result<Option<FunctionId>, Error> {
-        let mut segments = self.elf.segments().filter(|_| self.elf.architecture() == Architecture::X86_64);
-        let code: Option<&[u8]> = segments.find_map(|it| it.data_range(end.checked_sub(5)?, 5).ok()?);
-        let Some(&[CALL, a, b, c, d]) = code else { return Ok(None) };
-        let target: u64 = end.wrapping_add_signed(i32::from_le_bytes([a, b, c, d]).into());
-        match self.symbols.binary_search_by_key(&target, |it| it.symbol.address()) {
-            Ok(_) => self.function(target),
+    fn starting_at(&mut self, address: u64) -> Result<Option<FunctionId>, Error> {
+        match self.symbols.binary_search_by_key(&address, |it| it.symbol.address()) {
+            Ok(_) => self.function(address),
             Err(_) => Ok(None),
         }
     }
+}
+
+/// Where a direct call that ends at this address leads.
+fn call_target(elf: &Elf<'_>, end: u64) -> Option<u64> {
+    let mut segments = elf.segments().filter(|_| elf.architecture() == Architecture::X86_64);
+    let code: &[u8] = segments.find_map(|it| it.data_range(end.checked_sub(5)?, 5).ok()?)?;
+    let &[CALL, a, b, c, d] = code else { return None };
+    Some(end.wrapping_add_signed(i32::from_le_bytes([a, b, c, d]).into()))
 }
