@@ -54,7 +54,7 @@ fn run_page(page: &Path, programs: &Path) -> Result<usize> {
     let scratch: Sandbox =
         Sandbox::temporary()?.with_programs(programs)?.with_programs(Path::new(".home/bin"))?;
     let prepare: &str = r#"set -e
-cp -r "$ROOT/xtask/manual/." . && cp -r "$ROOT/corpus" . && mkdir -p .home/bin
+cp -r "$ROOT/xtask/manual/." . && cp -r "$ROOT/corpus" "$ROOT/examples" . && mkdir -p .home/bin
 for tool in clang clang++ opt; do ln -s "$(command -v $tool-22)" .home/bin/$tool; done
 mkdir -p .home/.local/share/bash-completion/completions
 . ./setup.sh"#;
