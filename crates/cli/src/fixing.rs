@@ -1,6 +1,8 @@
 //! `--fix` and `--diff`: chooses fixes, has the compiler prove them, and only then writes anything.
 
+mod budget;
 mod choose;
+mod companions;
 mod observe;
 mod patch;
 mod prove;
@@ -13,11 +15,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use inlinewhy_core::Question;
-use inlinewhy_report::{ProfileMatch, Report};
+use inlinewhy_report::{Finding, Fixing, ProfileMatch, Report};
 
+use self::budget::Budget;
 use self::choose::Target;
 use self::observe::{Observation, Observer};
-use self::prove::Proof;
+use self::prove::{Proof, Terms};
 use self::texts::{Edited, Originals};
 use crate::args::{FixArgs, SourceArgs};
 use crate::output::Status;
@@ -59,7 +62,7 @@ pub fn run_on_source(
         pipeline.run(&source, &Task { cache, ..*task }, &mut |_| true)
     };
     let is_part: bool = !source.paths.is_empty();
-    let ending: Ending = run(args, reporter, question, &build, is_part)?;
+    let ending: Ending = run(args, reporter, question, pipeline, &build, is_part)?;
     cache.inspect(|cache| cache.finish());
     ending.emit(reporter)
 }
@@ -69,10 +72,11 @@ pub fn run(
     args: &FixArgs,
     reporter: &Reporter<'_>,
     question: Option<&Question>,
+    pipeline: &Pipeline,
     build: Builder<'_>,
     is_part: bool,
 ) -> Result<Ending> {
-    let mut observer: Observer<'_> = Observer::new(reporter, question, build);
+    let mut observer: Observer<'_> = Observer::new(reporter, question, build, pipeline.has_profile());
     let first: Observation = observer.first()?;
     reporter.ensure_profile_fits(&first.report)?;
     let mut chosen: Report = Report::default();
@@ -86,8 +90,24 @@ pub fn run(
     let wider: Option<Observation> =
         (is_part && has_work).then(|| observer.with(&Edited::default())).transpose()?;
     let before: &Observation = wider.as_ref().unwrap_or(&first);
-    let mut proof: Proof = prove::prove(targets, &originals, before, &mut |edited| observer.with(edited))?;
-    let fixing = summary::of(&proof, before, observer.builds);
+    // Whoever names a call wants it inlined at any price, unless they name that too.
+    let is_named: bool = question.is_some_and(Question::is_narrow) && args.max_growth.is_none();
+    let has_budget: bool =
+        !is_named && targets.iter().any(|it| it.finding.is_only_hot() && !it.candidates.is_empty());
+    let percent: Option<f64> = args.max_growth.or(reporter.settings.max_growth);
+    let budget: Option<Budget> =
+        verdict::code_bytes(&before.products).filter(|_| has_budget).map(|base| Budget::new(base, percent));
+    let editor = |finding: &mut Finding| {
+        let mut report: Report = Report::default();
+        report.findings.push(finding.clone());
+        let originals: Originals = Originals::new(reporter.add_edits(&mut report, &first.roots));
+        *finding = report.findings.remove(0);
+        originals
+    };
+    let terms: Terms<'_> = Terms { budget, allows_unsafe: args.unsafe_fixes, is_part, editor: &editor };
+    let mut proof: Proof =
+        prove::prove(targets, originals, before, &terms, &mut |edited| observer.with(edited))?;
+    let fixing: Fixing = summary::of(&proof, before, budget, observer.builds);
 
     let patch: Option<Vec<u8>> = args.diff.then(|| patch::of(&proof.edited));
     if args.fix {
@@ -103,7 +123,7 @@ pub fn run(
     report.coverage.profile = profile;
     summary::drop_disproved(&mut report, &proof);
     // "Nothing to fix" is not known of code that did not build.
-    summary::print(&fixing, &notices, args.fix, reporter.args.quiet || !report.errors.is_empty());
+    summary::print(&fixing, &proof, &notices, args.fix, reporter.args.quiet || !report.errors.is_empty());
     report.notices.extend(notices);
     report.fixing = Some(fixing);
     Ok(Ending { report, roots: first.roots, patch, is_question: question.is_some() })

@@ -5,16 +5,22 @@ mod join;
 pub(crate) mod names_only;
 mod pgo;
 mod place;
+pub(crate) mod unforeseen;
+
+use std::cmp::Reverse;
 
 use self::estimate::Estimator;
 use self::join::Joined;
 use crate::hotness::table::{Bar, Heats, SiteHeat};
 use crate::options::Options;
 use crate::program::{CallId, FunctionId, Program};
+use crate::source::location;
 use crate::types::{Heat, HeatSource, Share};
 
 /// The calls from one function are hot for their callee's sake if they have this part of the threshold.
 const LEAST_PART: f64 = 0.1;
+/// A target that got less of an indirect call is not worth naming.
+const RARE_TARGET: f64 = 0.01;
 
 /// What a profile says of the calls of one finding.
 #[derive(Debug, Clone)]
@@ -23,7 +29,7 @@ pub(crate) struct Reading {
     pub callee_share: Share,
     pub is_seen: bool,
     pub bar: Option<Bar>,
-    /// What an indirect call reached, each with its part of the calls, the commonest first.
+    /// The short names of what an indirect call reached, each with its part of the calls, the commonest first.
     pub targets: Vec<(String, f64)>,
 }
 
@@ -41,6 +47,8 @@ impl Reading {
             }
         }
         targets.sort_by(|one, other| other.1.total_cmp(&one.1));
+        let commonest: f64 = targets.first().map_or(0.0, |it| it.1);
+        targets.retain(|it| it.1 >= RARE_TARGET.min(commonest));
         // The calls through one pointer stand for no callee but their own.
         let callee_share: f64 = if targets.is_empty() { callee_share } else { share };
         let threshold: f64 = options.hot_share().fraction();
@@ -53,6 +61,7 @@ impl Reading {
                 && share > 0.0
                 && callee_share >= threshold
                 && share >= threshold * LEAST_PART,
+            is_raised: false,
             growth: sites.iter().map(|it| it.growth).max().unwrap_or(0),
         };
         let is_seen: bool = sites.iter().any(|it| it.is_seen);
@@ -105,10 +114,10 @@ impl Program<'_> {
         self.heats().is_some_and(|heats| heats.warm.contains(&(site.function.index(), callee())))
     }
 
-    /// Higher for a call that ran more often.
-    pub(crate) fn runs(&self, site: CallId) -> u64 {
+    /// Lower for the call that a finding should point at: one that ran and has a line, and then the one that ran most.
+    pub(crate) fn prominence(&self, site: CallId) -> Reverse<Option<(bool, u64)>> {
         let heat = self.heats().and_then(|heats| heats.sites.get(&(site.function.index(), site.call)));
-        heat.map_or(0, |it| it.calls.ceil() as u64)
+        Reverse(heat.map(|it| (location::of_call(self, site).is_some(), it.calls.ceil() as u64)))
     }
 
     /// Of some calls to one callee. `None` when no profile can tell.

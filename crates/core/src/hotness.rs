@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use inlinewhy_profile::{Call, Function, Measure, Profile};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::names::short_name;
 use self::names::{Closeness, Keys};
 
 /// A position among the functions of the profile.

@@ -71,6 +71,8 @@ mod answer;
 
 mod findings;
 
+mod displaced;
+
 mod diff;
 
 mod inlining;
@@ -81,6 +83,7 @@ pub use answer::Answer;
 pub use build::{Build, Linking};
 pub use compile_flags::{CompileFlags, Driver, Lto};
 pub use diff::{diff, diff_builds};
+pub use displaced::{CallsInRun, Displaced};
 pub use hotness::Hotness;
 pub use inlinewhy_cost::{Analysis, NoFigure, OptLevel};
 pub use inlining::{InliningChange, InliningRecord, Inventory};

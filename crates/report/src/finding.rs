@@ -232,6 +232,12 @@ impl Finding {
         if self.new_rule { Severity::Note } else { self.severity }
     }
 
+    /// Whether it would be a note without the profile.
+    #[must_use]
+    pub fn is_only_hot(&self) -> bool {
+        self.heat.is_some_and(|heat| heat.is_raised)
+    }
+
     /// False when a profile has no sign of its calls.
     #[must_use]
     pub fn may_have_run(&self) -> bool {
@@ -259,7 +265,8 @@ impl Finding {
     }
 
     /// The title, or the whole message in a stored report that has none.
-    pub(crate) fn headline(&self) -> &str {
+    #[must_use]
+    pub fn headline(&self) -> &str {
         if self.title.is_empty() { &self.message } else { &self.title }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Finding;
+use crate::{Finding, Share};
 
 /// The fixes that a run made, and the findings that it had to leave.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,10 @@ pub struct Fixing {
     pub code_bytes_before: Option<u64>,
     /// The same with them.
     pub code_bytes_after: Option<u64>,
+    /// The bytes that the fixes for hot calls were allowed to add; `None` without such fixes.
+    pub max_growth_bytes: Option<u64>,
+    /// The estimated part of the run that the fixes save; `None` without a profile.
+    pub share: Option<Share>,
     /// How often the code was built, the first time included.
     pub builds: u32,
 }

@@ -244,7 +244,7 @@ pub fn run(mut args: Args, loader: Loader) -> Result<Status> {
     };
     let question: Option<&Question> = is_question.then_some(&inquiry.question);
     let mut ending: Ending = if args.fix.is_on() {
-        fixing::run(&args.fix, &reporter, question, &build, false)?
+        fixing::run(&args.fix, &reporter, question, &pipeline, &build, false)?
     } else {
         let ask = |build: &Build<'_>| inquiry.ask(build);
         let (report, roots) =

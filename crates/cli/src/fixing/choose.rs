@@ -26,6 +26,8 @@ pub struct Target {
 pub struct Candidate {
     pub fix: Fix,
     pub splices: Vec<Splice>,
+    /// The symbols of the functions that it also forces, since they would no longer be inlined.
+    pub companions: Vec<String>,
 }
 
 /// Those that were asked about, or else the warnings and errors that the settings and the baseline leave.
@@ -88,7 +90,7 @@ impl Target {
 }
 
 impl Candidate {
-    fn new(fix: &Fix, originals: &Originals) -> Result<Candidate> {
+    pub fn new(fix: &Fix, originals: &Originals) -> Result<Candidate> {
         let mut splices: Vec<Splice> = Vec::new();
         for edit in &fix.edits {
             let file: PathBuf = resolved(Path::new(&edit.file));
@@ -97,7 +99,20 @@ impl Candidate {
             splices.push(splice);
         }
         splices.sort();
-        Ok(Candidate { fix: fix.clone(), splices })
+        Ok(Candidate { fix: fix.clone(), splices, companions: Vec::new() })
+    }
+
+    /// Takes on the fix for a call that it would bring back.
+    pub fn add(&mut self, companion: &Candidate) {
+        let (own, more): (&mut Fix, &Fix) = (&mut self.fix, &companion.fix);
+        own.message = format!("{}; and, so that it stays inlined, {}", own.message, more.message);
+        own.safe &= more.safe;
+        own.changes.extend_from_slice(&more.changes);
+        own.edits.extend_from_slice(&more.edits);
+        own.edits.sort();
+        self.splices.extend_from_slice(&companion.splices);
+        self.splices.sort();
+        self.companions.extend_from_slice(&companion.companions);
     }
 
     /// Several findings often have one fix, in different words.

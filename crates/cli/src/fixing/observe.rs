@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use anyhow::Result;
-use inlinewhy_core::{Build, Question, demangle};
+use inlinewhy_core::{Build, CallsInRun, Displaced, Question, demangle};
 use inlinewhy_report::{Finding, Location, Report};
 
 use super::Builder;
@@ -31,6 +31,8 @@ pub struct Observation {
     /// The report's findings, and with edits all the calls that are left to the targets' callees.
     pub calls: Vec<Finding>,
     pub products: Vec<Product>,
+    /// With a profile, the calls that the edits have brought back into code that ran.
+    pub displaced: Vec<Displaced>,
 }
 
 pub struct Observer<'a> {
@@ -43,6 +45,8 @@ pub struct Observer<'a> {
     places: BTreeSet<PathBuf>,
     /// All that any fix would edit; `None` until the targets are known.
     files: Option<BTreeSet<PathBuf>>,
+    /// Those without any edit; `None` without a profile.
+    calls_in_run: Option<RwLock<CallsInRun>>,
     pub builds: u32,
 }
 
@@ -51,6 +55,7 @@ impl<'a> Observer<'a> {
         reporter: &'a Reporter<'a>,
         question: Option<&'a Question>,
         build: Builder<'a>,
+        has_profile: bool,
     ) -> Observer<'a> {
         Observer {
             reporter,
@@ -59,6 +64,7 @@ impl<'a> Observer<'a> {
             callees: HashSet::new(),
             places: BTreeSet::new(),
             files: None,
+            calls_in_run: has_profile.then(RwLock::default),
             builds: 0,
         }
     }
@@ -86,16 +92,26 @@ impl<'a> Observer<'a> {
             self.question.map(|question| Inquiry::new(moved(question, &self.places, edited)));
 
         // An answer is no check, and neither has all the calls that matter.
-        let beside: Mutex<(Vec<Finding>, Vec<Finding>)> = Mutex::default();
-        let callees: &HashSet<String> = &self.callees;
+        let beside: Mutex<(Vec<Finding>, Vec<Finding>, Vec<Displaced>)> = Mutex::default();
+        let (callees, calls_in_run) = (&self.callees, self.calls_in_run.as_ref());
         let watch = |build: &Build<'_>| {
             let checked = if inquiry.is_some() { build.check() } else { Vec::new() };
             let calls = if edited.new.is_empty() { Vec::new() } else { calls_to(callees, build) };
+            let displaced: Vec<Displaced> = match calls_in_run {
+                Some(known) if edited.new.is_empty() => {
+                    known.write().unwrap_or_else(PoisonError::into_inner).add(build);
+                    Vec::new()
+                }
+                Some(known) => known.read().unwrap_or_else(PoisonError::into_inner).displaced_in(build),
+                None => Vec::new(),
+            };
             let mut beside = beside.lock().unwrap_or_else(PoisonError::into_inner);
+            beside.2.extend(displaced);
             beside.0.extend(checked.into_iter().map(Finding::from));
             beside.1.extend(calls.into_iter().map(Finding::from));
         };
-        let watch: Option<Watch<'_>> = (inquiry.is_some() || !edited.new.is_empty()).then_some(&watch);
+        let is_watched: bool = inquiry.is_some() || calls_in_run.is_some() || !edited.new.is_empty();
+        let watch: Option<Watch<'_>> = is_watched.then_some(&watch);
         let trial: Trial<'_> = Trial::new(&overlay, watch);
         let ask = inquiry.as_ref().map(|inquiry| |build: &Build<'_>| inquiry.ask(build));
         let task: Task<'_> = Task {
@@ -110,14 +126,17 @@ impl<'a> Observer<'a> {
         }
 
         let products: Vec<Product> = trial.into_products();
-        let (mut checked, mut calls) = beside.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let (mut checked, mut calls, mut displaced) =
+            beside.into_inner().unwrap_or_else(PoisonError::into_inner);
         calls.extend_from_slice(&report.findings);
         if inquiry.is_none() {
             checked.clone_from(&report.findings);
         }
         let checked: Vec<Finding> = settled(checked, |report| self.reporter.filter(report, false));
         let calls: Vec<Finding> = settled(calls, |report| self.reporter.keep_each(report));
-        Ok(Observation { report, roots, checked, calls, products })
+        // Threads finish in any order.
+        displaced.sort_by(|one, other| (&one.callee, &one.holders).cmp(&(&other.callee, &other.holders)));
+        Ok(Observation { report, roots, checked, calls, products, displaced })
     }
 }
 

@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 
 use inlinewhy_report::text::count;
-use inlinewhy_report::{Checked, Finding, Fix, Fixing, Report, Unfixed};
+use inlinewhy_report::{Checked, Finding, Fix, Fixing, Report, Share, Unfixed};
 
+use super::budget::{Budget, Worth};
+use super::choose::Target;
 use super::observe::Observation;
 use super::prove::{Fate, Proof};
 use super::verdict::code_bytes;
 use crate::util::fs::shown;
 use crate::util::stderr::print_status;
 
-pub fn of(proof: &Proof, before: &Observation, builds: u32) -> Fixing {
+pub fn of(proof: &Proof, before: &Observation, budget: Option<Budget>, builds: u32) -> Fixing {
     let applied = |fate: &Fate| {
         let mut finding: Finding = fate.target.finding.clone();
         finding.fixes = fate.kept.iter().map(|candidate| candidate.fix.clone()).collect();
@@ -30,6 +32,9 @@ pub fn of(proof: &Proof, before: &Observation, builds: u32) -> Fixing {
     let after: Option<&Observation> = proof.after.as_ref().filter(|_| before.report.errors.is_empty());
     (fixing.code_bytes_before, fixing.code_bytes_after) =
         after.and_then(|after| code_bytes(&before.products).zip(code_bytes(&after.products))).unzip();
+    fixing.max_growth_bytes = budget.map(|it| it.bytes);
+    let shares = fixing.applied.iter().filter_map(|it| Some(it.heat?.share.fraction()));
+    fixing.share = shares.reduce(|sum, share| sum + share).map(Share::new);
     fixing.builds = builds;
     fixing
 }
@@ -60,7 +65,7 @@ pub fn drop_disproved(report: &mut Report, proof: &Proof) {
 }
 
 /// On standard error, so that any format and a patch can have it.
-pub fn print(fixing: &Fixing, notices: &[String], is_written: bool, is_quiet: bool) {
+pub fn print(fixing: &Fixing, proof: &Proof, notices: &[String], is_written: bool, is_quiet: bool) {
     let verb: &str = if is_written { "Fixed" } else { "Would fix" };
     let mut told: BTreeSet<String> = BTreeSet::new();
     for finding in &fixing.applied {
@@ -69,13 +74,7 @@ pub fn print(fixing: &Fixing, notices: &[String], is_written: bool, is_quiet: bo
             print_status(&format!("{verb} in {file}: {}", fix.message));
         }
     }
-    let mut told: BTreeSet<(&String, &Vec<String>)> = BTreeSet::new();
-    for Unfixed { title, reasons, .. } in
-        fixing.left.iter().filter(|it| told.insert((&it.title, &it.reasons)))
-    {
-        print_status(&format!("Not fixed: {title}"));
-        reasons.iter().for_each(|reason| print_status(&format!("  {reason}")));
-    }
+    print_left(proof);
     // With --fix, the report has them.
     notices.iter().filter(|_| !is_written).for_each(|notice| print_status(&format!("note: {notice}")));
     if fixing.applied.is_empty() {
@@ -87,7 +86,13 @@ pub fn print(fixing: &Fixing, notices: &[String], is_written: bool, is_quiet: bo
     let size: String = match fixing.code_bytes_before.zip(fixing.code_bytes_after) {
         Some((before, after)) => {
             let change: i128 = i128::from(after) - i128::from(before);
-            format!("; the code goes from {} to {} ({change:+})", count(before, "byte"), count(after, "byte"))
+            let budget: String =
+                fixing.max_growth_bytes.map(|it| format!(", of a budget of {it}")).unwrap_or_default();
+            format!(
+                "; the code goes from {} to {} ({change:+}{budget})",
+                count(before, "byte"),
+                count(after, "byte")
+            )
         }
         None => String::new(),
     };
@@ -97,4 +102,30 @@ pub fn print(fixing: &Fixing, notices: &[String], is_written: bool, is_quiet: bo
         count(fixing.files.len() as u64, "file"),
         count(fixing.calls_removed, "call"),
     ));
+    if let Some(share) = fixing.share.filter(|_| fixing.applied.iter().any(Finding::is_only_hot)) {
+        print_status(&format!("By the profile, that saves about {share} of the run. Measure it to be sure."));
+    }
+}
+
+/// A profile makes many warnings, so the hot calls to one callee are told once, and those without an edit together.
+fn print_left(proof: &Proof) {
+    let left = proof.fates.iter().filter(|fate| !fate.is_gone).map(|fate| &fate.target);
+    let (by_hand, others): (Vec<&Target>, Vec<&Target>) = left.partition(|it| {
+        it.finding.is_only_hot() && it.finding.fixes.iter().all(|fix| fix.changes.is_empty())
+    });
+    let mut told: BTreeSet<(&str, &[String])> = BTreeSet::new();
+    for Target { finding, reasons, .. } in others {
+        if told.insert((if finding.is_only_hot() { &finding.group } else { finding.headline() }, reasons)) {
+            print_status(&format!("Not fixed: {}", finding.headline()));
+            reasons.iter().for_each(|reason| print_status(&format!("  {reason}")));
+        }
+    }
+    if !by_hand.is_empty() {
+        let causes: BTreeSet<&str> = by_hand.iter().map(|it| &*it.finding.group).collect();
+        print_status(&format!(
+            "Not fixed: {} for which we have no edit (inlining would save about {} of the run)",
+            count(causes.len() as u64, "hot warning"),
+            Share::new(Worth::of(by_hand.iter().map(|it| &it.finding)).saving),
+        ));
+    }
 }

@@ -43,6 +43,11 @@ impl Originals {
         Originals(files.into_iter().map(|(name, text)| (resolved(Path::new(&name)), text)).collect())
     }
 
+    /// Adds the files that are new. False if another was read with different contents.
+    pub fn extend(&mut self, more: Originals) -> bool {
+        more.0.into_iter().all(|(file, text)| *self.0.entry(file).or_insert_with(|| text.clone()) == text)
+    }
+
     /// Says why an edit cannot be made.
     pub fn admit(&self, Splice { file, start, end, .. }: &Splice) -> Result<()> {
         ensure!(!is_locked(file), "{} is read-only", shown(file));
@@ -88,6 +93,14 @@ impl Edited {
             (line + breaks(splice.text.as_bytes())).saturating_sub(breaks(&old[splice.start..splice.end]))
         });
         u32::try_from(moved).unwrap_or(line)
+    }
+
+    /// The line of the old file that has become this one; `None` for a line that an edit added.
+    pub fn line_before(&self, file: &Path, line: u32) -> Option<u32> {
+        let Some(old) = self.old.get(file) else { return Some(line) };
+        let lines: Vec<u32> = (1..).take(memchr::memchr_iter(b'\n', old).count() + 1).collect();
+        let first: usize = lines.partition_point(|&old| self.line_after(file, old) < line);
+        lines[first..].iter().copied().take_while(|&old| self.line_after(file, old) == line).last()
     }
 
     /// Replaces all the files, or none: the edits were proved together.
@@ -153,6 +166,7 @@ mod tests {
         let edited = edited(&[(file, 2, 2, "x\ny\n"), (file, 4, 6, ""), (file, 2, 2, "x\ny\n")]);
         assert_eq!(edited.new[file], b"a\nx\ny\nb\nd");
         assert_eq!([1, 2, 4].map(|line| edited.line_after(file, line)), [1, 4, 5]);
+        assert_eq!([1, 2, 4].map(|line| edited.line_before(file, line)), [Some(1), None, Some(2)]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use inlinewhy_core::demangle;
+use inlinewhy_core::{HeatSource, demangle};
 use inlinewhy_report::{Finding, Location, Name, Outcome, Severity};
 
 use super::observe::{Observation, function_name};
@@ -91,7 +91,10 @@ fn own_warning(before: &Observation, after: &Observation, edited: &Edited) -> Op
             .like(new)
             .any(|old| old.rule == new.rule && old.severity >= new.severity && is_same_call(old, new, edited))
     };
-    let new: &Finding = after.checked.iter().find(|it| it.severity > Severity::Note && !is_known(it))?;
+    // An old profile knows no new call: its estimates have merely shifted. PGO's counts move with the code.
+    let is_shift = |it: &Finding| it.is_only_hot() && it.heat.is_some_and(|it| it.source != HeatSource::Pgo);
+    let is_new = |it: &&Finding| it.severity > Severity::Note && !is_shift(it) && !is_known(it);
+    let new: &Finding = after.checked.iter().find(is_new)?;
     Some(format!("there is a new {}: {}", new.severity.as_str(), new.title))
 }
 

@@ -70,6 +70,10 @@ fn digest(value: &impl Hash) -> u64 {
 }
 
 impl Pipeline {
+    pub fn has_profile(&self) -> bool {
+        self.criteria.profiles.is_some()
+    }
+
     /// Completes the record of what was matched, so that the report alone tells whether the profile fits.
     pub fn describe_profile(&self, report: &mut Report) {
         let Some(Profiles { hotness, files, .. }) = &self.criteria.profiles else { return };

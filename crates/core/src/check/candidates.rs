@@ -125,7 +125,7 @@ pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, asked: Option<&Sele
     let (mut candidates, not_followed): (Vec<Candidate>, Vec<EdgeId>) =
         follow_all(&forecast, picked, scope, asked);
     for candidate in candidates.iter_mut().filter(|_| has_heat) {
-        candidate.calls.sort_by_key(|(edge, _)| std::cmp::Reverse(program.runs(program.site(*edge))));
+        candidate.calls.sort_by_cached_key(|(edge, _)| program.prominence(program.site(*edge)));
         candidate.copy = candidate.calls[0].1.clone();
     }
     Gathered {

@@ -19,7 +19,7 @@ use crate::program::version::Source;
 use crate::program::{CallId, EdgeId, Program};
 use crate::rules::explanation::{Cause, Explanation, Mark, Subject};
 use crate::rules::verdict::{Judgement, assumed_cpu};
-use crate::rules::{Kind, amdgpu_block_limit, report};
+use crate::rules::{Kind, amdgpu_block_limit, noinline_call, noinline_callee, report};
 use crate::source::location;
 use crate::types::{Label, Location, Name, Outcome, Severity};
 
@@ -44,7 +44,8 @@ pub(crate) fn at_least(least: Severity, forecast: &Forecast<'_>, candidate: &Can
         candidate.rule.id == report::ELIGIBLE.id && stays::former_refusal(&call).is_some();
     words.notes(notes.into_iter().filter(|_| !is_weighed && !was_refused));
     words.notes(judgement.worst_hazard(&call).map(|(_, hazard)| hazard.consequence));
-    for other in judgement.blockers.iter().skip(1).filter(|_| !is_weighed) {
+    let is_echo = |rule: &str| rule == noinline_call::RULE.id && noinline_callee::marks_calls_too(&call);
+    for other in judgement.blockers.iter().skip(1).filter(|it| !is_weighed && !is_echo(it.rule.id)) {
         words.note(format!("Also {}: {}", other.rule.id, (other.rule.explain)(&call).notes[0]));
     }
     words.notes(what_follows(&call, candidate, depends_on).filter(|_| !is_weighed));
@@ -195,6 +196,7 @@ fn locate(call: &CallSite<'_>, edge: EdgeId, copy: &CallCopy) -> Option<Location
     let frames: Vec<Frame> = frames(call, edge, copy);
     let anywhere = || frames.iter().find(|frame| frame.line != 0).map(location::of_frame);
     location::nearest(&frames)
+        .or_else(|| location::of_merged(&frames))
         .or_else(|| location::entry_into(call.program, call.caller.id))
         .or_else(|| location::of_function(&call.callee.unit.module.subprogram(call.callee.node.id)?))
         .or_else(anywhere)

@@ -119,7 +119,7 @@ impl<'a> Search<'a> {
                 sites = covered;
             }
         }
-        sites.sort_by_key(|&site| std::cmp::Reverse(program.runs(site)));
+        sites.sort_by_cached_key(|&site| program.prominence(site));
         positions.sort_by_key(|at| (!known.is_asked[*at], !required.contains(at)));
         let reached: Vec<&'a str> =
             positions.iter().filter(|&&at| known.is_asked[at]).map(|&at| known.pointees.symbol(at)).collect();
@@ -128,7 +128,10 @@ impl<'a> Search<'a> {
             return None;
         }
         let targets: Vec<&str> = positions.iter().map(|&at| known.pointees.symbol(at)).collect();
-        let call: IndirectCall<'_> = IndirectCall { caller, site: sites[0], dispatch, targets, are_traced };
+        let usual: Option<String> =
+            program.reading(sites.iter().copied()).and_then(|it| Some(it.targets.into_iter().next()?.0));
+        let call: IndirectCall<'_> =
+            IndirectCall { caller, site: sites[0], dispatch, targets, are_traced, usual };
         let mut diagnosis: Diagnosis = of_call(&call, &sites, callee);
         if positions.len() == 1 || !reached.is_empty() {
             diagnosis.words.labels.extend(target_label(&known.pointees.all[positions[0]]));

@@ -23,7 +23,7 @@ pub(super) fn all(remedies: &[Remedy]) -> Vec<Fix> {
 }
 
 /// The only constructor of a [`Fix`].
-fn of(remedy: &Remedy) -> Fix {
+pub(crate) fn of(remedy: &Remedy) -> Fix {
     let condition: String =
         remedy.only_if.iter().map(|condition| format!(", but only if {condition}")).collect();
     // To skip a rule is no check of the change that the message describes.

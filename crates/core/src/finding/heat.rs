@@ -4,8 +4,10 @@ use super::diagnosis::{Details, Diagnosis};
 use super::identity::Digest;
 use crate::heat::Reading;
 use crate::hotness::table::Bar;
-use crate::symbol;
-use crate::types::{HeatSource, Outcome, Severity};
+use crate::program::call_site::TrialEdit;
+use crate::rules::explanation::Remedy;
+use crate::source_change::Action;
+use crate::types::{HeatSource, Outcome, Severity, Share};
 use crate::words::{digits, list};
 
 impl Diagnosis {
@@ -33,8 +35,20 @@ pub(crate) fn conclude(diagnoses: &mut Vec<Diagnosis>, keeps_notes: bool) {
         // One change to the callee cures the calls from all its callers.
         diagnosis.group = diagnosis.details.callee_group.unwrap_or(diagnosis.group).and(&["hot"]);
         diagnosis.details.has_library_caller = false;
+        diagnosis.details.reading.iter_mut().for_each(|it| it.heat.is_raised = true);
+        // Nobody asked about this call, and somebody did ask for it to stay.
+        let remedies = std::mem::take(&mut diagnosis.remedies).into_iter();
+        diagnosis.remedies = remedies.map(doubt_if_overruling).collect();
     }
     diagnoses.retain(|it| keeps_notes || it.severity > Severity::Note || it.details.reading.is_none());
+}
+
+fn doubt_if_overruling(remedy: Remedy) -> Remedy {
+    let removal: Action = Action::Remove("noinline".to_owned());
+    let unsets = |edit: &TrialEdit| matches!(edit, TrialEdit::Unset(_, name) if &**name == "noinline");
+    let overrules: bool = remedy.changes.iter().any(|it| it.action == removal)
+        || !remedy.is_setting && remedy.edits.iter().any(unsets);
+    remedy.risky_if(overrules, "nothing needs it to stay a function of its own")
 }
 
 /// The group of a finding that the run never reached is apart, so that it can come last.
@@ -55,11 +69,23 @@ pub(super) fn title_end(diagnosis: &Diagnosis) -> Option<String> {
     } else {
         ""
     };
-    Some(format!("{cold} (inlining would save about {} of the run)", reading.heat.share))
+    // The findings on one callee are ranked together, so the figure for all of them explains the order.
+    let all: String =
+        with_other_callers(reading).map(|it| format!(", and {it} in all its callers")).unwrap_or_default();
+    Some(format!("{cold} (inlining would save about {} of the run{all})", reading.heat.share))
 }
 
-pub(super) fn notes(details: &Details) -> Vec<String> {
-    let Some(Reading { heat, callee_share, bar, targets, .. }) = &details.reading else { return Vec::new() };
+/// What inlining the callee everywhere would save, if that is much more.
+fn with_other_callers(Reading { heat, callee_share, bar, .. }: &Reading) -> Option<Share> {
+    let is_more: bool =
+        callee_share.fraction() > heat.share.fraction() * 1.2 && !callee_share.is_negligible();
+    (is_more && bar.is_none()).then_some(*callee_share)
+}
+
+pub(super) fn notes(diagnosis: &Diagnosis) -> Vec<String> {
+    let Some(reading @ Reading { heat, bar, targets, .. }) = &diagnosis.details.reading else {
+        return Vec::new();
+    };
     let times = |calls: u64| if calls == 1 { "once".to_owned() } else { format!("{} times", digits(calls)) };
     let ran: String = match (heat.source, heat.calls) {
         (HeatSource::Samples, _) if !heat.is_reached => {
@@ -72,32 +98,28 @@ pub(super) fn notes(details: &Details) -> Vec<String> {
         (_, Some(calls)) => format!("The call ran {}.", times(calls)),
         (_, None) => "The profile has samples without call counts, so the estimate is rough.".to_owned(),
     };
-    let about = |share: crate::types::Share| match share.is_negligible() {
+    let about = |share: Share| match share.is_negligible() {
         true => share.to_string(),
         false => format!("about {share}"),
     };
-    let mut saving: String = format!("Inlining it would save {} of the run", about(heat.share));
-    if callee_share.fraction() > heat.share.fraction() * 1.2 && !callee_share.is_negligible() && bar.is_none()
-    {
-        saving += &format!(", and {} for all its callers together", about(*callee_share));
-    }
-    if heat.is_hot && heat.growth > 0 {
-        saving += &format!(
-            ". Inlined in all its callers here, it adds about {} bytes of code",
-            digits(round(heat.growth))
-        );
-    }
-    let verdict: String = match bar {
-        None => format!("{saving}."),
-        Some(Bar::Size) => "The callee is far too large to gain from inlining.".to_owned(),
-        Some(Bar::Library) => format!("{saving}, but the callee belongs to a library."),
-        Some(Bar::Recursion) => format!("{saving}, but the callee calls itself."),
-        Some(Bar::FewSamples) => format!("{saving}, but the callee has too few samples to be sure."),
+    let saving: String = format!(" Inlining it would save {} of the run", about(heat.share));
+    let verdict: String = match (bar, with_other_callers(reading)) {
+        // The title has the saving.
+        _ if diagnosis.is_hot() && heat.growth == 0 => String::new(),
+        _ if diagnosis.is_hot() => {
+            format!(" Inlining would add about {} bytes of code to this module.", digits(round(heat.growth)))
+        }
+        (None, None) => format!("{saving}."),
+        (None, Some(all)) => format!("{saving}, and {} in all its callers.", about(all)),
+        (Some(Bar::Size), _) => " The callee is far too large to gain from inlining.".to_owned(),
+        (Some(Bar::Library), _) => format!("{saving}, but the callee belongs to a library."),
+        (Some(Bar::Recursion), _) => format!("{saving}, but the callee calls itself."),
+        (Some(Bar::FewSamples), _) => format!("{saving}, but the callee has too few samples to be sure."),
     };
-    let target = |(name, part): &(String, f64)| format!("`{}` ({:.0}%)", symbol::short(name), part * 100.0);
+    let target = |(name, part): &(String, f64)| format!("`{name}` ({:.0}%)", part * 100.0);
     let reached: Option<String> = (!targets.is_empty())
         .then(|| format!("In the run it went to {}.", list(&Vec::from_iter(targets.iter().map(target)))));
-    [format!("{ran} {verdict}")].into_iter().chain(reached).collect()
+    [format!("{ran}{verdict}")].into_iter().chain(reached).collect()
 }
 
 /// To two significant digits, since it is an estimate.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::diagnosis::{Details, Diagnosis, Status};
+use super::identity::Digest;
 use super::{fix, heat, rank};
 use crate::rules::Rule;
 use crate::symbol;
@@ -69,9 +70,9 @@ pub(crate) fn ranked(mut diagnoses: Vec<Diagnosis>) -> Vec<Finding> {
 fn finding(diagnosis: Diagnosis) -> Finding {
     let (rule, title, harm): (&str, String, u32) =
         (diagnosis.rule_id(), title(&diagnosis), rank::harm(&diagnosis));
-    let group: super::identity::Digest = heat::group(&diagnosis);
+    let (group, run_notes): (Digest, Vec<String>) = (heat::group(&diagnosis), heat::notes(&diagnosis));
     let Diagnosis { details, mut words, module, .. } = diagnosis;
-    (1..).zip(heat::notes(&details)).for_each(|(position, note)| words.insert_note(position, note));
+    (1..).zip(run_notes).for_each(|(position, note)| words.insert_note(position, note));
     if details.other_callers > 0 {
         let others: String = count(details.other_callers, "more function");
         words.note(format!("The same happens in {others}; `explain --caller` shows any one of them."));

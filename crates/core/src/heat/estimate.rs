@@ -18,7 +18,11 @@ const BYTES_PER_INSTRUCTION: f64 = 4.5;
 /// A larger body crowds the caller's registers and the processor's cache. At this many instructions, that is taken
 /// to undo half of the saving. It is what LLVM allows a hot call under PGO.
 const HALF_SIZE: f64 = 600.0;
-/// Past this many, the callee is no candidate at all.
+/// A large body also changes which of the caller's own values get registers. From this many instructions on, it is
+/// taken to add this part to all that the caller runs, so a small saving is not worth disturbing a busy function.
+const DISTURBING_SIZE: f64 = 150.0;
+const DISTURBANCE: f64 = 0.01;
+/// Past this many instructions, the callee is no candidate at all.
 const MAX_SIZE: u32 = 1500;
 /// The frame of a callee whose body is not at hand: this part of what it runs, and no more than this.
 const FRAME_PART: f64 = 0.2;
@@ -49,6 +53,8 @@ pub(super) struct Scale<'a> {
     pub total: f64,
     /// How often a function was entered.
     pub entries: Box<dyn Fn(FunctionId) -> f64 + 'a>,
+    /// The instructions that it ran itself.
+    pub work: Box<dyn Fn(FunctionId) -> f64 + 'a>,
 }
 
 pub(super) struct Estimator<'a> {
@@ -84,7 +90,7 @@ impl<'a> Estimator<'a> {
         self.costs.site(site).frequency().map_or(1.0, |it| it.relative.max(1e-9))
     }
 
-    fn saving(&self, site: CallId, callee: Option<FunctionId>) -> Saving {
+    pub(super) fn saving(&self, site: CallId, callee: Option<FunctionId>) -> Saving {
         let plain: Site<'_> = self.costs.site(site);
         let home = callee.and_then(|it| self.home(it));
         home.map_or(plain, |(analyzer, it)| plain.calling(analyzer, it.id)).saving().unwrap_or_default()
@@ -145,8 +151,8 @@ impl<'a> Estimator<'a> {
         flow.work.or(effort.map(|it| it.per_call)).map_or(spared, |work| spared.min(work + CALLER_SIDE))
     }
 
-    /// What inlining a callee everywhere costs: the part of the run that each caller spends on a larger frame, and
-    /// the bytes of code.
+    /// What inlining a callee everywhere costs: the part of the run that each caller spends on a larger frame and
+    /// on worse registers, and the bytes of code.
     fn price(&self, callee: FunctionId, scale: &Scale<'_>) -> (BTreeMap<FunctionId, f64>, u64) {
         let (program, mut losses): (&Program<'_>, BTreeMap<FunctionId, f64>) =
             (self.program, BTreeMap::new());
@@ -155,7 +161,10 @@ impl<'a> Estimator<'a> {
         for site in program.calls_to(callee).map(|edge| program.site(edge)) {
             let saving: Saving = self.saving(site, Some(callee));
             let loss: &mut f64 = losses.entry(site.function).or_default();
-            *loss = loss.max(saving.caller_frame * (scale.entries)(site.function) / scale.total.max(1.0));
+            let frame: f64 = saving.caller_frame * (scale.entries)(site.function);
+            let size: f64 = (f64::from(saving.growth) / DISTURBING_SIZE).min(1.0);
+            let disturbance: f64 = DISTURBANCE * size * size * (scale.work)(site.function);
+            *loss = loss.max((frame + disturbance) / scale.total.max(1.0));
             growth += f64::from(saving.growth);
         }
         let node = &program.graph[callee];

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::estimate::{Estimator, Scale, is_library};
 use crate::hotness::{Hotness, RanId};
-use crate::program::{FunctionId, Program};
+use crate::program::{CallId, FunctionId, Program};
 use crate::source::language::file_name;
 use crate::source::location;
 use crate::symbol;
@@ -78,6 +78,22 @@ impl<'a> Joined<'a> {
             .filter(|&it| self.program.graph[it].body.is_some())
     }
 
+    /// The calls that came with a function of the profile when it was inlined, by that function.
+    pub(super) fn brought_by(&self, sites: &[CallId]) -> FxHashMap<RanId, Vec<CallId>> {
+        let mut by_name: BTreeMap<String, Vec<CallId>> = BTreeMap::new();
+        for &site in sites {
+            for frame in location::frames(self.program, site).iter().rev().skip(1) {
+                by_name.entry(location::symbol_of(frame).to_owned()).or_default().push(site);
+            }
+        }
+        let groups: Vec<&Vec<CallId>> = by_name.values().collect();
+        let mut brought: FxHashMap<RanId, Vec<CallId>> = FxHashMap::default();
+        for (at, id) in self.hotness.join(by_name.keys().map(String::as_str), |_, _| true) {
+            brought.entry(id).or_default().extend(groups[at]);
+        }
+        brought
+    }
+
     /// A function's own weight. Those of one name share theirs.
     pub(super) fn weight(&self, function: FunctionId) -> f64 {
         self.part(function, |id| self.hotness.function(id).weight as f64)
@@ -100,6 +116,7 @@ impl<'a> Joined<'a> {
         Scale {
             total: self.hotness.profile.total as f64,
             entries: Box::new(|function| self.entries(function, estimator)),
+            work: Box::new(|function| self.weight(function)),
         }
     }
 

@@ -52,7 +52,10 @@ pub(super) fn heats(program: &Program<'_>) -> Option<Heats> {
     }
     let total: f64 =
         seen_here.max(summary.total_count as f64 * if is_sampled { PER_LINE } else { PER_COUNTER });
-    let scale: Scale<'_> = Scale { total, entries: Box::new(|it| entries.get(&it).copied().unwrap_or(0.0)) };
+    let entered = |function: FunctionId| entries.get(&function).copied().unwrap_or(0.0);
+    let work =
+        |function: FunctionId| estimator.effort(function).map_or(0.0, |it| it.per_call * entered(function));
+    let scale: Scale<'_> = Scale { total, entries: Box::new(entered), work: Box::new(work) };
     heats.sites = estimator.sites(&flows, &scale);
     Some(heats)
 }

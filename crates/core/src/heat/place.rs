@@ -1,5 +1,6 @@
 //! Puts what a profile says of a callee on the call instructions that reached it.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use inlinewhy_ir::Frame;
@@ -9,11 +10,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::estimate::{Estimator, Flow};
 use super::join::{Joined, is_system};
 use crate::hotness::table::Bar;
-use crate::hotness::{Hotness, RanId};
+use crate::hotness::{Hotness, RanId, short_name};
 use crate::program::control_flow::Frequency;
 use crate::program::stage::Stage;
 use crate::program::{CallId, FunctionId, Program};
 use crate::source::language::file_name;
+use crate::symbol;
 
 /// How far the calls that a caller's samples suggest may be from those that its callee's do.
 const SLACK: f64 = 4.0;
@@ -25,6 +27,8 @@ const CALLER_WORK: f64 = 4.0;
 const LEAST_SAMPLES: f64 = 5.0;
 /// With so many different callees of its own, a function whose body is not at hand is taken to be large.
 const MANY_CALLEES: usize = 10;
+/// How many functions, one inlined into the other since the run, a call is followed through.
+const MAX_DEPTH: usize = 4;
 
 struct Placer<'a, 'p> {
     joined: &'a Joined<'a>,
@@ -67,16 +71,27 @@ pub(super) fn flows(joined: &Joined<'_>, estimator: &Estimator<'_>) -> Vec<Flow>
 impl Placer<'_, '_> {
     /// The calls that the profile has from one function.
     fn by_caller(&mut self, caller: RanId) {
-        let program: &Program<'_> = self.program;
+        let sites: Vec<CallId> =
+            self.joined.bodies(caller).flat_map(|it| sites_in(self.program, it)).collect();
+        self.among(caller, &sites, 1.0, 0);
+    }
+
+    /// Puts this `part` of a function's calls on the `sites` that hold its code, `depth` inlinings below their function.
+    fn among(&mut self, caller: RanId, sites: &[CallId], part: f64, depth: usize) {
+        let (program, joined, hotness) = (self.program, self.joined, self.hotness);
         let mut direct: FxHashMap<RanId, Vec<CallId>> = FxHashMap::default();
-        for edge in self.joined.bodies(caller).flat_map(|it| program.calls_from(it)) {
-            for &callee in self.joined.ran(program.callee(edge)) {
-                direct.entry(callee).or_default().push(program.site(edge));
+        let mut indirect: Vec<CallId> = Vec::new();
+        for &site in sites {
+            match program.named_callee(site) {
+                Some(named) => {
+                    joined.ran(named).iter().for_each(|&it| direct.entry(it).or_default().push(site))
+                }
+                None => indirect.push(site),
             }
         }
-        let indirect: Vec<CallId> =
-            self.joined.bodies(caller).flat_map(|it| program.indirect_sites(it)).collect();
-        let calls: Vec<&Call> = self.hotness.calls_from(caller).collect();
+        let brought = LazyCell::new(|| joined.brought_by(sites));
+        let calls: Vec<&Call> = hotness.calls_from(caller).collect();
+        let has_places: bool = calls.iter().any(|it| it.place.is_some());
         for calls in calls.chunk_by(|one, other| one.callee == other.callee) {
             let callee: RanId = calls[0].callee.0;
             let direct: &[CallId] = direct.get(&callee).map_or(&[], Vec::as_slice);
@@ -88,25 +103,38 @@ impl Placer<'_, '_> {
                 lines.entry(frame.line).or_default().push((site, frame));
             }
             let on_line = |call: &&Call| {
-                let place: &Place = call.place.as_ref()?;
-                let here = lines.get(&place.line)?.iter().filter(|it| is_at(&it.1, place)).map(|it| it.0);
+                // A call that the optimiser merged from several is on line 0.
+                let line: u32 = call.place.as_ref().map(|it| it.line).or(has_places.then_some(0))?;
+                let fits =
+                    |it: &&(CallId, Frame)| call.place.as_ref().is_none_or(|place| is_at(&it.1, place));
+                let here = lines.get(&line)?.iter().filter(fits).map(|it| it.0);
                 let (named, others): (Vec<CallId>, Vec<CallId>) =
                     here.partition(|&it| program.named_callee(it).is_some());
                 Some(if named.is_empty() { others } else { named }).filter(|sites| !sites.is_empty())
             };
             // Lines that have moved could meet the wrong calls, so they count only if all of them fit.
             if let Some(sites) = calls.iter().map(on_line).collect::<Option<Vec<Vec<CallId>>>>() {
-                calls.iter().zip(sites).for_each(|(call, sites)| self.place(call, &sites));
+                calls.iter().zip(sites).for_each(|(call, sites)| self.place(call, &sites, part));
+                continue;
+            }
+            // A callee that has been inlined since the run has left its own calls here.
+            let may_be_inlined: bool =
+                direct.is_empty() && callee != caller && depth < MAX_DEPTH && hotness.is_own(callee);
+            if let Some(inner) = may_be_inlined.then(|| brought.get(&callee)).flatten() {
+                let own: f64 = calls.iter().map(|call| hotness.amount(call)).sum();
+                let own_part: f64 = own / hotness.whole_amount(callee).max(own).max(1.0);
+                self.among(callee, inner, part * own_part, depth + 1);
                 continue;
             }
             let has_lines: bool = !lines.is_empty() && calls.iter().any(|it| it.place.is_some());
             let is_likely = |&site: &CallId| {
-                self.joined.functions.contains_key(&callee)
+                joined.functions.contains_key(&callee)
                     || !has_lines
-                        && (self.hotness.is_counted() || program.frequency(site) == Frequency::Repeatedly)
+                        && (hotness.is_counted() || program.frequency(site) == Frequency::Repeatedly)
             };
             let likely: Vec<CallId> = indirect.into_iter().filter(is_likely).collect();
-            calls.iter().for_each(|call| self.place(call, if direct.is_empty() { &likely } else { direct }));
+            let sites: &[CallId] = if direct.is_empty() { &likely } else { direct };
+            calls.iter().for_each(|call| self.place(call, sites, part));
         }
     }
 
@@ -118,7 +146,8 @@ impl Placer<'_, '_> {
         let frames: Vec<(CallId, Frame)> = early.filter_map(|it| Some((it, self.frame(it)?))).collect();
         let open = self.hotness.calls_to(callee).filter(|it| !self.placed.contains(&(it.caller.0, callee)));
         for (call, place) in Vec::from_iter(open.filter_map(|it| Some((it, it.place.as_ref()?)))) {
-            self.place(call, &Vec::from_iter(frames.iter().filter(|it| is_at(&it.1, place)).map(|it| it.0)));
+            let sites: Vec<CallId> = frames.iter().filter(|it| is_at(&it.1, place)).map(|it| it.0).collect();
+            self.place(call, &sites, 1.0);
         }
     }
 
@@ -162,11 +191,11 @@ impl Placer<'_, '_> {
         }
     }
 
-    /// Shares a call of the profile among instructions, as LLVM expects them to run.
-    fn place(&mut self, call: &Call, sites: &[CallId]) {
+    /// Shares a `portion` of a call of the profile among instructions, as LLVM expects them to run.
+    fn place(&mut self, call: &Call, sites: &[CallId], portion: f64) {
         let part = |&site: &CallId| if sites.len() > 1 { self.estimator.frequency(site) } else { 1.0 };
         let parts: Vec<f64> = sites.iter().map(part).collect();
-        let (amount, whole): (f64, f64) = (self.hotness.amount(call), parts.iter().sum());
+        let (amount, whole): (f64, f64) = (self.hotness.amount(call) * portion, parts.iter().sum());
         for (&site, part) in sites.iter().zip(parts).filter(|_| amount > 0.0) {
             let known: &mut (f64, bool) = self.amounts.entry((call.callee.0, site)).or_default();
             *known = (known.0 + amount * part / whole, true);
@@ -203,7 +232,10 @@ impl Placer<'_, '_> {
         Flow {
             site,
             callee,
-            target: named.is_none().then(|| ran.name.clone()),
+            target: named.is_none().then(|| match callee {
+                Some(callee) => symbol::short(self.program.symbol(callee)),
+                None => short_name(&ran.name),
+            }),
             calls,
             work: hotness.is_counted().then(|| ran.weight as f64 / whole),
             part: amount / whole,
@@ -260,4 +292,9 @@ impl Placer<'_, '_> {
 
 fn is_at(frame: &Frame, place: &Place) -> bool {
     frame.line == place.line && file_name(&frame.file.name) == file_name(&place.file)
+}
+
+/// Its calls by name and through pointers.
+fn sites_in<'a>(program: &'a Program<'_>, function: FunctionId) -> impl Iterator<Item = CallId> + 'a {
+    program.calls_from(function).map(|edge| program.site(edge)).chain(program.indirect_sites(function))
 }

@@ -82,6 +82,18 @@ impl Keys {
     }
 }
 
+/// A profile's name for a sentence. A profiler may have demangled it already, with its parameters.
+pub(crate) fn short_name(name: &str) -> String {
+    let name: String = symbol::short(without_hash(without_suffixes(name).0).0);
+    let is_parameters = |&(at, _): &(usize, &str)| {
+        at > 0 && !name[at..].starts_with("(anonymous ") && !name[..at].ends_with("operator")
+    };
+    match name.match_indices('(').find(is_parameters) {
+        Some((at, _)) if !name[..at].contains('<') => name[..at].to_owned(),
+        _ => name,
+    }
+}
+
 /// Also gives the number of a unique name, or nothing.
 fn without_suffixes(name: &str) -> (&str, &str) {
     let name: &str = name.trim_start_matches('\u{1}');

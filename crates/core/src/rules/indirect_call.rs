@@ -43,6 +43,8 @@ pub(crate) struct IndirectCall<'a> {
     pub targets: Vec<&'a str>,
     /// Whether the pointer was traced to them; if not, they only fit the call.
     pub are_traced: bool,
+    /// The short name of the target that a profile saw most.
+    pub usual: Option<String>,
 }
 
 /// What stands for the callee's name.
@@ -88,7 +90,8 @@ pub(crate) fn explain(call: &IndirectCall<'_>) -> Explanation {
     let listed: Vec<String> = call.targets.iter().take(MAX_LISTED).map(|it| symbol::demangle(it)).collect();
     let mut explanation: Explanation = Explanation::new(Cause::Call, why)
         .note(written_in_base(call))
-        .note(likely_targets(call))
+        // What the run reached is said instead.
+        .note(call.usual.is_none().then(|| likely_targets(call)))
         .note(
             "LLVM inlines only a call that names its callee, and skips this one without a remark.".to_owned(),
         )
@@ -163,8 +166,9 @@ fn remedies(call: &IndirectCall<'_>) -> Vec<Remedy> {
     let is_in_library: bool =
         written_in.map_or_else(|| caller.is_system(), |it| location::is_system(&it.file));
     let is_rust: bool = caller.language() == Language::Rust;
-    let by_name = || match &*call.targets {
-        [only] => format!(
+    let by_name = || match (&*call.targets, &call.usual) {
+        (_, Some(usual)) => format!("call `{usual}` by name, after a test of the pointer"),
+        ([only], _) => format!(
             "call {} by name, after a test of the pointer if it can be another function",
             target_name(only)
         ),

@@ -73,15 +73,22 @@ fn explain(call: &CallSite<'_>) -> Explanation {
         }
         _ => format!("remove noinline from {callee}"),
     };
+    let on_calls = marks_calls_too(call).then_some(TrialEdit::UnsetOnCall(Flags::NO_INLINE));
+    let removal: Remedy = Remedy::new(fix, edits.iter().cloned().chain(on_calls));
     let explanation: Explanation = Explanation::new(Cause::Callee, format!("{callee} is marked noinline."))
         .function(&callee, &["noinline"], "is noinline")
-        .remedy(Remedy::new(fix, edits.clone()).changing(&callee, Action::Remove("noinline".to_owned())));
+        .remedy(removal.changing(&callee, Action::Remove("noinline".to_owned())));
     if !looks_built_without_inlining(&callee) {
         return explanation;
     }
     explanation
         .note("So is every function of its module, as under -fno-inline or -fno-inline-functions.".to_owned())
         .remedy(Remedy::setting("if the source has no noinline, remove that flag from the build", edits))
+}
+
+/// rustc repeats #[inline(never)] on each call, where the source has no attribute to remove.
+pub(crate) fn marks_calls_too(call: &CallSite<'_>) -> bool {
+    call.callee.has(Flags::NO_INLINE) && call.callee.language() == Language::Rust
 }
 
 /// For IR that comes without its command.

@@ -75,6 +75,11 @@ pub(crate) fn nearest(frames: &[Frame]) -> Option<Location> {
     (!is_system(&frame.file)).then(|| of_frame(frame))
 }
 
+/// A call that the optimiser merged from several has no line, and goes by the user's function that holds it.
+pub(crate) fn of_merged(frames: &[Frame]) -> Option<Location> {
+    frames.iter().find_map(|frame| of_function(&frame.function))
+}
+
 /// The call in the user's code that leads to a function of the system's.
 pub(crate) fn entry_into(program: &Program<'_>, function: FunctionId) -> Option<Location> {
     entry_frames(program, function).and_then(|frames| nearest(&frames))
@@ -133,5 +138,8 @@ pub(crate) fn of_call(program: &Program<'_>, site: CallId) -> Option<Location> {
 pub(crate) fn of_call_or_entry(program: &Program<'_>, site: CallId) -> Option<Location> {
     let frames: Vec<Frame> = frames(program, site);
     let anywhere = || frames.iter().find(|frame| frame.line != 0).map(of_frame);
-    nearest(&frames).or_else(|| entry_into(program, site.function)).or_else(anywhere)
+    nearest(&frames)
+        .or_else(|| of_merged(&frames))
+        .or_else(|| entry_into(program, site.function))
+        .or_else(anywhere)
 }

@@ -72,6 +72,8 @@ pub struct Heat {
     pub is_reached: bool,
     /// Whether they are worth inlining, by [`Options::hot_threshold`](crate::Options::hot_threshold).
     pub is_hot: bool,
+    /// Whether that alone makes the finding a warning.
+    pub is_raised: bool,
     /// The estimated bytes of code that inlining all the module's calls to the callee would add.
     pub growth: u64,
 }

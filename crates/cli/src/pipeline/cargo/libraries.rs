@@ -76,6 +76,9 @@ impl Scope<'_> {
                 }
             }
             drop_known_calls(&mut part.findings, &report.findings);
+            // This IR also has the code that the build does use, whose hot calls are told already.
+            let is_told = |new: &Finding| report.findings.iter().any(|it| it.callee.name == new.callee.name);
+            part.findings.retain(|it| !(it.is_only_hot() && is_told(it)));
             report.append(part);
         }
         Ok(())
