@@ -38,6 +38,7 @@ const SCRIPT: &str = concat!(
     include_str!("html/script/select.js"),
     include_str!("html/script/code.js"),
     include_str!("html/script/cost.js"),
+    include_str!("html/script/heat.js"),
     include_str!("html/script/detail.js"),
     include_str!("html/script/results.js"),
     include_str!("html/script/filters.js"),
@@ -52,8 +53,10 @@ const SCRIPT: &str = concat!(
 pub struct Options {
     /// The files and folders that the command was given.
     pub inputs: Vec<String>,
-    /// The path of the baseline.
+    /// The path of the baseline, or of the old side of a diff.
     pub baseline: Option<String>,
+    /// Whether the report has only what changed, and so no known findings.
+    pub is_diff: bool,
     /// Why the run is no pass whatever it found, apart from [`Report::errors`].
     pub failures: Vec<String>,
     /// See [`human::Options::how_to_explain`](crate::human::Options::how_to_explain).

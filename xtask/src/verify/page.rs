@@ -1,8 +1,10 @@
 //! Uses the HTML page as a person would: in Chromium, from a file, with the mouse and the keyboard.
 
 mod browser;
+mod changes;
 mod content;
 mod devtools;
+mod hotness;
 mod layout;
 mod navigation;
 mod reports;
@@ -17,12 +19,16 @@ use crate::toolchain;
 
 type Check = fn(&Sandbox, &Browser) -> Result<()>;
 
-pub const CHECKS: [(&str, Check); 15] = [
+pub const CHECKS: [(&str, Check); 19] = [
     ("rows", content::rows),
     ("triage", content::triage),
     ("cost", content::cost),
-    ("hotness", content::hotness),
-    ("baseline", content::baseline),
+    ("tags", content::tags),
+    ("hotness", hotness::check),
+    ("baseline", changes::baseline),
+    ("lost", changes::lost),
+    ("diff", changes::diff),
+    ("fix", changes::fix),
     ("gaps", content::gaps),
     ("markup", content::markup),
     ("address", navigation::address),

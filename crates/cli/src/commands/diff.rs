@@ -35,5 +35,6 @@ pub fn run(args: Args, loader: Loader) -> Result<Status> {
         reporter.filter(report, args.report.all);
     }
     let paths: Vec<PathBuf> = args.new.iter().chain([&args.old]).cloned().collect();
+    let reporter: Reporter<'_> = reporter.comparing(&args.old, args.new.as_deref());
     reporter.write(compare::join(comparison, args.report.all), &paths, true)
 }

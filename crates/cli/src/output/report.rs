@@ -1,7 +1,7 @@
 //! The last step of every command that makes a report: apply the settings, write it, and give the
 //! exit status.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
@@ -32,6 +32,8 @@ pub struct Reporter<'a> {
     pub has_only_stored_notes: bool,
     /// With these, rustc's diagnostics are wrapped as cargo's messages.
     pub cargo_packages: Option<Vec<Package>>,
+    /// For a diff, which names its two sides itself.
+    page: html::Options,
 }
 
 /// What a run has to show.
@@ -87,6 +89,7 @@ impl<'a> Reporter<'a> {
             extent: Extent::Files,
             has_only_stored_notes: false,
             cargo_packages: None,
+            page: html::Options::default(),
         })
     }
 
@@ -103,6 +106,14 @@ impl<'a> Reporter<'a> {
 
     pub fn covering(self, extent: Extent) -> Reporter<'a> {
         Reporter { extent, ..self }
+    }
+
+    /// Makes the page that of a diff. A pass dump may come alone, as `old`.
+    pub fn comparing(mut self, old: &Path, new: Option<&Path>) -> Reporter<'a> {
+        self.page.is_diff = true;
+        self.page.inputs = vec![new.unwrap_or(old).display().to_string()];
+        self.page.baseline = new.map(|_| old.display().to_string());
+        self
     }
 
     /// Filters and writes a report on `inputs`, which say where sources may be.
@@ -190,9 +201,11 @@ impl<'a> Reporter<'a> {
                 }
             },
             Format::Html => {
-                let mut options: html::Options = html::Options::default();
-                options.inputs = inputs.iter().map(|path| path.display().to_string()).collect();
-                options.baseline = self.args.baseline.as_ref().map(|path| path.display().to_string());
+                let mut options: html::Options = self.page.clone();
+                if !options.is_diff {
+                    options.inputs = inputs.iter().map(|path| path.display().to_string()).collect();
+                    options.baseline = self.args.baseline.as_ref().map(|path| path.display().to_string());
+                }
                 options.failures = gaps::failures(report, self.extent);
                 options.how_to_explain = grouped.then(|| self.how_to_explain.to_owned());
                 html::write_with(report, &mut self.sources(report, inputs), &options, out)

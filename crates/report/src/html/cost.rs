@@ -31,6 +31,8 @@ pub(super) fn figures(finding: &Finding) -> Option<Value> {
 pub(super) fn rows(finding: &Finding, sources: &mut Sources) -> Vec<Value> {
     let rows: Option<&Vec<Value>> =
         numbers(finding).and(finding.evidence.get("breakdown")).and_then(Value::as_array);
+    let added: &[Value] =
+        finding.evidence.get("added_lines").and_then(Value::as_array).map_or(&[], Vec::as_slice);
     let mut files: HashMap<&str, Option<Rc<SourceFile>>> = HashMap::new();
     (rows.into_iter().flatten())
         .map(|row| {
@@ -41,10 +43,12 @@ pub(super) fn rows(finding: &Finding, sources: &mut Sources) -> Vec<Value> {
                     files.entry(name).or_insert_with(|| file_named(name, finding, sources)).as_ref()?;
                 Some(without_tabs(&elide(file.line(line)?.trim(), MAX_CODE)))
             });
+            let place: Value = at.map(|(name, line)| format!("{name}:{line}")).into();
             json!({
                 "cost": row["cost"].as_i64().unwrap_or(0),
                 "text": row["text"].as_str().unwrap_or_default(),
-                "place": at.map(|(name, line)| format!("{name}:{line}")),
+                "place": place,
+                "isAdded": added.contains(&place),
                 "code": code,
             })
         })

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::values::{ValueId, Values};
 use super::{code, cost, patch};
-use crate::{Earlier, Finding, Fix, Gap, Location, Name, Sources};
+use crate::{Earlier, Finding, Fix, Gap, Heat, Location, Name, Sources};
 
 const SHARE: &str = "share";
 
@@ -43,7 +43,9 @@ impl Rows<'_> {
             finding.sites,
             finding.outcome as u8,
             u8::from(finding.new_rule),
+            u8::from(finding.is_inlining_change()),
             finding.evidence.get(SHARE).and_then(Value::as_f64),
+            finding.heat.map(|heat| values.add(reading(heat))),
             values.add_all(finding.caller.iter().chain(&finding.via).map(|name: &Name| &*name.name)),
             values.add_all(symbols.map(|name| &*name.symbol)),
             values.add_all(code::of(finding, self.sources)),
@@ -89,6 +91,11 @@ impl Rows<'_> {
             "isPatchLeftOut": !is_patched && !fix.changes.is_empty(),
         }))
     }
+}
+
+/// What the profile says, apart from the figures. The notes have those.
+fn reading(heat: Heat) -> Value {
+    json!({"source": heat.source, "isReached": heat.is_reached, "isHot": heat.is_hot})
 }
 
 /// The evidence that has no part of the page to itself.

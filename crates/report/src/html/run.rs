@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use inlinewhy_core::rules;
 use serde_json::{Value, json};
 
 use super::Options;
 use crate::human::{self, ranking, remarks};
-use crate::{Cause, Example, Group, Location, Remarks, Report, Sources, Summary};
+use crate::{Cause, Example, Fixing, Group, Location, Remarks, Report, Sources, Summary};
 
 pub(super) fn of(report: &Report, sources: &mut Sources, options: &Options) -> Value {
     let summary: &Summary = &report.summary;
@@ -23,6 +24,7 @@ pub(super) fn of(report: &Report, sources: &mut Sources, options: &Options) -> V
         "modules": report.coverage.checked.keys().collect::<Vec<&String>>(),
         "baseline": options.baseline,
         "hasBaseline": summary.known.is_some(),
+        "isDiff": options.is_diff,
         "knowsFixed": summary.fixed.is_some(),
         "shard": report.shard.as_ref().map(|shard| [shard.index, shard.count]),
         "isIncomplete": report.incomplete,
@@ -37,6 +39,7 @@ pub(super) fn of(report: &Report, sources: &mut Sources, options: &Options) -> V
         "missingSource": is_source_missing.then_some(human::MISSING_SOURCE),
         "notices": report.notices,
         "triage": summary.remarks.as_ref().map(triage),
+        "fixing": report.fixing.as_ref().map(fixing),
         "rules": manuals(report),
     })
 }
@@ -55,6 +58,22 @@ fn triage(remarks: &Remarks) -> Value {
         "causes": remarks.causes.iter().map(cause).collect::<Vec<Value>>(),
         "unreadable": remarks::unreadable(remarks),
         "unreadableLines": remarks.unreadable_lines,
+    })
+}
+
+/// One fix can cure many findings, and is listed once.
+fn fixing(fixing: &Fixing) -> Value {
+    let fixes = fixing.applied.iter().flat_map(|finding| &finding.fixes);
+    let made: IndexSet<String> =
+        fixes.filter_map(|fix| Some(format!("In {}: {}", fix.edits.first()?.file, fix.message))).collect();
+    let left: IndexSet<String> =
+        fixing.left.iter().map(|left| format!("{}: {}", left.title, left.reasons.join(" "))).collect();
+    json!({
+        "findings": fixing.applied.len(),
+        "calls": fixing.calls_removed,
+        "bytes": fixing.code_bytes_before.zip(fixing.code_bytes_after),
+        "made": Vec::from_iter(made),
+        "left": Vec::from_iter(left),
     })
 }
 

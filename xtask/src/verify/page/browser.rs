@@ -44,6 +44,8 @@ impl Browser {
     }
 
     pub fn open_on(&self, screen: Screen, address: &str) -> Result<()> {
+        let file: &str = address.split('#').next().unwrap_or_default();
+        ensure!(self.folder.join(file).exists(), "{file} was not written; see stderr.txt");
         self.tab.call_until("Page.navigate", json!({"url": "about:blank"}), "Page.loadEventFired")?;
         self.resize(screen)?;
         let url: String = format!("file://{}/{address}", self.folder.display());

@@ -6,20 +6,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::browser::{Browser, same};
-use super::reports::{self, CALLS, MARKUP};
+use super::reports::{self, CALLS, MARKUP, list, text};
 use crate::sandbox::{Sandbox, findings};
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or("(no text)")
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn counted(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 /// The 20 kernels have one cause. Each row has its caller in full, and a click opens that row's finding below it.
 pub fn rows(folder: &Sandbox, page: &Browser) -> Result<()> {
@@ -100,60 +88,16 @@ pub fn cost(folder: &Sandbox, page: &Browser) -> Result<()> {
     page.shows("#stays tbody tr", &format!("{} too-costly", report["summary"]["stays"]["too-costly"]))
 }
 
-/// A share is shown and can order the list, and each kind of fix says what it is.
-pub fn hotness(folder: &Sandbox, page: &Browser) -> Result<()> {
+/// Each fix says whether it is safe, and how it was checked.
+pub fn tags(folder: &Sandbox, page: &Browser) -> Result<()> {
     let mut report: Value = reports::stored(folder, "work")?;
-    let lead: String = text(&report["findings"][0]["callee"]["name"]).to_owned();
-    let hot: &mut Value = &mut report["findings"][30];
-    hot["evidence"]["share"] = 0.042.into();
-    (hot["fixes"][0]["safe"], hot["fixes"][0]["checked"]) = (false.into(), "compiler".into());
-    hot["fixes"][1]["checked"] = "no".into();
-    let callee: String = text(&hot["callee"]["name"]).to_owned();
-    report["findings"][9]["evidence"]["share"] = 0.001.into();
-    report["notices"] = ["The profile has few samples."].into();
-    reports::render(folder, "hot", &report.to_string())?;
-
-    page.open("hot.html")?;
-    page.shows("#asides", "The profile has few samples.")?;
-    page.shows(".group:first-child .head", &lead)?;
-    page.choose("#sort", "h")?;
-    same("shares", page.texts(".head .share")?, ["4.2% of the run", "0.1% of the run"])?;
-    page.click(".group:first-child .head", &callee)?;
-    page.shows(".detail .share", "4.2% of the run")?;
-    page.shows(".fix .tags", "Unsafe: can change behaviour Checked by a rebuild")?;
-    page.shows(".fix .tags", "Safe Not tried")
-}
-
-/// Each list is counted in both units, and can be searched and grouped.
-pub fn baseline(folder: &Sandbox, page: &Browser) -> Result<()> {
-    let report: Value = reports::stored(folder, "nightly")?;
-    page.open("nightly.html")?;
-    page.shows("#run", "Inputs build Baseline last-night.json")?;
-    page.shows("#asides", "could not be checked again")?;
-    for (key, tab) in
-        [("findings", "New"), ("known", "Known"), ("fixed", "Fixed"), ("unchecked", "Not checked again")]
-    {
-        let all: &[Value] = list(&report[key]);
-        let last: &Value = all.last().with_context(|| format!("the report has no {key}"))?;
-        let distinct = |key: &str| all.iter().map(|it| text(&it[key])).collect::<HashSet<&str>>().len();
-        let causes: String = counted(distinct("group"), "root cause");
-        page.shows(".tab", &format!("{tab} {} {causes}", counted(all.len(), "finding")))?;
-        page.click(".tab", tab)?;
-        page.shows(".tab[aria-pressed=true]", tab)?;
-        same(&format!("{key} by cause"), page.texts(".head")?.len(), distinct("group"))?;
-        page.choose("#by", "m")?;
-        same(&format!("{key} by module"), page.texts(".head")?.len(), distinct("module"))?;
-        page.go(-1)?;
-
-        let case: &str = text(&last["module"]).split('/').nth(1).unwrap_or_default();
-        page.search(&case[..12])?;
-        let matches: usize = all.iter().filter(|it| text(&it["module"]).contains(&case[..12])).count();
-        page.shows("#shown", &format!("{matches} of {} ", all.len()))?;
-        page.click("#clear", "")?;
-    }
-    // A known finding is whole, with its source.
-    page.open("nightly.html#list=known&callee=__kmpc_nvptx_teams_reduce_nowait_v2.internalized")?;
-    page.shows(".detail mark", "#pragma omp target")
+    let fixes: &mut Value = &mut report["findings"][0]["fixes"];
+    (fixes[0]["safe"], fixes[0]["checked"]) = (false.into(), "compiler".into());
+    fixes[1]["checked"] = "no".into();
+    reports::render(folder, "tags", &report.to_string())?;
+    page.open("tags.html")?;
+    page.shows(".fix:nth-child(1) .tags", "Unsafe: can change behaviour Checked by a rebuild")?;
+    page.shows(".fix:nth-child(2) .tags", "Safe Not tried")
 }
 
 /// A run that missed something says so, and is not called clean.

@@ -38,7 +38,7 @@ pub fn pointer(_: &Sandbox, page: &Browser) -> Result<()> {
 
 /// Nothing reaches past the screen's edge, and all text can be read: narrow in the light theme, and wide in the dark.
 pub fn screens(_: &Sandbox, page: &Browser) -> Result<()> {
-    for name in ["kernels", "work", "triage", "nightly", "shard"] {
+    for name in ["kernels", "work", "triage", "nightly", "lost", "hot"] {
         page.open(&format!("{name}.html"))?;
         for (screen, scheme) in [(WIDE, "dark"), (NARROW, "light")] {
             page.prefer(scheme)?;

@@ -7,13 +7,13 @@ function costMeter({ cost, threshold }) {
   return make("div.track.meter", stripe("i.neutral", under / whole), cost > under && stripe("i.over", (cost - under) / whole));
 }
 
-/** @type {(row: CostRow, heaviest: number) => HTMLElement} */
-function costRow({ cost, text, place, code }, heaviest) {
-  return make("tr",
+/** @type {(row: CostRow, previous: CostRow | undefined, heaviest: number) => HTMLElement} */
+function costRow({ cost, text, place, code, isAdded }, previous, heaviest) {
+  return make(isAdded ? "tr.is-added" : "tr",
     make("td.figure", digits(cost)),
     make("td.weight", make("span.track", stripe(cost < 0 ? "i.good" : "i.neutral", Math.abs(cost) / heaviest))),
-    make("td.what", ...prose(text)),
-    make("td.source", place && make("span.place", place), " ", code && make("code", code)));
+    make("td.what", isAdded && make("span.tag.over", "New"), " ", ...prose(text)),
+    make("td.source", place && make("span.place", place), " ", code && place !== previous?.place && make("code", code)));
 }
 
 /** @type {(rows: CostRow[]) => HTMLElement} */
@@ -22,7 +22,7 @@ function breakdown(rows) {
   const total = rows.reduce((sum, row) => sum + row.cost, 0);
   return make("table.breakdown",
     make("thead", make("tr", having(make("th", "Cost"), { colspan: 2 }), make("th", "For"), make("th", "Line of the callee"))),
-    make("tbody", ...rows.map((row) => costRow(row, heaviest))),
+    make("tbody", ...rows.map((row, at) => costRow(row, rows[at - 1], heaviest))),
     make("tfoot", make("tr", make("td.figure", digits(total)), make("td.weight"), having(make("td.what", "in all"), { colspan: 2 }))));
 }
 

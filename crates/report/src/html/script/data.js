@@ -8,7 +8,8 @@
  * @typedef {{heading: string}} ExcerptHeading
  * @typedef {{number: number | null, pieces: [string, string, string], labels: string[], isCall: boolean}} CodeLine
  * @typedef {{cost: number, threshold: number, source: string | null}} CostFigures
- * @typedef {{cost: number, text: string, place: string | null, code: string | null}} CostRow
+ * @typedef {{cost: number, text: string, place: string | null, code: string | null, isAdded: boolean}} CostRow
+ * @typedef {{source: "counts" | "samples" | "pgo", isReached: boolean, isHot: boolean}} Heat
  * @typedef {{sign: " " | "-" | "+", number: number | null, text: string}} PatchLine
  * @typedef {{file: string, lines: PatchLine[]}} Hunk
  * @typedef {{message: string, safe: boolean, checked: "compiler" | "model" | "no" | null, patch: Hunk[],
@@ -30,7 +31,9 @@
  * @property {number} sites
  * @property {string} outcome
  * @property {boolean} isNewRule
+ * @property {boolean} isOnCallee Whether it is about all the calls to its callee, so that its caller is an example.
  * @property {number | null} share The part of the run that inlining would save.
+ * @property {Heat | null} heat
  * @property {ValueId[]} heading The rule, the title, the module and the callee.
  * @property {ValueId[]} places
  * @property {ValueId[]} notes
@@ -46,6 +49,7 @@
  * @typedef {{text: string, place: string | null, remarks: number}} TriageExample
  * @typedef {{rule: string, remarks: number, examples: TriageExample[]}} TriageCause
  * @typedef {{heading: string | null, causes: TriageCause[], unreadable: string | null, unreadableLines: string[]}} Triage
+ * @typedef {{findings: number, calls: number, bytes: [number, number] | null, made: string[], left: string[]}} Fixing
  *
  * @typedef {object} Run
  * @property {string} version
@@ -53,6 +57,7 @@
  * @property {string[]} modules Those that were judged, if the report recorded them.
  * @property {string | null} baseline Its path.
  * @property {boolean} hasBaseline
+ * @property {boolean} isDiff
  * @property {boolean} knowsFixed False when only a part of the corpus was checked.
  * @property {[number, number] | null} shard Its number, and the number of shards.
  * @property {boolean} isIncomplete
@@ -67,6 +72,7 @@
  * @property {string | null} missingSource
  * @property {string[]} notices
  * @property {Triage | null} triage
+ * @property {Fixing | null} fixing What `--fix` did.
  * @property {{id: string, summary: string, what: string}[]} rules
  */
 
@@ -75,7 +81,7 @@ const LISTS = ["new", "known", "fixed", "unchecked"];
 /** @type {Severity[]} */
 const SEVERITIES = ["note", "warning", "error"];
 const WORST_FIRST = [...SEVERITIES].reverse();
-const OUTCOMES = ["goes away later", "may stay a call", "stays a call", "is forced inline"];
+const OUTCOMES = ["goes away", "may stay a call", "stays a call", "is forced inline"];
 
 /** @type {{run: Run, findings: any[][], values: any[]}} */
 const { run, findings: rows, values } = JSON.parse(document.getElementById("data")?.textContent ?? "");
@@ -91,7 +97,8 @@ const fingerprintUses = new Map();
  */
 function findingOf([
   list, fingerprint, cause, severity, rule, title, module, callee, places, notes,
-  sites = 0, outcome = 2, isNewRule = 0, share = null, callers = [], symbols = [], code = [], cost = [], fixes = [], facts = [],
+  sites = 0, outcome = 2, isNewRule = 0, isOnCallee = 0, share = null, heat = null,
+  callers = [], symbols = [], code = [], cost = [], fixes = [], facts = [],
 ]) {
   const use = (fingerprintUses.get(fingerprint) ?? 0) + 1;
   fingerprintUses.set(fingerprint, use);
@@ -106,6 +113,8 @@ function findingOf([
     caller: callers.length ? values[callers[0]] : "",
     outcome: OUTCOMES[outcome],
     isNewRule: Boolean(isNewRule),
+    isOnCallee: Boolean(isOnCallee),
+    heat: heat === null ? null : values[heat],
     heading: [rule, title, module, callee],
     cause, sites, share, places, notes, callers, symbols, code, cost, fixes, facts,
   };

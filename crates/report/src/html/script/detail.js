@@ -1,6 +1,7 @@
 // Draws all that is known of one finding.
 
 const FIRST_CALL_SITES = 48;
+const BY_FILE_AND_LINE = new Intl.Collator("en-US", { numeric: true }).compare;
 const CHECKS = {
   compiler: "Checked by a rebuild: the call went",
   model: "Checked on inlinewhy's model",
@@ -12,12 +13,15 @@ function section(title, ...content) {
   return present(content).length > 0 && make("div.section", make("h4", title), make("div", ...content));
 }
 
+/** @type {(finding: Finding) => boolean} */
+const hasExampleCaller = (finding) => finding.isOnCallee && finding.sites > 1;
+
 /** @type {(finding: Finding) => Child} */
 function callChain(finding) {
   if (!finding.callers.length) return null;
   /** @type {(name: string, role: string) => HTMLElement} */
   const step = (name, role) => make("li", make("span.role", role), make("code", name));
-  const callers = valuesOf(finding.callers).map((name, at) => step(name, at ? "through" : "caller"));
+  const callers = valuesOf(finding.callers).map((name, at) => step(name, at ? "through" : hasExampleCaller(finding) ? "a caller" : "caller"));
   return make("ol.chain", ...callers, step(finding.callee, "callee"));
 }
 
@@ -35,12 +39,11 @@ function fixItem({ message, safe, checked, patch, noEdit, isPatchLeftOut }) {
 
 /** Left out when the row says it all. @type {(finding: Finding) => Child[]} */
 function callSites(finding) {
-  if (finding.sites < 2 && finding.places.length < 2) return [];
-  const places = /** @type {string[]} */ (valuesOf(finding.places));
-  const given = places.length ? `${count(places.length, "place")}:` : "no place.";
+  if (!finding.places.length || finding.sites < 2 && finding.places.length < 2) return [];
+  const places = /** @type {string[]} */ (valuesOf(finding.places)).sort(BY_FILE_AND_LINE);
   return [
-    finding.sites > places.length && make("p.dim", `${count(finding.sites, "call site")}, for which debug information gives ${given}`),
-    places.length > 0 && paged("ul.sites", places, first(FIRST_CALL_SITES), (place) => make("li.place", place)),
+    finding.sites > places.length && make("p.dim", `${count(finding.sites, "call site")}, at ${count(places.length, "known place")}:`),
+    paged("ul.sites", places, first(FIRST_CALL_SITES), (place) => make("li.place", place)),
   ];
 }
 
@@ -64,12 +67,11 @@ function evidence(finding) {
 /** @type {(finding: Finding) => HTMLElement} */
 function findingDetail(finding) {
   const manual = manuals.get(finding.rule);
-  const share = finding.share !== null && `Inlining would save an estimated ${percent(finding.share)} of the run.`;
   return make("div.detail." + finding.severity,
     section(finding.callers.length ? capitalized(finding.outcome) : "", callChain(finding)),
     section("Code", ...excerpts(finding)),
     section(isEarlier(finding.list) ? "Now" : "Why", ...valuesOf(finding.notes).map((note) => make("p", ...prose(note)))),
-    section("Hotness", share && make("p.share", share)),
+    section("Hotness", heatAccount(finding)),
     section("Fixes", finding.fixes.length > 0 && make("ol.fixes", ...valuesOf(finding.fixes).map(fixItem))),
     section("Call sites", ...callSites(finding)),
     section("Cost", ...costAccount(finding)),

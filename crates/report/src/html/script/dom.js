@@ -59,13 +59,10 @@ function stripe(selector, part) {
 const swatch = (tone, text) => make("span.swatch." + tone, text);
 
 const NUMBERS = new Intl.NumberFormat("en-US");
-const PERCENTS = new Intl.NumberFormat("en-US", { style: "percent", maximumSignificantDigits: 2 });
 /** @type {(number: number) => string} */
 const digits = (number) => NUMBERS.format(number);
 /** @type {(number: number, noun: string) => string} */
 const count = (number, noun) => `${digits(number)} ${noun}${number === 1 ? "" : "s"}`;
-/** @type {(share: number) => string} */
-const percent = (share) => (share > 0 && share < 0.0001 ? "under 0.01%" : PERCENTS.format(share));
 /** @type {(text: string) => string} */
 const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** Sets what stands between backticks as code. @type {(text: string) => Child[]} */

@@ -1,5 +1,7 @@
 // Draws the controls that choose what is listed: the lists, the severities, the charts and the filters in force.
 
+/** @typedef {{title: string, sizeOf: (some: Finding[]) => number, text: (size: number) => string}} Measure */
+
 const FIRST_BARS = 6;
 const LIST_TITLES = { new: "New", known: "Known", fixed: "Fixed", unchecked: "Not checked again" };
 
@@ -16,7 +18,7 @@ function filterButton(classes, key, value, ...children) {
 /** @type {(name: ListName) => Child} */
 function listTab(name) {
   const some = listed(name);
-  if (name === "unchecked" && !some.length) return null;
+  if (name === "unchecked" && !some.length || name === "known" && run.isDiff) return null;
   const isUntold = name === "fixed" && !run.knowsFixed;
   const matches = isFiltered() && some.length > 0 && `; ${digits(within(ofSeverity(searched(some)), FACETS).length)} matching`;
   const tab = button(".card.tab." + name, "list " + name, () => changeView({ list: name === "new" ? null : name }),
@@ -27,17 +29,22 @@ function listTab(name) {
   return having(tab, { "aria-pressed": name === chosenList() });
 }
 
+/** What the bars measure: the most telling thing that these findings have. @type {(found: Finding[]) => Measure} */
+function measureOf(found) {
+  if (shareOf(found) >= LEAST_SHARE) return { title: "Would save,", sizeOf: shareOf, text: percent };
+  if (sitesOf(found) > 0) return { title: "Call sites", sizeOf: sitesOf, text: digits };
+  return { title: "Findings", sizeOf: (some) => some.length, text: digits };
+}
+
 /** @type {(facet: Facet, found: Finding[]) => Child} */
 function chart(facet, found) {
   // A chart ignores its own filter, so that its other bars stay within reach.
   const some = within(found, FACETS.filter((other) => other !== facet));
-  const countsSites = listed(chosenList()).some((finding) => finding.sites > 0);
-  /** @type {(members: Finding[]) => number} */
-  const sizeOf = countsSites ? sitesOf : (members) => members.length;
+  const { title, sizeOf, text } = measureOf(found);
   const byName = grouped(some, (finding) => finding[facet]);
   byName.delete("");
   const bars = heaviestFirst([...byName], ([, members]) => sizeOf(members));
-  const longest = Math.max(sizeOf(bars[0]?.[1] ?? []), 1);
+  const longest = Math.max(sizeOf(bars[0]?.[1] ?? []), LEAST_SHARE);
 
   // The chosen bar is drawn however short it is, and even when other filters leave nothing of it.
   const name = view.get(facet);
@@ -50,11 +57,10 @@ function chart(facet, found) {
   const draw = ([name, members]) => {
     const parts = grouped(members, (finding) => finding.severity);
     const stripes = WORST_FIRST.map((severity) => parts.has(severity) && stripe("i." + severity, sizeOf(parts.get(severity) ?? []) / longest));
-    const bar = filterButton(".bar", facet, name, make("span.name", ...breakable(name)), " ", make("span.dim", digits(sizeOf(members))), make("span.track", ...stripes));
+    const bar = filterButton(".bar", facet, name, make("span.name", ...breakable(name)), " ", make("span.dim", text(sizeOf(members))), make("span.track", ...stripes));
     return make("li", having(bar, { title: facet === "rule" ? manuals.get(name)?.summary ?? name : name }));
   };
-  const title = `${countsSites ? "Call sites" : "Findings"} by ${facet}`;
-  return bars.length > 0 && make("div.chart." + facet + "s", make("h2", title), paged("ul", bars, barExtents[facet], draw));
+  return bars.length > 0 && make("div.chart." + facet + "s", make("h2", `${title} by ${facet}`), paged("ul", bars, barExtents[facet], draw));
 }
 
 /** @type {(id: "by" | "sort", options: Map<string, {label: string, isOffered?: boolean}>) => void} */

@@ -27,8 +27,10 @@ function totals() {
   const some = listed("new");
   const sites = sitesOf(some) ? ` at ${count(sitesOf(some), "call site")}` : "";
   const uncounted = causesOf(some.filter((finding) => finding.isNewRule));
+  const hot = some.filter((finding) => finding.heat?.isHot);
   return present([
     some.length > 0 && `${count(causesOf(some), "root cause")}, with ${count(some.length, "finding")}${sites}.`,
+    hot.length > 0 && `Inlining the hot calls would save an estimated ${percent(shareOf(hot))} of the run.`,
     uncounted > 0 && `Rules newer than the baseline, which fail nothing, found ${count(uncounted, "root cause")}.`,
     run.allowed > 0 && `The settings allow ${count(run.allowed, "finding")}, left out here.`,
   ]).join(" ");
@@ -49,11 +51,12 @@ function runFacts() {
   const inputs = run.inputs.length > FEW
     ? [foldedPaths(`${run.inputs[0]} and ${digits(run.inputs.length - 1)} more`, run.inputs)]
     : joined(", ", run.inputs.map((path) => make("code", path)));
+  const isBaselineUnnamed = run.hasBaseline && !run.isDiff;
   /** @type {[string, Child[]][]} */
   const facts = [
     ["Inputs", inputs],
-    ["Baseline", [run.baseline ? make("code", run.baseline) : run.hasBaseline && "the one that the stored report was compared with"]],
-    ["Checked", [modules > 0 && (run.modules.length > 1 ? foldedPaths(checked, run.modules) : checked)]],
+    [run.isDiff ? "Compared with" : "Baseline", [run.baseline ? make("code", run.baseline) : isBaselineUnnamed && "the one that the stored report was compared with"]],
+    ["Checked", [modules > 0 && (run.modules.some((name) => !run.inputs.includes(name)) ? foldedPaths(checked, run.modules) : checked)]],
   ];
   return facts.filter(([, content]) => present(content).length).map(([name, content]) => make("div", make("dt", name), make("dd", ...content)));
 }
@@ -64,6 +67,15 @@ function aside(tone, title, texts, isOpen) {
   const element = make("details.card.aside." + tone, make("summary", title), entries(texts));
   element.toggleAttribute("open", isOpen);
   return element;
+}
+
+/** @type {(fixing: Fixing) => Child[]} */
+function fixingAsides({ findings, calls, bytes, made, left }) {
+  const size = bytes ? `, and the code went from ${digits(bytes[0])} to ${count(bytes[1], "byte")}` : "";
+  return [
+    aside("good", `Fixed ${count(findings, "finding")}. In a rebuild ${count(calls, "call")} went${size}.`, made, made.length <= FEW),
+    aside("warning", "Not fixed", left, left.length <= FEW),
+  ];
 }
 
 /** @returns {Child[]} */
@@ -77,7 +89,10 @@ function asides() {
     ...run.failures.map((text) => banner("error", "Not checked.", capitalized(text) + ".")),
     aside("error", `${count(run.errors.length, "input")} could not be checked`, run.errors, true),
     run.missingSource && banner("neutral", "Missing source.", run.missingSource),
-    aside("neutral", `${count(run.notices.length, "notice")} about this run`, run.notices, run.notices.length <= FEW),
+    ...(run.fixing ? fixingAsides(run.fixing) : []),
+    run.notices.length > FEW
+      ? aside("neutral", `${count(run.notices.length, "notice")} about this run`, run.notices, false)
+      : run.notices.length > 0 && make("div.card.aside.neutral", ...run.notices.map((text) => make("p", ...prose(text)))),
   ];
 }
 

@@ -42,7 +42,8 @@ function detailOf(finding) {
 }
 
 /** @type {(finding: Finding) => HTMLElement} */
-const severityTag = (finding) => make("span.severity." + finding.severity, finding.severity);
+const severityTag = ({ list, severity }) =>
+  list === "fixed" ? make("span.severity.good", `Fixed ${severity}`) : make("span.severity." + severity, capitalized(severity));
 
 /** @type {(finding: Finding) => Child[]} */
 function whereabouts(finding) {
@@ -55,7 +56,7 @@ function figures(some) {
   const cost = some.every((finding) => finding.cost[0] === some[0].cost[0]) && figuresOf(some[0]);
   const sites = sitesOf(some);
   return make("span.figures", ...joined(" ", [
-    some.some((finding) => finding.share !== null) && make("b.share", `${percent(shareOf(some))} of the run`),
+    saving(some),
     make("span", ...joined(", ", [some.length > 1 && count(some.length, "finding"), sites > 0 && count(sites, "call site")])),
     cost && make("span", `cost ${digits(cost.cost)} / ${digits(cost.threshold)}`),
   ]));
@@ -115,11 +116,11 @@ function groupCard({ key, members }, open) {
   };
   const worst = members.reduce((a, b) => (SEVERITIES.indexOf(b.severity) > SEVERITIES.indexOf(a.severity) ? b : a));
   const story = {
-    title: [...prose(lead.title), !isSingle && make("span.dim", `, and ${digits(members.length - 1)} more`)],
+    title: [...prose(lead.title), !isSingle && make("span.dim.others", `, and ${digits(members.length - 1)} more`)],
     about: [
       severityTag(worst), lead.rule + (lead.isNewRule ? " (newer than the baseline)" : ""),
       // A title shortens names, so that the instances of a generic function have the same one.
-      isSingle && !lead.title.includes(lead.caller) && make("span", "in ", make("code", lead.caller)),
+      isSingle && !lead.title.includes(lead.caller) && make("span", hasExampleCaller(lead) ? "as in " : "in ", make("code", lead.caller)),
       ...whereabouts(lead),
     ],
   };
