@@ -1,5 +1,7 @@
 //! What the fuzz targets share.
 
+pub mod profile;
+
 use std::sync::Once;
 
 use inlinewhy_core::{Input, Options, Program};

@@ -4,6 +4,7 @@
 
 mod database;
 mod growth;
+mod profile;
 mod scan;
 mod trees;
 
@@ -38,8 +39,8 @@ const LEAST_TIME: Duration = Duration::from_millis(500);
 /// What to measure.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run only these suites [default: all but scan]
-    #[arg(value_parser = SUITES.iter().map(|suite| suite.0).chain([scan::NAME]).collect::<Vec<_>>())]
+    /// Run only these suites [default: all but scan and profile]
+    #[arg(value_parser = SUITES.iter().map(|suite| suite.0).chain([scan::NAME, profile::NAME]).collect::<Vec<_>>())]
     suites: Vec<String>,
     /// The least number of timed runs of each command
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
@@ -201,6 +202,9 @@ pub fn run(args: &Args) -> Result<()> {
     }
     if args.suites.iter().any(|wanted| wanted == scan::NAME) {
         scan::run(&shell, args.runs)?;
+    }
+    if args.suites.iter().any(|wanted| wanted == profile::NAME) {
+        profile::run(&shell, args.runs)?;
     }
     Ok(())
 }

@@ -23,6 +23,9 @@ const NOT_RUN: [(&str, &str); 10] = [
     ("sbatch", "it needs Slurm"),
 ];
 
+/// Containers and hardened kernels often forbid it.
+const TRY_PERF: &str = "perf record -q --no-buildid-cache -o perf.data true";
+
 /// Findings give status 1, and only a higher one is a failure, also inside a pipeline.
 const PRELUDE: &str = r#"set -o pipefail
 trap 'status=$?; [ $status -le 1 ] || [ $status = 123 ] || { echo "status $status: $BASH_COMMAND" >&2; exit 2; }' ERR
@@ -33,19 +36,22 @@ pub fn run() -> Result<()> {
     let mut pages: Vec<PathBuf> = Sandbox::at(toolchain::root())?.read_dir("docs")?;
     pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
     pages.push(toolchain::root().join("README.md"));
+    let has_perf: bool = Sandbox::temporary()?.script(TRY_PERF).is_ok();
     let counts: Vec<usize> = pages
         .par_iter()
-        .map(|page| run_page(page, &programs).context(page.display().to_string()))
+        .map(|page| run_page(page, &programs, has_perf).context(page.display().to_string()))
         .collect::<Result<_>>()?;
     println!("{} commands of the manual ran", counts.iter().sum::<usize>());
     Ok(())
 }
 
-fn run_page(page: &Path, programs: &Path) -> Result<usize> {
+fn run_page(page: &Path, programs: &Path, has_perf: bool) -> Result<usize> {
     let mut commands: Vec<String> = commands(&fs::read_to_string(page)?);
     commands.retain(|command| {
         let reason: Option<&str> =
             NOT_RUN.iter().find(|(part, _)| command.contains(part)).map(|&(_, reason)| reason);
+        let needs_perf: bool = command.split([' ', '.']).any(|word| word == "perf");
+        let reason: Option<&str> = reason.or((needs_perf && !has_perf).then_some("perf may not record here"));
         reason.inspect(|reason| println!("not run, since {reason}: {command}")).is_none()
     });
     if commands.is_empty() {
@@ -62,7 +68,15 @@ mkdir -p .home/.local/share/bash-completion/completions
     // What `cargo run` builds is the binary at hand, and a hook goes on past the findings that would end it.
     let script: String =
         commands.join("\n").replace("cargo run --release --", "inlinewhy").replace(" || exit 1", "");
-    scratch.bash(&format!("{PRELUDE}{script}\nexit 0").replace("~/", "./.home/")).run()?;
+    let script: String = format!("{PRELUDE}{script}\nexit 0").replace("~/", "./.home/");
+    let printed: String = scratch.bash(&script).env("PERF_CONFIG", scratch.path("perfconfig")).read()?;
+    // A page that promises a result has a script that looks for it.
+    let outcome: PathBuf =
+        scratch.path("outcomes").join(page.with_extension("sh").file_name().unwrap_or_default());
+    if outcome.exists() {
+        scratch.write("printed.txt", &printed)?;
+        scratch.script(&fs::read_to_string(outcome)?)?;
+    }
     Ok(commands.len())
 }
 
