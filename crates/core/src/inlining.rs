@@ -3,6 +3,8 @@
 //! Each optimised module leaves a small record: its functions, the calls that stay in them, and the calls that were
 //! inlined. Two records are enough to tell what changed. The IR of the newer build then says why.
 
+mod bits;
+mod blocks;
 mod change;
 mod explain;
 pub(crate) mod gained;
@@ -10,6 +12,7 @@ mod inventory;
 mod join;
 mod key;
 pub(crate) mod lost;
+mod names;
 mod packed;
 mod record;
 mod recording;

@@ -135,6 +135,9 @@ impl Report {
         (self.known, self.findings) = std::mem::take(&mut self.findings).into_iter().partition(|finding| {
             earlier_severity.get(&(&finding.fingerprint, &place(finding))) >= Some(&finding.severity)
         });
+        // They stay in the report, or the next run would find them new.
+        let repeats: Vec<Finding> = self.take_repeats_of_losses();
+        self.known.extend(repeats);
         self.known.iter_mut().for_each(|finding| finding.new_rule = false);
         for finding in &mut self.findings {
             finding.new_rule = baseline.rules.lacks(&finding.rule, &self.rules);

@@ -1,6 +1,6 @@
 //! What a report keeps of its modules' inlining, and the findings on what has changed since a baseline.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use inlinewhy_core::{self as core, InliningChange, InliningRecord, Inventory};
 use serde::{Deserialize, Serialize};
@@ -161,6 +161,15 @@ impl Finding {
 impl Report {
     fn lacks_inlining(&self) -> bool {
         self.rules.lacks(LOST, &self.rules)
+    }
+
+    /// Takes out the warnings that a call is hot, where a lost inline says that and more.
+    pub fn take_repeats_of_losses(&mut self) -> Vec<Finding> {
+        let is_hot = |it: &Finding| it.severity == Severity::Warning && it.heat.is_some_and(|heat| heat.is_hot);
+        let losses = self.findings.iter().filter(|it| it.rule == LOST && is_hot(it));
+        let callees: BTreeSet<String> = losses.map(|it| it.callee.symbol.clone()).collect();
+        let repeats = |it: &mut Finding| it.rule != LOST && is_hot(it) && callees.contains(&it.callee.symbol);
+        self.findings.extract_if(.., repeats).collect()
     }
 
     /// Says that [`Inlining::changes`] are all that differs from `earlier`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use crate::args::{JudgeArgs, Loader, ReportArgs};
+use crate::args::{HotnessArgs, JudgeArgs, Loader, ReportArgs};
 use crate::output::Status;
 use crate::output::report::Reporter;
 use crate::pipeline::Pipeline;
@@ -20,15 +20,18 @@ pub struct Args {
     #[command(flatten)]
     judge: JudgeArgs,
     #[command(flatten)]
+    hotness: HotnessArgs,
+    #[command(flatten)]
     report: ReportArgs,
 }
 
 pub fn run(args: Args, loader: Loader) -> Result<Status> {
     ensure!(args.report.baseline.is_none(), "diff takes no --baseline: give the earlier report as OLD");
     let reporter: Reporter<'_> = Reporter::new(&args.report)?;
-    let mut pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None, &[])?;
+    let mut pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None, &args.hotness.hotness)?;
     pipeline.earlier = Some(Arc::default());
     let mut comparison: Comparison = compare::compare(&pipeline, &args.old, args.new.as_deref())?;
+    pipeline.describe_profile(&mut comparison.new);
     // A change is listed even when it is a note, unless it is a minor one.
     reporter.filter(&mut comparison.changes, true);
     for report in [&mut comparison.old, &mut comparison.new, &mut comparison.minor_changes] {

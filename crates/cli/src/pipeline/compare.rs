@@ -44,6 +44,13 @@ pub fn compare(pipeline: &Pipeline, old: &Path, new: Option<&Path>) -> Result<Co
     let old: Side = Side::of(old, &mut spooled)?;
     let new: Option<Side> = new.map(|path| Side::of(path, &mut spooled)).transpose()?;
     pipeline.context.start_threads(old.bytes().saturating_add(new.as_ref().map_or(0, Side::bytes)));
+    let is_of_build = |side: &Side| match side {
+        Side::Folder(folder) => !save_temps::are_in(&folder.files),
+        other => matches!(other, Side::File(_)),
+    };
+    if pipeline.criteria.profiles.is_some() && !new.as_ref().is_some_and(is_of_build) {
+        bail!("--hotness needs the IR of a build as NEW");
+    }
     match (old, new) {
         (Side::Dump(dump), None) => Ok(history::of_dump(pipeline, &[], &dump)),
         (Side::Folder(folder), None) => history::of_stages(pipeline, &[], &folder),
@@ -123,6 +130,7 @@ pub fn join(
         false
     });
     report.findings.append(&mut changed);
+    report.take_repeats_of_losses();
     report.sort();
 
     let listed: usize = if lists_all { usize::MAX } else { MAX_FIXED_LISTED };

@@ -12,7 +12,7 @@ use super::packed::InliningRecord;
 use super::record::{Calls, Figure, Function, Record, Traits};
 use super::shifts::{Basis, Shift, Sides};
 use crate::log::SOLE_CALL_BONUS;
-use crate::types::Name;
+use crate::types::{Heat, Name};
 
 /// With more earlier functions that it could be, a function is not compared.
 const MAX_CANDIDATES: usize = 16;
@@ -59,7 +59,7 @@ pub(super) struct Seen {
     pub rule: String,
     pub figure: Option<(i64, i64)>,
     pub is_required: bool,
-    pub is_hot: bool,
+    pub heat: Option<Heat>,
     pub awaits_link: bool,
 }
 
@@ -77,6 +77,12 @@ pub(super) enum Cause {
     CallerForSize,
     Flags(String, String),
     Compiler(String, String),
+}
+
+impl Seen {
+    pub(super) fn is_hot(&self) -> bool {
+        self.heat.is_some_and(|heat| heat.is_hot)
+    }
 }
 
 /// A change, with what the IR is needed for to explain it.
@@ -189,8 +195,7 @@ impl<'r> Sides<'r> {
                 .fold(0, |sum, (_, calls)| sum.saturating_add(calls.all)),
             false => self.old.calls_to(callee.key),
         };
-        let figures = earlier.record.figures.iter().filter(|it| it.callee == callee.key && !is_gain);
-        let figure: Option<&Figure> = figures.max_by_key(|it| (it.caller == holder.key, it.weighed));
+        let figure: Option<&Figure> = earlier.record.figures.iter().find(|it| it.callee == callee.key && !is_gain);
         let is_gone: bool =
             is_gain && callee.has(Traits::LOCAL) && self.new.functions.iter().all(|it| it.key != callee.key);
         let name: &str = if callee.name.is_empty() { body.map_or("", |it| &it.name) } else { &callee.name };
@@ -269,7 +274,7 @@ impl<'r> Sides<'r> {
             }
         };
         let has_more_uses: bool = calls_now > 1 || callee.has(Traits::ADDRESS_TAKEN);
-        causes.extend((was_sole && has_more_uses && callee.has(Traits::LOCAL)).then_some(Cause::SecondUse));
+        causes.extend((was_sole && body.is_none() && has_more_uses && callee.has(Traits::LOCAL)).then_some(Cause::SecondUse));
         causes.into_iter().collect()
     }
 }

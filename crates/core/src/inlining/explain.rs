@@ -10,8 +10,9 @@ use super::change::{Cause, Found, InliningChange, Seen};
 use super::inventory::Inventory;
 use super::key::{Key, Tag};
 use super::packed::InliningRecord;
-use super::record::Function;
+use super::record::{Function, Record};
 use super::recording::Recorded;
+use super::shifts::{Basis, Shift};
 use crate::build::Build;
 use crate::check::candidates::{Candidate, Scope};
 use crate::finding::diagnosis::Diagnosis;
@@ -31,7 +32,7 @@ struct Loss<'a, 'm> {
     change: InliningChange,
     program: &'a Program<'m>,
     edges: Vec<EdgeId>,
-    /// The lines of the callee that call something that its callers did not have.
+    /// The lines of the callee that call something that did not come out of its callers.
     added_lines: FxHashSet<u32>,
 }
 
@@ -93,12 +94,9 @@ impl<'a, 'm> Loss<'a, 'm> {
             own.sort_by_key(|&edge| Reverse(program.frequency(program.site(edge))));
             edges.extend(own);
         }
-        let mut known: FxHashSet<Tag> = FxHashSet::default();
-        for earlier in shifts.iter().map(|it| it.earlier) {
-            known.extend(earlier.function.inlined.iter().map(|it| it.0));
-            known.extend(earlier.record.callees(earlier.function).map(|it| it.0.key.tag()));
-        }
-        let has_lines: bool = change.basis == super::shifts::Basis::DebugInfo;
+        edges.sort_by_cached_key(|&edge| Reverse(program.runs(program.site(edge))));
+        let known: FxHashSet<Tag> = shifts.iter().flat_map(|it| taken_out(it, &recorded.record)).collect();
+        let has_lines: bool = change.basis == Basis::DebugInfo;
         let callee: Option<FunctionId> =
             edges.first().filter(|_| has_lines).map(|&edge| program.callee(edge));
         let added_lines = callee.and_then(|callee| added_lines(program, callee, &known)).unwrap_or_default();
@@ -117,9 +115,11 @@ impl<'a, 'm> Loss<'a, 'm> {
             rule: diagnosis.rule.id.to_owned(),
             figure: diagnosis.details.cost.as_ref().map(|it| (it.cost, it.threshold)),
             is_required: self.edges.iter().any(|&edge| is_required(program, edge)),
-            is_hot: false,
+            heat: program.reading(self.edges.iter().map(|&edge| program.site(edge))).map(|it| it.heat),
             awaits_link: no_definition::awaits_link(&model.edge(first)),
         });
+        // The finding tells of the heat of all its calls.
+        diagnosis.details.reading = None;
         let (_, caller, symbol): (&str, &str, &str) = pair(program, first);
         (self.change.caller, self.change.callee) = (caller.to_owned(), symbol.to_owned());
         let is_local: bool =
@@ -162,6 +162,18 @@ impl<'a, 'm> Loss<'a, 'm> {
         diagnosis.words.labels.extend(added.iter().take(MAX_MARKS).map(label));
         diagnosis.words.fact("added_lines", lines);
     }
+}
+
+/// The functions that a caller had more often while the callee was inlined, which the callee must then have had.
+fn taken_out(Shift { earlier, holder, .. }: &Shift<'_>, record: &Record) -> Vec<Tag> {
+    let mut counts: FxHashMap<Tag, i64> = FxHashMap::default();
+    for (record, function, sign) in [(earlier.record, earlier.function, 1), (record, *holder, -1)] {
+        let called = record.callees(function).map(|(callee, calls)| (callee.key.tag(), calls.all));
+        for (tag, count) in called.chain(function.inlined.iter().copied()) {
+            *counts.entry(tag).or_default() += sign * i64::from(count);
+        }
+    }
+    counts.into_iter().filter(|&(_, count)| count > 0).map(|(tag, _)| tag).collect()
 }
 
 /// The lines of `callee` that call or have inlined a function that is not `known`.

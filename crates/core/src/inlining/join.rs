@@ -13,9 +13,10 @@ use crate::finding::diagnosis::Diagnosis;
 use crate::finding::identity::Digest;
 use crate::finding::labels;
 use crate::finding::render::{self, Title, Words};
+use crate::heat::Reading;
 use crate::rules::Rule;
 use crate::symbol;
-use crate::types::{Finding, Name};
+use crate::types::{Finding, Heat, Name};
 
 /// The changes to one callee.
 pub(super) struct Joined<'a> {
@@ -46,7 +47,7 @@ impl Inventory {
         let finding = |mut positions: Vec<usize>| {
             positions.sort_by_key(|&position| {
                 let it: &InliningChange = changes[position];
-                let urgency = it.seen.as_ref().map(|seen| (seen.is_required, seen.is_hot));
+                let urgency = it.seen.as_ref().map(|seen| (seen.is_required, seen.heat.map(|heat| heat.share)));
                 (Reverse((it.basis, urgency, it.calls.in_loops > 0, it.calls.warm())), &it.module, &it.caller)
             });
             let changes: Vec<&InliningChange> = positions.iter().map(|&position| changes[position]).collect();
@@ -99,6 +100,15 @@ impl Joined<'_> {
         self.changes.iter().filter_map(|it| it.seen.as_ref()).any(test)
     }
 
+    /// What a profile says of the calls in all modules.
+    pub(super) fn reading(&self) -> Option<Reading> {
+        let heats = self.changes.iter().filter_map(|it| it.seen.as_ref()?.heat);
+        let one = |heat: Heat| Reading { heat, callee_share: heat.share, is_seen: false, bar: None, targets: Vec::new() };
+        let mut reading: Reading = heats.map(one).reduce(Reading::and)?;
+        reading.heat.is_hot = self.has_seen(Seen::is_hot);
+        Some(reading)
+    }
+
     /// What a loss and a gain have in common.
     pub(super) fn diagnosis(&self, rule: &'static Rule, title: String, label: &str) -> Diagnosis {
         let (lead, callee): (&InliningChange, Name) = (self.lead(), self.callee());
@@ -119,7 +129,8 @@ impl Joined<'_> {
             ("causes", Vec::from_iter(lead.causes.iter().map(|it| it.id().to_owned())).into()),
         ]);
         let mut diagnosis: Diagnosis = Diagnosis::new(rule, &callee.symbol, &lead.module, id, words);
-        (diagnosis.caller, diagnosis.sites) = (Some(InliningChange::name(&lead.caller)), self.calls.all);
+        diagnosis.caller = (!lead.caller.is_empty()).then(|| Name::new(&lead.caller));
+        diagnosis.sites = self.calls.all;
         diagnosis.details.in_loops = Some(self.calls.in_loops);
         diagnosis
     }

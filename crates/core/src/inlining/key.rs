@@ -16,7 +16,9 @@ pub(super) struct Key(pub u32);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Tag(pub u16);
 
-const TAG_BITS: u32 = 12;
+/// Keys are most of a record. They are mostly looked up within one module, where these few bits are plenty.
+pub(super) const KEY_BITS: u32 = 24;
+pub(super) const TAG_BITS: u32 = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mangling {
@@ -31,7 +33,14 @@ impl Key {
     }
 
     pub(super) fn tag(self) -> Tag {
-        Tag((self.0 >> (u32::BITS - TAG_BITS)) as u16)
+        Tag((self.0 >> (KEY_BITS - TAG_BITS)) as u16)
+    }
+}
+
+impl Tag {
+    /// For a C++ function in debug information that has no linkage names.
+    pub(super) fn of_plain(name: &str) -> Self {
+        Key::of(name.rsplit("::").next().unwrap_or(name)).tag()
     }
 }
 
@@ -43,7 +52,7 @@ impl Keys {
     /// Takes a symbol, or a plain name from debug information.
     pub(super) fn of(&mut self, symbol: &[u8]) -> (Key, Mangling) {
         let symbol: &[u8] = symbol.strip_prefix(b"\x01").unwrap_or(symbol);
-        let key = |text: &[u8]| Key(xxh3_64(text) as u32);
+        let key = |text: &[u8]| Key((xxh3_64(text) >> (u64::BITS - KEY_BITS)) as u32);
         self.0.clear();
         let mangling: Mangling = match symbol {
             [b'_', b'R', path @ ..] if path.first().is_some_and(u8::is_ascii_uppercase) => {
@@ -124,7 +133,7 @@ impl Keys {
     }
 }
 
-fn number(text: &mut &[u8]) -> Option<usize> {
+pub(super) fn number(text: &mut &[u8]) -> Option<usize> {
     let mut value: Option<usize> = None;
     while let Some((digit @ b'0'..=b'9', rest)) = text.split_first() {
         *text = rest;

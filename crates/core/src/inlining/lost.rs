@@ -1,6 +1,6 @@
 //! Calls that an earlier build inlined now stay.
 
-use super::change::{Cause, InliningChange};
+use super::change::{Cause, InliningChange, Seen};
 use super::join::Joined;
 use super::shifts::Basis;
 use crate::finding::diagnosis::Diagnosis;
@@ -30,15 +30,11 @@ pub(super) fn diagnosis(joined: &Joined<'_>) -> Diagnosis {
     diagnosis.severity = if grade.is_ok() { Severity::Warning } else { Severity::Note };
     diagnosis.outcome = if joined.has_seen(|it| it.awaits_link) { Outcome::Unknown } else { Outcome::Stays };
 
+    diagnosis.details.reading = joined.reading();
+
     diagnosis.words.notes(lead.causes.iter().filter_map(|cause| tell(cause, joined, figure)));
-    match (lead.figure_before, figure) {
-        (Some((_, before)), Some((_, now))) if before != now => {
-            diagnosis.words.note(format!("The threshold was {before}, and is now {now}."));
-        }
-        (None, Some(_)) if lead.causes.is_empty() => diagnosis.words.note(format!(
-            "The earlier build does not show what {callee} cost then. A baseline that is made from source does."
-        )),
-        _ => {}
+    if let Some(((_, before), (_, now))) = lead.figure_before.zip(figure).filter(|it| it.0.1 != it.1.1) {
+        diagnosis.words.note(format!("The threshold was {before}, and is now {now}."));
     }
     if lead.basis != Basis::DebugInfo {
         let sign: String = match joined.growth() {
@@ -51,6 +47,11 @@ pub(super) fn diagnosis(joined: &Joined<'_>) -> Diagnosis {
         ));
     }
     diagnosis.words.note(grade.unwrap_or_else(str::to_owned));
+    if lead.figure_before.is_none() && figure.is_some() && lead.causes.is_empty() {
+        diagnosis.words.note(format!(
+            "The earlier build does not show what {callee} cost then. A baseline that is made from source does."
+        ));
+    }
     if lead.seen.is_none() {
         diagnosis.words.note(format!(
             "The IR of {} is not at hand. `explain --callee` on it says what keeps the calls.",
@@ -79,12 +80,22 @@ fn title(joined: &Joined<'_>, figure: Option<(i64, i64)>) -> String {
         ),
         _ => format!("{callee} now stays {} where it {was} inlined", count(joined.calls.all, "call")),
     };
-    match lead.figure_before.zip(figure) {
-        Some(((before, _), (now, threshold))) if before != now => {
-            format!("{what}; its cost went from {before} to {now} against a threshold of {threshold}")
-        }
-        _ => what,
-    }
+    let Some((now, threshold)) = figure.filter(|_| is_by_cost(joined)) else { return what };
+    let without_added = lead.causes.iter().find_map(|cause| match cause {
+        Cause::AddedLines(added) => Some(now.saturating_sub(*added)).filter(|&rest| rest < threshold),
+        _ => None,
+    });
+    let cost: String = match (lead.figure_before, without_added) {
+        (Some((before, _)), _) if before != now => format!("its cost went from {before} to {now}"),
+        (None, Some(rest)) => format!("its cost went from about {rest} to {now}"),
+        _ => format!("it costs {now}"),
+    };
+    format!("{what}; {cost} against a threshold of {threshold}")
+}
+
+/// Size and uses matter only where cost decides.
+fn is_by_cost(joined: &Joined<'_>) -> bool {
+    joined.lead().seen.as_ref().is_none_or(|it| it.rule == too_costly::RULE.id)
 }
 
 /// Why it is a warning, or why it is not.
@@ -103,7 +114,7 @@ fn grade(joined: &Joined<'_>) -> Result<String, &'static str> {
         _ if !is_sure => Err("That is too little to be more than a note."),
         _ if joined.has_seen(|it| it.awaits_link) => Err("The link may still inline it."),
         _ if joined.has_seen(|it| it.is_required) => Ok("The settings require it to be inlined.".to_owned()),
-        _ if joined.has_seen(|it| it.is_hot) => Ok("The profile shows that it is hot.".to_owned()),
+        _ if joined.has_seen(Seen::is_hot) => Ok("The profile shows that it is hot.".to_owned()),
         1 => Ok(format!("{} is in a loop.", these(1))),
         number @ 2.. => Ok(format!("{} are in loops.", these(number))),
         _ if joined.calls.warm() >= NUMEROUS => {
@@ -116,8 +127,6 @@ fn grade(joined: &Joined<'_>) -> Result<String, &'static str> {
 
 fn tell(cause: &Cause, joined: &Joined<'_>, figure: Option<(i64, i64)>) -> Option<String> {
     let callee: String = joined.quoted();
-    // Size and uses matter only where cost decides.
-    let is_by_cost: bool = joined.lead().seen.as_ref().is_none_or(|it| it.rule == too_costly::RULE.id);
     Some(match cause {
         Cause::Flags(..) | Cause::Compiler(..) => return cause.of_build(),
         Cause::Moved => match joined.body {
@@ -125,7 +134,7 @@ fn tell(cause: &Cause, joined: &Joined<'_>, figure: Option<(i64, i64)>) -> Optio
             None => "Its body is no longer beside the caller.".to_owned(),
         },
         Cause::GainedAttribute(name) => format!("{callee} is now `{name}`."),
-        _ if !is_by_cost => return None,
+        _ if !is_by_cost(joined) => return None,
         Cause::LostAttribute(name) => format!("{callee} is no longer `{name}`."),
         Cause::WasForced => "It was inlined by force, whatever its cost.".to_owned(),
         Cause::SecondUse => {
@@ -134,11 +143,8 @@ fn tell(cause: &Cause, joined: &Joined<'_>, figure: Option<(i64, i64)>) -> Optio
         Cause::Grew(before, now) => format!("{callee} grew from {before} to {now} instructions."),
         Cause::AddedLines(added) => {
             let (cost, threshold): (i64, i64) = figure?;
-            let rest: i64 = cost.saturating_sub(*added);
-            let verdict: &str = if rest < threshold { "under" } else { "still over" };
-            format!(
-                "Code that its callers did not have adds {added} to its cost. The rest is {rest}, {verdict} the threshold."
-            )
+            let rest: &str = if cost.saturating_sub(*added) < threshold { "it is under" } else { "it is still over" };
+            format!("New code in {callee} adds {added} to its cost. Without that, {rest} the threshold.")
         }
         Cause::CallerForSize => {
             "The caller is now optimised for size, which lowers the threshold.".to_owned()

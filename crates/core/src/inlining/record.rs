@@ -14,7 +14,7 @@ pub(super) struct Record {
     pub figures: Vec<Figure>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Header {
     /// The name of the source file, or of the crate.
     pub source: String,
@@ -57,8 +57,10 @@ pub(super) struct Function {
     pub key: Key,
     /// See [`instance`](super::key::instance); 0 unless it is a Rust function with a body.
     pub instance: u16,
-    /// The short name, if a finding can be about it and no other module is sure to have the name.
+    /// A short name, if a finding can be about it and no other module is sure to have the name.
     pub name: Box<str>,
+    /// In place of a name, where [`Header::has_plain_names`]: what debug information would call it.
+    pub plain_tag: Option<Tag>,
     pub traits: Traits,
     /// In instructions.
     pub size: u32,
@@ -76,11 +78,10 @@ pub(super) struct Calls {
     pub cold: u32,
 }
 
-/// What the compiler said of a call that it inlined.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// What the compiler said of the costliest call to a function that it inlined.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Figure {
     pub callee: Key,
-    pub caller: Key,
     /// The cost and the threshold; `None` when the call was forced.
     pub weighed: Option<(i64, i64)>,
 }

@@ -1,10 +1,12 @@
 //! Makes the record of each optimised module of a build, from its summary and its debug locations.
 
-use inlinewhy_ir::{Body, Callee, InlinedCalls, Linkage, Module, Symbol, SymbolKind};
+use inlinewhy_ir::{Body, Call, Callee, InlinedCalls, Linkage, Module, Symbol, SymbolKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::blocks::Blocks;
 use super::key::{self, Key, Keys, Mangling, Tag};
+use super::names::Ending;
 use super::packed::InliningRecord;
 use super::record::{Calls, Figure, Function, Header, Record, Traits};
 use crate::build::{Build, Linking};
@@ -26,6 +28,9 @@ const ATTRIBUTES: [(Flags, Traits); 6] = [
     (Flags::OPT_SIZE, Traits::OPT_SIZE),
     (Flags::MIN_SIZE, Traits::MIN_SIZE),
 ];
+
+/// A function with more instructions is seldom inlined from another file.
+const SMALL_FUNCTION: u32 = 50;
 
 /// A record, and what it was made from.
 pub(super) struct Recorded<'a, 'm> {
@@ -93,20 +98,22 @@ fn record<'a, 'm>(
     let header: Header = header(program, unit);
     let (mut own_keys, mut keys): (Keys, Keys) = Default::default();
     let mut inlined = InlinedCalls::new(module, |name: &[u8]| keys.of(name).0.tag());
+    let mut blocks: Blocks = Blocks::default();
     let describe = |&id: &FunctionId| {
         let symbol: &Symbol = program.graph[id].symbol;
         let (key, mangling): (Key, Mangling) = own_keys.of(symbol.name.as_bytes());
         let mut function: Function =
             Function { key, traits: traits(program, id, mangling), ..Function::default() };
         function.size = symbol.function().and_then(|it| it.body.as_ref()).map_or(0, |body| body.instructions);
-        let is_named: bool = match function.has(Traits::DEFINED) {
-            true => {
-                is_called[id.index() - first] || !function.traits.intersects(Traits::LOCAL | Traits::SHARED)
-            }
-            false => header.has_plain_names,
-        };
-        if is_named {
-            function.name = symbol::short(&symbol.name).into();
+        // Its calls may turn out to be lost: those here, or those of the module that it has left. A plain name
+        // costs little, since it stands for the key.
+        let may_have_moved: bool = !function.traits.intersects(Traits::LOCAL | Traits::SHARED)
+            && (mangling == Mangling::None || function.size <= SMALL_FUNCTION);
+        if function.has(Traits::DEFINED) && (is_called[id.index() - first] || may_have_moved) {
+            function.name = name(program, id, mangling).into();
+        } else if header.has_plain_names && mangling == Mangling::Cpp && is_called[id.index() - first] {
+            let plain = Ending::of(&symbol.name).map_or_else(|| symbol::short(&symbol.name), |it| it.plain());
+            function.plain_tag = Some(Tag::of_plain(&plain));
         }
         if let Some(body) = body(id) {
             let tags: Option<Vec<Tag>> = inlined.within(program.graph[id].id);
@@ -114,13 +121,26 @@ fn record<'a, 'm>(
             function.traits.set(Traits::HAS_LINES, tags.is_some());
             function.instance = if mangling == Mangling::Rust { key::instance(&symbol.name) } else { 0 };
             function.inlined = counted(tags.unwrap_or_default());
-            function.calls = calls(program, id, body, &positions);
+            function.calls = calls(body, &positions, &mut blocks);
         }
         function
     };
     let functions: Vec<Function> = ids.iter().map(describe).collect();
     let figures: Vec<Figure> = unit.given.remarks.map(|log| figures(log, &functions)).unwrap_or_default();
     Recorded { program, unit, record: Record { header, functions, figures }, ids }
+}
+
+/// Demangling takes long beside a scan, but not beside a compiler's run.
+fn name(program: &Program<'_>, id: FunctionId, mangling: Mangling) -> String {
+    let (unit, symbol): (&ProgramModule<'_>, &str) = (program.unit(id), program.symbol(id));
+    let quick: Option<String> = match mangling {
+        Mangling::None if !symbol.contains(['.', '\u{1}']) && !symbol.starts_with('_') => Some(symbol.to_owned()),
+        Mangling::Cpp if !symbol.contains('.') => Ending::of(symbol).map(|it| it.with_owner()),
+        Mangling::Rust if unit.given.flags.is_none() => (unit.module.subprogram(program.graph[id].id))
+            .and_then(|it| Some(it.name.split('<').next().filter(|it| !it.starts_with('{'))?.to_owned())),
+        _ => None,
+    };
+    quick.unwrap_or_else(|| symbol::short(symbol))
 }
 
 fn header(program: &Program<'_>, unit: &ProgramModule<'_>) -> Header {
@@ -187,19 +207,18 @@ fn counted(mut tags: Vec<Tag>) -> Vec<(Tag, u32)> {
     tags.chunk_by(Tag::eq).map(|same| (same[0], same.len() as u32)).collect()
 }
 
-fn calls(
-    program: &Program<'_>,
-    caller: FunctionId,
-    body: &Body,
-    positions: &[Option<u32>],
-) -> Vec<(u32, Calls)> {
-    let one = |call: &inlinewhy_ir::Call| {
-        let Callee::Symbol(callee) = call.callee else { return None };
-        let position: u32 = positions[callee.index()]?;
-        let frequency: Frequency = program.frequencies(caller)[call.block.index()];
-        let (in_loops, cold): (bool, bool) =
-            (frequency == Frequency::Repeatedly, frequency <= Frequency::Cold);
-        Some((position, Calls { all: 1, in_loops: in_loops.into(), cold: cold.into() }))
+fn calls(body: &Body, positions: &[Option<u32>], blocks: &mut Blocks) -> Vec<(u32, Calls)> {
+    let position = |call: &Call| match call.callee {
+        Callee::Symbol(callee) => positions[callee.index()],
+        _ => None,
+    };
+    if body.calls.iter().all(|call| position(call).is_none()) {
+        return Vec::new();
+    }
+    let frequencies: &[Frequency] = blocks.frequencies(body);
+    let one = |call: &Call| {
+        let is = |frequency: Frequency| u32::from(frequencies[call.block.index()] == frequency);
+        Some((position(call)?, Calls { all: 1, in_loops: is(Frequency::Repeatedly), cold: is(Frequency::Cold) }))
     };
     let mut calls: Vec<(u32, Calls)> = body.calls.iter().filter_map(one).collect();
     calls.sort_unstable_by_key(|call| call.0);
@@ -207,18 +226,17 @@ fn calls(
     calls
 }
 
-/// The costliest inlined call of each pair. The modules of a crate or a link share one log.
+/// The costliest inlined call to each function. The modules of a crate or a link share one log.
 fn figures(log: &Log, functions: &[Function]) -> Vec<Figure> {
     let here: FxHashSet<Tag> = functions.iter().flat_map(|it| &it.inlined).map(|&(tag, _)| tag).collect();
     let mut keys: Keys = Keys::default();
     let keys: Vec<Key> = log.words.iter().map(|word| keys.of(word.as_bytes()).0).collect();
     let inlined = log.calls.iter().filter(|(_, record)| record.was_inlined).map(|(call, record)| Figure {
         callee: keys[call.callee.0 as usize],
-        caller: keys[call.caller.0 as usize],
         weighed: record.inlined_at.map(|it| (it.cost, it.threshold)),
     });
     let mut figures: Vec<Figure> = inlined.filter(|it| here.contains(&it.callee.tag())).collect();
-    figures.sort_unstable_by_key(|it| (it.callee, it.caller, std::cmp::Reverse(it.weighed)));
-    figures.dedup_by_key(|it| (it.callee, it.caller));
+    figures.sort_unstable_by_key(|it| (it.callee, std::cmp::Reverse(it.weighed)));
+    figures.dedup_by_key(|it| it.callee);
     figures
 }

@@ -118,9 +118,8 @@ impl<'r> Sides<'r> {
     pub(super) fn tags(&self, callee: &Function, earlier: &Record) -> [Option<Tag>; 2] {
         let is_plain: bool =
             callee.has(Traits::CPP) && (earlier.header.has_plain_names || self.new.header.has_plain_names);
-        let plain: Option<Tag> =
-            callee.name.rsplit("::").next().filter(|_| is_plain).map(|it| Key::of(it).tag());
-        [Some(callee.key.tag()), plain]
+        let named = || (!callee.name.is_empty()).then(|| Tag::of_plain(&callee.name));
+        [Some(callee.key.tag()), is_plain.then(|| callee.plain_tag.or_else(named)).flatten()]
     }
 
     pub(super) fn shifts(&self, earlier: Located<'r>, function: &'r Function) -> Vec<Shift<'r>> {

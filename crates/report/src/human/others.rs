@@ -44,9 +44,11 @@ pub(super) fn of(group: &Group<'_>) -> Option<Others> {
     if unlisted > 0 && !entries.is_empty() {
         entries.push(format!("and {unlisted} more; `--format json` has them all"));
     }
+    // A lost inline is one finding for all its callers.
+    let places: String = if lead.is_inlining_change() { String::new() } else { format!(" in {place_count}") };
     let ending: &str = if entries.is_empty() { "." } else { ". The others:" };
     Some(Others {
-        summary: format!("{} in {place_count} share this cause{ending}", count(total, noun)),
+        summary: format!("{}{places} share this cause{ending}", count(total, noun)),
         entries,
     })
 }
