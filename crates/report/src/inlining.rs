@@ -165,10 +165,14 @@ impl Report {
 
     /// Takes out the warnings that a call is hot, where a lost inline says that and more.
     pub fn take_repeats_of_losses(&mut self) -> Vec<Finding> {
-        let is_hot = |it: &Finding| it.severity == Severity::Warning && it.heat.is_some_and(|heat| heat.is_hot);
-        let losses = self.findings.iter().filter(|it| it.rule == LOST && is_hot(it));
+        let losses =
+            self.findings.iter().filter(|it| it.rule == LOST && it.heat.is_some_and(|heat| heat.is_hot));
         let callees: BTreeSet<String> = losses.map(|it| it.callee.symbol.clone()).collect();
-        let repeats = |it: &mut Finding| it.rule != LOST && is_hot(it) && callees.contains(&it.callee.symbol);
+        let repeats = |it: &mut Finding| {
+            it.rule != LOST
+                && it.heat.is_some_and(|heat| heat.is_raised)
+                && callees.contains(&it.callee.symbol)
+        };
         self.findings.extract_if(.., repeats).collect()
     }
 

@@ -28,7 +28,8 @@ pub struct Args {
 pub fn run(args: Args, loader: Loader) -> Result<Status> {
     ensure!(args.report.baseline.is_none(), "diff takes no --baseline: give the earlier report as OLD");
     let reporter: Reporter<'_> = Reporter::new(&args.report)?;
-    let mut pipeline: Pipeline = super::pipeline_for(&reporter, loader, &args.judge, None, &args.hotness.hotness)?;
+    let mut pipeline: Pipeline =
+        super::pipeline_for(&reporter, loader, &args.judge, None, &args.hotness.hotness)?;
     pipeline.earlier = Some(Arc::default());
     let mut comparison: Comparison = compare::compare(&pipeline, &args.old, args.new.as_deref())?;
     pipeline.describe_profile(&mut comparison.new);

@@ -92,7 +92,8 @@ mod tests {
             let block = |at: u32| format!("b{at}: {}\n", ends[number / ends.len().pow(at) % ends.len()]);
             format!("define void @f{number}(i1 %c) {{\n{}}}\n", String::from_iter((0..4).map(block)))
         };
-        let modules = inlinewhy_ir::read(String::from_iter((0..ends.len().pow(4)).map(function)).into()).unwrap();
+        let modules =
+            inlinewhy_ir::read(String::from_iter((0..ends.len().pow(4)).map(function)).into()).unwrap();
         let mut blocks = Blocks::default();
         for (_, symbol, function) in modules[0].functions() {
             let body = function.body.as_deref().unwrap();

@@ -195,7 +195,8 @@ impl<'r> Sides<'r> {
                 .fold(0, |sum, (_, calls)| sum.saturating_add(calls.all)),
             false => self.old.calls_to(callee.key),
         };
-        let figure: Option<&Figure> = earlier.record.figures.iter().find(|it| it.callee == callee.key && !is_gain);
+        let figure: Option<&Figure> =
+            earlier.record.figures.iter().find(|it| it.callee == callee.key && !is_gain);
         let is_gone: bool =
             is_gain && callee.has(Traits::LOCAL) && self.new.functions.iter().all(|it| it.key != callee.key);
         let name: &str = if callee.name.is_empty() { body.map_or("", |it| &it.name) } else { &callee.name };
@@ -274,7 +275,10 @@ impl<'r> Sides<'r> {
             }
         };
         let has_more_uses: bool = calls_now > 1 || callee.has(Traits::ADDRESS_TAKEN);
-        causes.extend((was_sole && body.is_none() && has_more_uses && callee.has(Traits::LOCAL)).then_some(Cause::SecondUse));
+        causes.extend(
+            (was_sole && body.is_none() && has_more_uses && callee.has(Traits::LOCAL))
+                .then_some(Cause::SecondUse),
+        );
         causes.into_iter().collect()
     }
 }

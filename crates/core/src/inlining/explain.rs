@@ -94,7 +94,7 @@ impl<'a, 'm> Loss<'a, 'm> {
             own.sort_by_key(|&edge| Reverse(program.frequency(program.site(edge))));
             edges.extend(own);
         }
-        edges.sort_by_cached_key(|&edge| Reverse(program.runs(program.site(edge))));
+        edges.sort_by_cached_key(|&edge| program.prominence(program.site(edge)));
         let known: FxHashSet<Tag> = shifts.iter().flat_map(|it| taken_out(it, &recorded.record)).collect();
         let has_lines: bool = change.basis == Basis::DebugInfo;
         let callee: Option<FunctionId> =

@@ -47,7 +47,8 @@ impl Inventory {
         let finding = |mut positions: Vec<usize>| {
             positions.sort_by_key(|&position| {
                 let it: &InliningChange = changes[position];
-                let urgency = it.seen.as_ref().map(|seen| (seen.is_required, seen.heat.map(|heat| heat.share)));
+                let urgency =
+                    it.seen.as_ref().map(|seen| (seen.is_required, seen.heat.map(|heat| heat.share)));
                 (Reverse((it.basis, urgency, it.calls.in_loops > 0, it.calls.warm())), &it.module, &it.caller)
             });
             let changes: Vec<&InliningChange> = positions.iter().map(|&position| changes[position]).collect();
@@ -103,7 +104,13 @@ impl Joined<'_> {
     /// What a profile says of the calls in all modules.
     pub(super) fn reading(&self) -> Option<Reading> {
         let heats = self.changes.iter().filter_map(|it| it.seen.as_ref()?.heat);
-        let one = |heat: Heat| Reading { heat, callee_share: heat.share, is_seen: false, bar: None, targets: Vec::new() };
+        let one = |heat: Heat| Reading {
+            heat,
+            callee_share: heat.share,
+            is_seen: false,
+            bar: None,
+            targets: Vec::new(),
+        };
         let mut reading: Reading = heats.map(one).reduce(Reading::and)?;
         reading.heat.is_hot = self.has_seen(Seen::is_hot);
         Some(reading)

@@ -143,7 +143,8 @@ fn tell(cause: &Cause, joined: &Joined<'_>, figure: Option<(i64, i64)>) -> Optio
         Cause::Grew(before, now) => format!("{callee} grew from {before} to {now} instructions."),
         Cause::AddedLines(added) => {
             let (cost, threshold): (i64, i64) = figure?;
-            let rest: &str = if cost.saturating_sub(*added) < threshold { "it is under" } else { "it is still over" };
+            let rest: &str =
+                if cost.saturating_sub(*added) < threshold { "it is under" } else { "it is still over" };
             format!("New code in {callee} adds {added} to its cost. Without that, {rest} the threshold.")
         }
         Cause::CallerForSize => {

@@ -103,9 +103,12 @@ mod tests {
             "_ZN3app12_GLOBAL__N_14stepEi",
         ] {
             let (name, full) = (Ending::of(symbol).unwrap().with_owner(), crate::symbol::short(symbol));
+            let full = full.trim_end_matches("[abi:cxx11]");
             assert!(full == name || full.ends_with(&format!("::{name}")), "{name} for {full}");
         }
-        for symbol in ["_ZN1VplERKS_", "_ZZ4mainENK3$_0clEv", "_ZThn8_N1A1fEv", "_ZN1AIXadL_Z1fvEEE1gEv", "_ZN9"] {
+        for symbol in
+            ["_ZN1VplERKS_", "_ZZ4mainENK3$_0clEv", "_ZThn8_N1A1fEv", "_ZN1AIXadL_Z1fvEEE1gEv", "_ZN9"]
+        {
             assert_eq!(Ending::of(symbol), None, "{symbol}");
         }
     }

@@ -82,7 +82,8 @@ impl<'r> Packer<'r> {
     }
 
     fn function(&mut self, function: &'r Function, position: u32) {
-        let is_plain: bool = !function.name.is_empty() && !function.traits.intersects(Traits::RUST | Traits::CPP);
+        let is_plain: bool =
+            !function.name.is_empty() && !function.traits.intersects(Traits::RUST | Traits::CPP);
         let mut shape: u32 = function.traits.bits().into();
         shape |= if function.name.is_empty() { 0 } else { HAS_NAME };
         shape |= if is_plain && Key::of(&function.name) == function.key { KEY_IS_NAME } else { 0 };
@@ -191,7 +192,8 @@ impl Unpacker<'_> {
     fn header(&mut self) -> Option<Header> {
         let input: &mut Reader<'_> = &mut self.input;
         input.bits(8).filter(|&format| format == FORMAT)?;
-        let [is_rust, has_plain_names, has_flags] = [input.bits(1)?, input.bits(1)?, input.bits(1)?].map(|it| it == 1);
+        let [is_rust, has_plain_names, has_flags] =
+            [input.bits(1)?, input.bits(1)?, input.bits(1)?].map(|it| it == 1);
         let [source, target, compiler]: [String; 3] = [input.text(b"")?, input.text(b"")?, input.text(b"")?];
         let flags: Option<String> = if has_flags { Some(input.text(b"")?) } else { None };
         Some(Header { source, target, compiler, flags, is_rust, has_plain_names })

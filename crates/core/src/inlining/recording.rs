@@ -134,7 +134,9 @@ fn record<'a, 'm>(
 fn name(program: &Program<'_>, id: FunctionId, mangling: Mangling) -> String {
     let (unit, symbol): (&ProgramModule<'_>, &str) = (program.unit(id), program.symbol(id));
     let quick: Option<String> = match mangling {
-        Mangling::None if !symbol.contains(['.', '\u{1}']) && !symbol.starts_with('_') => Some(symbol.to_owned()),
+        Mangling::None if !symbol.contains(['.', '\u{1}']) && !symbol.starts_with('_') => {
+            Some(symbol.to_owned())
+        }
         Mangling::Cpp if !symbol.contains('.') => Ending::of(symbol).map(|it| it.with_owner()),
         Mangling::Rust if unit.given.flags.is_none() => (unit.module.subprogram(program.graph[id].id))
             .and_then(|it| Some(it.name.split('<').next().filter(|it| !it.starts_with('{'))?.to_owned())),
@@ -218,7 +220,10 @@ fn calls(body: &Body, positions: &[Option<u32>], blocks: &mut Blocks) -> Vec<(u3
     let frequencies: &[Frequency] = blocks.frequencies(body);
     let one = |call: &Call| {
         let is = |frequency: Frequency| u32::from(frequencies[call.block.index()] == frequency);
-        Some((position(call)?, Calls { all: 1, in_loops: is(Frequency::Repeatedly), cold: is(Frequency::Cold) }))
+        Some((
+            position(call)?,
+            Calls { all: 1, in_loops: is(Frequency::Repeatedly), cold: is(Frequency::Cold) },
+        ))
     };
     let mut calls: Vec<(u32, Calls)> = body.calls.iter().filter_map(one).collect();
     calls.sort_unstable_by_key(|call| call.0);

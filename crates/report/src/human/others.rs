@@ -47,10 +47,7 @@ pub(super) fn of(group: &Group<'_>) -> Option<Others> {
     // A lost inline is one finding for all its callers.
     let places: String = if lead.is_inlining_change() { String::new() } else { format!(" in {place_count}") };
     let ending: &str = if entries.is_empty() { "." } else { ". The others:" };
-    Some(Others {
-        summary: format!("{}{places} share this cause{ending}", count(total, noun)),
-        entries,
-    })
+    Some(Others { summary: format!("{}{places} share this cause{ending}", count(total, noun)), entries })
 }
 
 /// One line for a finding, without what it shares with the lead.
