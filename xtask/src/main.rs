@@ -16,7 +16,7 @@ use clap::Parser;
 use self::generate::{corpus, docs, record, tables};
 use self::measure::{bench, costs, hotness, precision};
 use self::verify::{
-    answers, conformance, diff, drivers, fixes, manual, nightly, openmp, page, reader, real_modules,
+    answers, conformance, diff, drivers, fixes, lost, manual, nightly, openmp, page, reader, real_modules,
     reproducers, scan, triage, twins,
 };
 
@@ -49,6 +49,9 @@ enum Task {
     Answers(answers::Args),
     /// Check `diff` on real pass dumps, saved stages, round trips and SQLite
     Diff,
+    /// Check lost inlines on real projects, and between two compilers
+    #[command(mut_arg("checks", |arg| arg.value_parser(lost::CHECKS.map(|check| check.0))))]
+    Lost(verify::Selection),
     /// Run the commands that the README and the docs show
     Manual,
     /// Check the output of `explain --reproducer` against the real inliner
@@ -97,6 +100,7 @@ fn main() -> Result<()> {
         Task::Drivers(args) => drivers::run(&args),
         Task::Answers(args) => answers::run(&args),
         Task::Diff => diff::run(),
+        Task::Lost(args) => lost::run(&args),
         Task::Manual => manual::run(),
         Task::Reproducers => reproducers::run(),
         Task::Docs(args) => docs::run(&args),

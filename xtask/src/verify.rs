@@ -5,6 +5,7 @@ pub mod conformance;
 pub mod diff;
 pub mod drivers;
 pub mod fixes;
+pub mod lost;
 pub mod manual;
 pub mod nightly;
 pub mod openmp;

@@ -1,6 +1,7 @@
 //! Asks the IR of the newer build why the calls that were lost stay, and where they are.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use inlinewhy_ir::code::Code;
 use inlinewhy_ir::{Frame, Module};
@@ -26,6 +27,8 @@ use crate::types::{CostRow, Finding, Label, Location, Name};
 
 /// How many added lines are drawn.
 const MAX_MARKS: usize = 3;
+/// So many callers of a loss are weighed, to show a typical one.
+const MAX_WEIGHED: usize = 8;
 
 /// A loss, and the calls that it is about. The first is the one to explain.
 struct Loss<'a, 'm> {
@@ -53,7 +56,8 @@ impl Build<'_> {
             Vec::from_iter(found.into_iter().flatten().map(|it| Loss::new(&recorded, it)))
         };
         let losses: Vec<Loss<'_, '_>> = self.map_records(of_module).into_iter().flatten().collect();
-        let pairs: FxHashSet<(&str, &str, &str)> = losses.iter().filter_map(Loss::pair).collect();
+        let pairs: FxHashSet<(&str, &str, &str)> =
+            (losses.iter()).flat_map(|it| it.candidates().map(|(_, edge)| pair(it.program, edge))).collect();
         let diagnoses: Vec<Diagnosis> = self.diagnose_stages(&|program| {
             let is_wanted = |it: &Candidate| pairs.contains(&pair(program, it.edge()));
             let has_loss: bool =
@@ -65,8 +69,16 @@ impl Build<'_> {
             by_pair.entry((&it.module, &caller.symbol, &it.callee.symbol)).or_insert(it);
         }
         let explain = |mut loss: Loss<'_, '_>| {
-            let diagnosis: Option<Diagnosis> = loss.pair().and_then(|it| by_pair.get(&it).copied()).cloned();
-            let diagnosis: Option<Diagnosis> = diagnosis.map(|it| loss.complete(it));
+            let weighed = loss
+                .candidates()
+                .filter_map(|(at, edge)| Some((at, *by_pair.get(&pair(loss.program, edge))?)));
+            // The threshold of a call that LLVM takes for cold says little about the others.
+            let typical =
+                weighed.min_by_key(|(_, it)| Reverse(it.details.cost.as_ref().map(|cost| cost.threshold)));
+            let diagnosis: Option<Diagnosis> = typical.map(|(at, diagnosis)| {
+                loss.edges[..=at].rotate_right(1);
+                loss.complete(diagnosis.clone())
+            });
             (loss.change, render::ranked(Vec::from_iter(diagnosis)).pop())
         };
         losses.into_iter().map(explain).collect()
@@ -103,8 +115,12 @@ impl<'a, 'm> Loss<'a, 'm> {
         Self { change, program, edges, added_lines }
     }
 
-    fn pair(&self) -> Option<(&'m str, &'m str, &'m str)> {
-        self.edges.first().map(|&edge| pair(self.program, edge))
+    /// The first call in each of the first callers, with its position. A profile leaves no choice.
+    fn candidates(&self) -> impl Iterator<Item = (usize, EdgeId)> {
+        let most: usize = if self.program.heats().is_some() { 1 } else { MAX_WEIGHED };
+        let mut callers: FxHashSet<FunctionId> = FxHashSet::default();
+        let edges = self.edges.iter().copied().enumerate();
+        edges.filter(move |&(_, edge)| callers.insert(self.program.caller(edge))).take(most)
     }
 
     fn complete(&mut self, mut diagnosis: Diagnosis) -> Diagnosis {
@@ -140,19 +156,26 @@ impl<'a, 'm> Loss<'a, 'm> {
 
     fn mark_added_lines(&mut self, diagnosis: &mut Diagnosis) {
         let rows = diagnosis.details.cost.iter().flat_map(|cost| &cost.breakdown);
-        let is_added = |at: &Location| self.added_lines.contains(&at.line);
-        let mut added: Vec<&CostRow> =
-            rows.filter(|it| it.cost > 0 && it.location.as_ref().is_some_and(is_added)).collect();
-        if added.is_empty() {
+        let mut by_line: BTreeMap<(&str, u32), Vec<&CostRow>> = BTreeMap::new();
+        for (row, at) in rows.filter_map(|row| Some((row, row.location.as_ref()?))) {
+            if row.cost > 0 && self.added_lines.contains(&at.line) {
+                by_line.entry((&at.file, at.line)).or_default().push(row);
+            }
+        }
+        if by_line.is_empty() {
             return;
         }
-        self.change.causes.push(Cause::AddedLines(added.iter().map(|row| row.cost).sum()));
-        added.sort_by_key(|row| Reverse(row.cost));
-        let lines: Vec<String> =
-            added.iter().flat_map(|row| &row.location).map(|at| format!("{}:{}", at.file, at.line)).collect();
-        let label = |row: &&CostRow| Label {
-            text: format!("this line added {}: {}", row.cost, row.text),
-            location: row.location.clone(),
+        let total = |rows: &[&CostRow]| rows.iter().map(|row| row.cost).sum::<i64>();
+        let mut added: Vec<((&str, u32), Vec<&CostRow>)> = by_line.into_iter().collect();
+        added.sort_by_key(|(_, rows)| Reverse(total(rows)));
+        self.change.causes.push(Cause::AddedLines(added.iter().map(|(_, rows)| total(rows)).sum()));
+        let lines: Vec<String> = added.iter().map(|((file, line), _)| format!("{file}:{line}")).collect();
+        let label = |(_, rows): &(_, Vec<&CostRow>)| Label {
+            text: match &rows[..] {
+                [only] => format!("this line added {}: {}", only.cost, only.text),
+                _ => format!("this line added {}, with what was inlined into it", total(rows)),
+            },
+            location: rows[0].location.clone(),
             word: None,
             ir: String::new(),
             ir_span: 0..0,

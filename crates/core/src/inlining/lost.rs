@@ -80,7 +80,10 @@ fn title(joined: &Joined<'_>, figure: Option<(i64, i64)>) -> String {
         ),
         _ => format!("{callee} now stays {} where it {was} inlined", count(joined.calls.all, "call")),
     };
-    let Some((now, threshold)) = figure.filter(|_| is_by_cost(joined)) else { return what };
+    let Some((now, threshold)) = figure.filter(|(cost, threshold)| cost >= threshold && is_by_cost(joined))
+    else {
+        return what;
+    };
     let without_added = lead.causes.iter().find_map(|cause| match cause {
         Cause::AddedLines(added) => Some(now.saturating_sub(*added)).filter(|&rest| rest < threshold),
         _ => None,

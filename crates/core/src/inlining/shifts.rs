@@ -219,10 +219,11 @@ impl<'r> Sides<'r> {
                 && callee.has(Traits::KEPT)
                 && self.new.callees(callee).all(|it| it.0.key != gone.key)
         };
-        if was_elsewhere || before.surplus(after).iter().any(is_replaced) {
+        let (old, new) = (&earlier.record.header, &self.new.header);
+        // Another compiler merges and rewrites other calls too.
+        if was_elsewhere || old.compiler == new.compiler && before.surplus(after).iter().any(is_replaced) {
             return None;
         }
-        let (old, new) = (&earlier.record.header, &self.new.header);
         let has_new_settings: bool = old.compiler != new.compiler
             || (earlier.function.traits ^ function.traits).intersects(Traits::OPT_SIZE | Traits::MIN_SIZE);
         match after.size.cmp(&before.size) {

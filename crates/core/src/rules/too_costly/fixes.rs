@@ -61,7 +61,7 @@ let option: String = format!("-inline-threshold={value}");
             Some(Remedy::advice(format!("make {callee} {how}")).changing_at(case.written(), Action::MakeLocal).only_if("no other file uses it"))
         }
         Change::ConstantArgument(position) => Some(
-            Remedy::advice(format!("pass a constant as argument {} (as the IR counts them), which leaves a cost of at most {cost}", position + 1))
+            Remedy::advice(format!("pass a constant as argument {} (as the IR counts them), which leaves a cost of at most {cost} against {threshold}", position + 1))
                 .only_if("its value is known when compiling"),
         ),
         Change::Outline(Outline { lines: Some(lines), .. }) => {
