@@ -12,11 +12,12 @@ use crate::sandbox::Sandbox;
 
 type Check = fn(&Sandbox) -> Result<()>;
 
-pub const CHECKS: [(&str, Check); 4] = [
+pub const CHECKS: [(&str, Check); 5] = [
     ("causes", causes::check),
     ("c", projects::lua),
     ("rust", projects::roxmltree),
-    ("compilers", compilers::check),
+    ("compilers", compilers::lua),
+    ("sqlite", compilers::sqlite),
 ];
 
 pub fn run(selection: &Selection) -> Result<()> {

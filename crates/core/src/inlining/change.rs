@@ -90,6 +90,8 @@ pub(super) struct Found<'r> {
     pub change: InliningChange,
     /// The worst first.
     pub shifts: Vec<Shift<'r>>,
+    /// Whether a call that the callers did not have is a sign of new code. They may also have folded it away.
+    pub may_have_grown: bool,
 }
 
 impl InliningChange {
@@ -155,7 +157,13 @@ impl Inventory {
             let mut seen: FxHashSet<*const Function> = FxHashSet::default();
             shifts.retain(|it| seen.insert(it.holder));
             let calls_now: u32 = totals.get(&shifts[0].callee.key).copied().unwrap_or(0);
-            Found { change: sides.change(module, &shifts, calls_now), shifts }
+            let change: InliningChange = sides.change(module, &shifts, calls_now);
+            let may_have_grown: bool = match change.causes[..] {
+                [] => sides.earlier_body(change.key).is_none(),
+                [Cause::Grew(..)] => true,
+                _ => false,
+            };
+            Found { change, shifts, may_have_grown }
         };
         by_callee.into_values().map(found).collect()
     }

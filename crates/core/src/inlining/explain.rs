@@ -92,7 +92,7 @@ fn pair<'m>(program: &Program<'m>, edge: EdgeId) -> (&'m str, &'m str, &'m str) 
 }
 
 impl<'a, 'm> Loss<'a, 'm> {
-    fn new(recorded: &Recorded<'a, 'm>, Found { change, shifts }: Found<'_>) -> Self {
+    fn new(recorded: &Recorded<'a, 'm>, Found { change, shifts, may_have_grown }: Found<'_>) -> Self {
         let program: &Program<'m> = recorded.program;
         let id = |function: &Function| {
             let offset: usize =
@@ -108,9 +108,9 @@ impl<'a, 'm> Loss<'a, 'm> {
         }
         edges.sort_by_cached_key(|&edge| program.prominence(program.site(edge)));
         let known: FxHashSet<Tag> = shifts.iter().flat_map(|it| taken_out(it, &recorded.record)).collect();
-        let has_lines: bool = change.basis == Basis::DebugInfo;
+        let shows_growth: bool = may_have_grown && change.basis == Basis::DebugInfo;
         let callee: Option<FunctionId> =
-            edges.first().filter(|_| has_lines).map(|&edge| program.callee(edge));
+            edges.first().filter(|_| shows_growth).map(|&edge| program.callee(edge));
         let added_lines = callee.and_then(|callee| added_lines(program, callee, &known)).unwrap_or_default();
         Self { change, program, edges, added_lines }
     }

@@ -104,10 +104,11 @@ fn is_by_cost(joined: &Joined<'_>) -> bool {
 /// Why it is a warning, or why it is not.
 fn grade(joined: &Joined<'_>) -> Result<String, &'static str> {
     let lead: &InliningChange = joined.lead();
-    // One caller that shrank may well have been split on purpose.
+    // One caller that shrank may have been split on purpose, or have got its new call with other inlined code.
     let is_sure: bool = match lead.basis {
         Basis::DebugInfo => true,
-        Basis::Size => !lead.causes.iter().all(|it| *it == Cause::Moved) || joined.sum(|it| it.callers) > 1,
+        Basis::Size if joined.sum(|it| it.callers) > 1 => true,
+        Basis::Size => lead.calls_before == 0 && !lead.causes.iter().all(|it| *it == Cause::Moved),
         Basis::Settings => false,
     };
     let these = |number: u32| {

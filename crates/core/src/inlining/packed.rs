@@ -11,7 +11,7 @@ use super::key::{KEY_BITS, Key, TAG_BITS, Tag};
 use super::record::{Calls, Figure, Function, Header, Record, Traits};
 
 /// Changes with anything that gives a stored record another meaning, such as how keys are made.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 1;
 /// The most that a name takes from the one before it, so that a small record cannot unpack to a huge one.
 const MAX_SHARED_BYTES: usize = 60;
 
@@ -142,7 +142,8 @@ impl<'r> Packer<'r> {
 
     /// First the tags that an earlier function had, and then the new ones.
     fn inlined(&mut self, inlined: &[(Tag, u32)]) {
-        let (mut known, mut new): (Vec<(u32, u32)>, Vec<(Tag, u32)>) = Default::default();
+        let mut known: Vec<(u32, u32)> = Vec::new();
+        let mut new: Vec<(Tag, u32)> = Vec::new();
         for &(tag, count) in inlined {
             let next: u32 = self.tags.len() as u32;
             match *self.tags.entry(tag).or_insert(next) {
