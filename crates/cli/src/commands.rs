@@ -99,6 +99,10 @@ fn pipeline_for(
     let context: Context = Context { loader, jobs: judge.llvm.jobs, is_quiet: reporter.args.quiet };
     let notes: bool = reporter.args.all || reporter.settings.needs_notes();
     let must_inline = reporter.settings.must_inline.clone();
+    if !hotness.is_empty() {
+        // A profile is read before the size of the other inputs is known.
+        context.start_threads(u64::MAX);
+    }
     let (profiles, hot_threshold) = (Profiles::read(hotness)?, reporter.settings.hot_threshold);
     let criteria: Criteria =
         Criteria { upgrade_to, notes, must_inline, profiles, hot_threshold, ..Criteria::from(judge) };

@@ -6,6 +6,7 @@ pub(crate) mod table;
 use std::sync::OnceLock;
 
 use inlinewhy_profile::{Call, Function, Measure, Profile};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::names::short_name;
@@ -24,23 +25,26 @@ pub struct Hotness {
     by_caller: Vec<u32>,
     by_callee: Vec<u32>,
     /// For each function, whether it tells this program from others, once someone has asked.
-    pub(crate) is_own: OnceLock<Vec<bool>>,
+    pub(crate) is_own: Vec<OnceLock<bool>>,
 }
 
 impl Hotness {
-    /// Takes time in proportion to the size of the profile, and starts no thread.
+    /// Takes time in proportion to the size of the profile, on rayon's threads.
     #[must_use]
     pub fn new(mut profile: Profile) -> Self {
         let functions: usize = profile.functions.len();
         profile.calls.retain(|call| (call.caller.0.max(call.callee.0) as usize) < functions);
-        let keys: Vec<Keys> = profile.functions.iter().map(|function| Keys::of(&function.name)).collect();
+        let keys: Vec<Keys> = profile.functions.par_iter().map(|function| Keys::of(&function.name)).collect();
         let mut by_family: FxHashMap<u64, Vec<RanId>> = FxHashMap::default();
         (0..).zip(&keys).for_each(|(id, keys)| by_family.entry(keys.family).or_default().push(id));
-        let mut by_caller: Vec<u32> = (0..profile.calls.len() as u32).collect();
-        let mut by_callee: Vec<u32> = by_caller.clone();
-        by_caller.sort_by_key(|&at| (profile.calls[at as usize].caller, profile.calls[at as usize].callee));
-        by_callee.sort_by_key(|&at| profile.calls[at as usize].callee);
-        Self { profile, keys, by_family, by_caller, by_callee, is_own: OnceLock::new() }
+        let order = |key: fn(&Call) -> (RanId, RanId)| {
+            let mut keyed: Vec<((RanId, RanId), u32)> = profile.calls.iter().map(key).zip(0..).collect();
+            keyed.par_sort_unstable();
+            Vec::from_iter(keyed.into_iter().map(|(_, position)| position))
+        };
+        let by_caller: Vec<u32> = order(|call| (call.caller.0, call.callee.0));
+        let by_callee: Vec<u32> = order(|call| (call.callee.0, 0));
+        Self { profile, keys, by_family, by_caller, by_callee, is_own: vec![OnceLock::new(); functions] }
     }
 
     /// What it was made from.

@@ -63,12 +63,25 @@ pub struct Program<'m> {
     by_name: OnceLock<FxHashMap<String, FunctionId>>,
     /// The functions that are written on each line of each file, once someone has looked.
     pub(crate) by_line: OnceLock<FxHashMap<(String, u32), Vec<FunctionId>>>,
-    /// For each edge, whether no rule objects to it, once the rules have been run.
-    pub(crate) unopposed: OnceLock<Vec<bool>>,
+    /// Of each edge, once the rules have been run.
+    pub(crate) standings: OnceLock<Vec<Standing>>,
     /// The cost model's word on the calls that the rules leave in doubt, once one has come up.
     pub(crate) doubts: OnceLock<FxHashMap<CallId, inlinewhy_cost::Analysis>>,
     /// What a profile says of the calls, once someone has asked.
     pub(crate) heats: OnceLock<Option<Box<Heats>>>,
+}
+
+/// What one run of the rules shows of an edge, which for most spares another.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Standing {
+    /// It has a body to inline, and no rule may object.
+    Unopposed,
+    /// This rule is the first to refuse it, and none is in doubt.
+    Refused {
+        rule: &'static str,
+        is_inherent: bool,
+    },
+    Open,
 }
 
 /// One module of a program.
@@ -190,7 +203,7 @@ impl<'m> Program<'m> {
             elsewhere: OnceLock::new(),
             by_name: OnceLock::new(),
             by_line: OnceLock::new(),
-            unopposed: OnceLock::new(),
+            standings: OnceLock::new(),
             doubts: OnceLock::new(),
             heats: OnceLock::new(),
         };

@@ -28,12 +28,14 @@ pub struct InlinedCalls<'m, T, F> {
     /// The function of each scope: of the module's scopes, and of the current function's.
     scopes: [FxHashMap<NodeId, Option<T>>; 2],
     seen: FxHashSet<NodeId>,
+    /// The blocks on the way from a scope to its function.
+    blocks: Vec<NodeId>,
 }
 
 impl<'m, T: Copy, F: FnMut(&[u8]) -> T> InlinedCalls<'m, T, F> {
     /// `describe` gets the linkage name of an inlined function, or its plain name if it has none.
     pub fn new(module: &'m Module, describe: F) -> Self {
-        Self { module, describe, scopes: Default::default(), seen: FxHashSet::default() }
+        Self { module, describe, scopes: Default::default(), seen: FxHashSet::default(), blocks: Vec::new() }
     }
 
     /// The callee of each call, at any depth, that left an instruction in `function`. `None` when the function
@@ -50,13 +52,23 @@ impl<'m, T: Copy, F: FnMut(&[u8]) -> T> InlinedCalls<'m, T, F> {
         Some(self.follow(&scopes, &mut Numbered(source)))
     }
 
+    /// The name of `function` in its source. Unlike [`Module::subprogram`], this reads no more than it must.
+    #[must_use]
+    pub fn plain_name(&self, function: SymbolId) -> Option<Box<str>> {
+        let source: &dyn Source = &*self.module.debug.source;
+        let mut nodes: Box<dyn Nodes> =
+            source.inlined_code(function).map_or_else(|| Box::new(Numbered(source)) as _, |(_, nodes)| nodes);
+        let Node::Subprogram { name, .. } = nodes.node(source.subprogram(function)?)? else { return None };
+        Some(crate::tables::lossy(&nodes.string(name?)?))
+    }
+
     fn follow(&mut self, scopes: &[InlinedScope], nodes: &mut dyn Nodes) -> Vec<T> {
         // Clearing takes time in proportion to the room, which one large function can leave behind.
         self.scopes[1].clear();
         self.scopes[1].shrink_to(scopes.len());
         self.seen.clear();
         self.seen.shrink_to(scopes.len() * 2);
-        let mut callees: Vec<T> = Vec::new();
+        let mut callees: Vec<T> = Vec::with_capacity(scopes.len());
         for &(mut scope, mut call) in scopes {
             while self.seen.insert(call) {
                 callees.extend(self.function_of(scope, nodes));
@@ -70,7 +82,7 @@ impl<'m, T: Copy, F: FnMut(&[u8]) -> T> InlinedCalls<'m, T, F> {
 
     fn function_of(&mut self, scope: NodeId, nodes: &mut dyn Nodes) -> Option<T> {
         let table = |nodes: &dyn Nodes, id: NodeId| usize::from(!nodes.is_shared(id));
-        let mut blocks: Vec<NodeId> = Vec::new();
+
         let mut id: NodeId = scope;
         let found: Option<T> = loop {
             if let Some(&known) = self.scopes[table(nodes, id)].get(&id) {
@@ -78,9 +90,9 @@ impl<'m, T: Copy, F: FnMut(&[u8]) -> T> InlinedCalls<'m, T, F> {
             }
             match nodes.node(id) {
                 Some(Node::Block { scope: Some(outer), .. })
-                    if blocks.len() < MAX_LOCATION_STEPS as usize =>
+                    if self.blocks.len() < MAX_LOCATION_STEPS as usize =>
                 {
-                    blocks.push(std::mem::replace(&mut id, outer));
+                    self.blocks.push(std::mem::replace(&mut id, outer));
                 }
                 Some(Node::Subprogram { name, linkage_name, .. }) => {
                     let text: Option<Cow<'_, [u8]>> = linkage_name.or(name).and_then(|it| nodes.string(it));
@@ -91,7 +103,7 @@ impl<'m, T: Copy, F: FnMut(&[u8]) -> T> InlinedCalls<'m, T, F> {
                 _ => break None,
             }
         };
-        blocks.into_iter().for_each(|id| _ = self.scopes[table(nodes, id)].insert(id, found));
+        self.blocks.drain(..).for_each(|id| _ = self.scopes[table(nodes, id)].insert(id, found));
         found
     }
 }

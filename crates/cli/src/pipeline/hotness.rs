@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow};
 use inlinewhy_core::Hotness;
 use inlinewhy_profile::{Function, Profile};
 use inlinewhy_report::{ProfileMatch, Report};
+use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Pipeline;
@@ -88,10 +89,10 @@ impl Pipeline {
         it.unmatched_files =
             files.iter().filter(|(_, own)| !is_tied(own)).map(|(name, _)| name.clone()).collect();
         (it.total, it.samples) = (profile.total, profile.samples);
-        let own = (0..).zip(&profile.functions).filter(|(id, _)| hotness.is_own(*id));
-        (it.own_functions, it.own_weight) = own.fold((0, 0), |(number, weight): (u64, u64), (_, it)| {
-            (number + 1, weight.saturating_add(it.weight))
-        });
+        let own = profile.functions.par_iter().enumerate().filter(|&(id, _)| hotness.is_own(id as u32));
+        let weights: Vec<u64> = own.map(|(_, function)| function.weight).collect();
+        (it.own_functions, it.own_weight) =
+            (weights.len() as u64, weights.into_iter().fold(0, u64::saturating_add));
         let gap = profile.gaps.first().filter(|gap| gap.weight as f64 >= profile.total as f64 * LARGE_GAP);
         it.gap = gap.map(ToString::to_string);
     }

@@ -14,7 +14,7 @@ use crate::forecast::follow_call::{CallFollower, Question};
 use crate::program::call_site::{CallSite, Model};
 use crate::program::control_flow::Frequency;
 use crate::program::stage::Stage;
-use crate::program::{EdgeId, FunctionId, Program};
+use crate::program::{EdgeId, FunctionId, Program, Standing};
 use crate::question::Selection;
 use crate::rules::verdict::{Blocker, Judgement, Verdict};
 use crate::rules::{Kind, Rule, call_through_alias, no_definition, x86_call_abi_erased};
@@ -93,7 +93,7 @@ pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, asked: Option<&Sele
         .collect();
     let name =
         |function: FunctionId| names[function.index()].get_or_init(|| Name::new(program.symbol(function)));
-    let unopposed: &[bool] = program.unopposed();
+    let standings: &[Standing] = program.standings();
     let has_heat: bool = program.heats().is_some();
     let mut picked: Vec<PickedEdge> = program.map_edges(|edge| {
         let filter = program.options.must_inline.as_ref();
@@ -106,7 +106,8 @@ pub(crate) fn gather<'a>(model: &'a Model<'a>, scope: Scope, asked: Option<&Sele
             )
         });
         let is_warm: bool = has_heat && program.is_warm(program.site(edge));
-        PickedEdge::of(&model.edge(edge), edge, unopposed[edge.index()], scope, required, is_warm)
+        let is_unopposed: bool = matches!(standings[edge.index()], Standing::Unopposed);
+        PickedEdge::of(&model.edge(edge), edge, is_unopposed, scope, required, is_warm)
     });
     if scope == Scope::Alarms {
         // Calls to one callee can share a finding, so they stay or go together.

@@ -8,7 +8,7 @@ use crate::log::{NO_DEFINITION, TOO_COSTLY};
 use crate::program::call_site::{CallSite, Model};
 use crate::program::stage::Stage;
 use crate::program::version::Source;
-use crate::program::{EdgeId, Program};
+use crate::program::{EdgeId, Program, Standing};
 use crate::rules::shared::doubts;
 use crate::rules::shared::import_limit;
 use crate::rules::verdict::{CONFLICTS, Judgement, Verdict};
@@ -48,15 +48,21 @@ pub(super) fn former_refusal<'a>(call: &CallSite<'a>) -> Option<&'a str> {
 impl Program<'_> {
     /// The calls that stay, by rule. Before inlining, only those that no other caller would take.
     pub(super) fn stays(&self) -> BTreeMap<&'static str, u64> {
-        let (model, unopposed): (Model<'_>, &[bool]) = (Model::new(self), self.unopposed());
+        let (model, standings): (Model<'_>, &[Standing]) = (Model::new(self), self.standings());
         let rule = |edge: EdgeId| {
             let stage: Stage = self.unit(self.caller(edge)).stage;
-            if stage == Stage::Unoptimized || stage != Stage::Optimized && unopposed[edge.index()] {
+            let is_unopposed: bool = matches!(standings[edge.index()], Standing::Unopposed);
+            if stage == Stage::Unoptimized || stage != Stage::Optimized && is_unopposed {
                 return None;
             }
             let call: CallSite<'_> = model.edge(edge);
+            if let Standing::Refused { rule, is_inherent } = standings[edge.index()]
+                && rule != no_definition::RULE.id
+            {
+                return (call.is_final() || is_inherent).then_some(rule);
+            }
             let judgement: Judgement =
-                if unopposed[edge.index()] { Judgement::unopposed(&call) } else { Judgement::quick(&call) };
+                if is_unopposed { Judgement::unopposed(&call) } else { Judgement::quick(&call) };
             // On AMDGPU, a conflict that no attribute shows is the limit on blocks.
             let is_limited = || {
                 call.arch() == Arch::Amdgpu && former_refusal(&call).is_some_and(|it| CONFLICTS.contains(&it))

@@ -163,13 +163,12 @@ impl Hotness {
     #[must_use]
     pub fn is_own(&self, id: u32) -> bool {
         let is_own = |it: &Function| !is_main(&it.name) && !is_system(it);
-        let all: &[bool] = self.is_own.get_or_init(|| self.profile.functions.iter().map(is_own).collect());
-        all.get(id as usize) == Some(&true)
+        self.is_own.get(id as usize).is_some_and(|known| *known.get_or_init(|| is_own(self.function(id))))
     }
 }
 
 fn is_main(name: &str) -> bool {
-    matches!(symbol::demangle(name).split("::h").next(), Some("main" | "main::main"))
+    name.contains("main") && matches!(symbol::demangle(name).split("::h").next(), Some("main" | "main::main"))
 }
 
 /// By its object or its file, and without those by its name.
@@ -180,15 +179,17 @@ pub(super) fn is_system(function: &Function) -> bool {
         path.clone_into(&mut file.name);
         location::is_system(&file)
     };
+    let is_system_object =
+        |path: &str| is_shared(path) && OBJECTS.iter().any(|start| path.starts_with(start));
+    if function.object.as_deref().is_some_and(is_system_object)
+        || function.file.as_deref().is_some_and(is_system_file)
+    {
+        return true;
+    }
     let name: String = symbol::demangle(&function.name);
     let path: &str = name.split(['<', '(']).find(|it| !it.is_empty()).unwrap_or_default();
     let root: Option<&str> = path.rsplit([' ', '&']).next().and_then(|it| Some(it.split_once("::")?.0));
-    function
-        .object
-        .as_deref()
-        .is_some_and(|it| is_shared(it) && OBJECTS.iter().any(|start| it.starts_with(start)))
-        || function.file.as_deref().is_some_and(is_system_file)
-        || root.is_some_and(|it| symbol::is_standard_crate(it) || it.starts_with("__"))
+    root.is_some_and(|it| symbol::is_standard_crate(it) || it.starts_with("__"))
         || name.starts_with('_') && root.is_none()
         || ["operator new", "operator delete", "(below main)", "0x"].iter().any(|it| name.starts_with(it))
         || symbol::is_in_c_library(name.split('@').next().unwrap_or_default())

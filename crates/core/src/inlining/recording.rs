@@ -110,7 +110,7 @@ fn record<'a, 'm>(
         let may_have_moved: bool = !function.traits.intersects(Traits::LOCAL | Traits::SHARED)
             && (mangling == Mangling::None || function.size <= SMALL_FUNCTION);
         if function.has(Traits::DEFINED) && (is_called[id.index() - first] || may_have_moved) {
-            function.name = name(program, id, mangling).into();
+            function.name = name(program, id, mangling, || inlined.plain_name(program.graph[id].id)).into();
         } else if header.has_plain_names && mangling == Mangling::Cpp && is_called[id.index() - first] {
             let plain = Ending::of(&symbol.name).map_or_else(|| symbol::short(&symbol.name), |it| it.plain());
             function.plain_tag = Some(Tag::of_plain(&plain));
@@ -131,15 +131,20 @@ fn record<'a, 'm>(
 }
 
 /// Demangling takes long beside a scan, but not beside a compiler's run.
-fn name(program: &Program<'_>, id: FunctionId, mangling: Mangling) -> String {
+fn name(
+    program: &Program<'_>,
+    id: FunctionId,
+    mangling: Mangling,
+    in_source: impl FnOnce() -> Option<Box<str>>,
+) -> String {
     let (unit, symbol): (&ProgramModule<'_>, &str) = (program.unit(id), program.symbol(id));
     let quick: Option<String> = match mangling {
         Mangling::None if !symbol.contains(['.', '\u{1}']) && !symbol.starts_with('_') => {
             Some(symbol.to_owned())
         }
         Mangling::Cpp if !symbol.contains('.') => Ending::of(symbol).map(|it| it.with_owner()),
-        Mangling::Rust if unit.given.flags.is_none() => (unit.module.subprogram(program.graph[id].id))
-            .and_then(|it| Some(it.name.split('<').next().filter(|it| !it.starts_with('{'))?.to_owned())),
+        Mangling::Rust if unit.given.flags.is_none() => in_source()
+            .and_then(|it| Some(it.split('<').next().filter(|it| !it.starts_with('{'))?.to_owned())),
         _ => None,
     };
     quick.unwrap_or_else(|| symbol::short(symbol))

@@ -10,7 +10,7 @@ use super::shared::{body, doubts};
 use super::{Kind, Rule};
 use crate::program::attributes::FunctionAttributes;
 use crate::program::call_site::{CallSite, Function, Model, TrialEdit};
-use crate::program::{FunctionId, Program};
+use crate::program::{FunctionId, Program, Standing};
 use crate::rules;
 
 /// What `opt -passes=inline` says of a call as it stands, cost aside.
@@ -176,15 +176,13 @@ impl Judgement {
         Self::with(call, |objection| objection.settled(call))
     }
 
-    /// Leaves a lone doubt open, since settling it decodes functions. Such a call is never more than a note.
+    /// Leaves a doubt open where the call cannot be more than a note, since settling it decodes functions.
     pub(crate) fn quick(call: &CallSite<'_>) -> Self {
         let judgement: Self = Self::with(call, Some);
         let has_doubt: bool = judgement.blockers.iter().any(|it| !it.objection.certain);
-        if has_doubt && judgement.blockers.len() + judgement.overridden.len() > 1 {
-            Self::of(call)
-        } else {
-            judgement
-        }
+        let may_matter: bool =
+            judgement.has(Kind::Conflict) && judgement.blockers.len() > 1 || !judgement.overridden.is_empty();
+        if has_doubt && may_matter { Self::of(call) } else { judgement }
     }
 
     fn with(call: &CallSite<'_>, settle: impl Fn(Objection) -> Option<Objection>) -> Self {
@@ -253,17 +251,24 @@ impl Judgement {
 }
 
 impl Program<'_> {
-    /// For each edge, whether it has a body to inline and no rule objects. Most do, and this spares
-    /// judging them more than once.
-    pub(crate) fn unopposed(&self) -> &[bool] {
-        self.unopposed.get_or_init(|| {
+    /// Of each edge.
+    pub(crate) fn standings(&self) -> &[Standing] {
+        self.standings.get_or_init(|| {
             let model: Model<'_> = Model::new(self);
-            let is_unopposed = |it: Judgement| it.is_clear() && it.overridden.is_empty();
             self.map_edges(|edge| {
-                Some(
-                    self.graph[self.callee(edge)].body.is_some()
-                        && is_unopposed(Judgement::quick(&model.edge(edge))),
-                )
+                let has_body: bool = self.graph[self.callee(edge)].body.is_some();
+                let Some(it) = has_body.then(|| Judgement::with(&model.edge(edge), Some)) else {
+                    return Some(Standing::Open);
+                };
+                Some(match &it.blockers[..] {
+                    _ if !it.overridden.is_empty() => Standing::Open,
+                    [] => Standing::Unopposed,
+                    all @ [first, ..] if all.iter().all(|it| it.objection.certain) => Standing::Refused {
+                        rule: first.rule.id,
+                        is_inherent: first.rule.kind == Kind::Inherent,
+                    },
+                    _ => Standing::Open,
+                })
             })
         })
     }

@@ -126,14 +126,14 @@ enum Tail {
 #[derive(Clone)]
 pub(super) struct Abbreviation {
     code: Scalar,
-    operands: Box<[Scalar]>,
+    operands: Vec<Scalar>,
     tail: Tail,
 }
 
 impl Abbreviation {
     fn read(cursor: &mut Cursor<'_>) -> Option<Self> {
         let count: u64 = Some(cursor.variable(5)).filter(|&count| count <= MAX_OPERANDS)?;
-        let mut scalars: Vec<Scalar> = Vec::new();
+        let mut scalars: Vec<Scalar> = Vec::with_capacity(count as usize);
         let (mut array, mut blob, mut usable): (bool, bool, bool) = (false, false, true);
         for index in 0..count {
             let encoding: u64 = if cursor.fixed(1) == 1 { u64::MAX } else { cursor.fixed(3) };
@@ -155,14 +155,19 @@ impl Abbreviation {
         }
         usable &=
             scalars.iter().filter(|scalar| matches!(scalar, Scalar::Literal(_))).count() <= MAX_LITERALS;
-        let (code, operands, tail): (Scalar, &[Scalar], Tail) = match (usable, array, &scalars[..]) {
-            (true, true, &[code, ref operands @ .., element]) => (code, operands, Tail::Array(element)),
-            (true, false, &[code, ref operands @ ..]) => {
-                (code, operands, if blob { Tail::Blob } else { Tail::None })
-            }
-            _ => (Scalar::Literal(0), &[], Tail::Unusable),
+        let tail: Tail = match scalars[..] {
+            [_, .., element] if usable && array => Tail::Array(element),
+            [_, ..] if usable && blob => Tail::Blob,
+            [_, ..] if usable && !array => Tail::None,
+            _ => Tail::Unusable,
         };
-        (count > 0).then(|| Self { code, operands: operands.into(), tail })
+        match tail {
+            Tail::Array(_) => _ = scalars.pop(),
+            Tail::Unusable => scalars = vec![Scalar::Literal(0)],
+            Tail::None | Tail::Blob => {}
+        }
+        let code: Scalar = scalars.remove(0);
+        (count > 0).then_some(Self { code, operands: scalars, tail })
     }
 }
 
@@ -209,7 +214,7 @@ impl BlockInfo {
     ) -> Option<(u32, Record)> {
         let mut reader: Reader<'_> = self.reopen(data, span, own).ok()?;
         reader.cursor.bit = bit;
-        let mut record: Record = Record::default();
+        let mut record: Record = Record::with_room();
         Some((reader.next_record(&mut record).ok()??, record))
     }
 
@@ -241,6 +246,11 @@ pub(super) struct Record {
 }
 
 impl Record {
+    /// For a few records of metadata, where growing to their size would be most of the work.
+    pub(super) fn with_room() -> Self {
+        Self { operands: Vec::with_capacity(32), blob: 0..0 }
+    }
+
     /// An operand, or 0 where the record is too short, as it is in an older version.
     pub(super) fn get(&self, index: usize) -> u64 {
         self.operands.get(index).copied().unwrap_or(0)

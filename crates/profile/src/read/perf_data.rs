@@ -4,26 +4,25 @@ mod binary;
 mod processes;
 mod screen;
 mod symbols;
+mod tally;
 mod unwind;
 
 use std::fs::File;
 use std::io::BufReader;
 
-use indexmap::IndexMap;
 use linux_perf_data::linux_perf_event_reader::{
     CpuMode, EventRecord, RawEventRecord, RecordType, SampleFormat, SampleRecord, SamplingPolicy, constants,
 };
 use linux_perf_data::{AttributeDescription, PerfFileReader, PerfFileRecord};
-use rustc_hash::FxBuildHasher;
 
 pub(super) use self::binary::Search;
 use self::processes::{Address, Processes};
 use self::screen::Mode;
+use self::tally::Tally;
 use self::unwind::Unwinder;
-use super::builder::{Builder, add, within};
+use super::builder::{Builder, add};
 use super::error::Error;
 use super::event;
-use super::limits::MAX_CALLS;
 use crate::Profile;
 
 const BUFFER: usize = 128 << 10;
@@ -40,9 +39,6 @@ const FIXED_FIELDS: SampleFormat = SampleFormat::IDENTIFIER
 /// Where a mapping's record has the length of its build id, and the longest.
 const BUILD_ID_LENGTH: (usize, u8) = (32, 20);
 
-/// The weight of each address that ran, with the address that it returns to.
-type Hits = IndexMap<(Address, Option<Address>), u64, FxBuildHasher>;
-
 /// Whether a file that starts like this is for [`read`].
 pub(super) fn starts(head: &[u8]) -> bool {
     head.starts_with(screen::LITTLE_ENDIAN) || head.starts_with(screen::BIG_ENDIAN)
@@ -57,8 +53,7 @@ pub(super) fn read(file: File, search: &Search<'_>) -> Result<Profile, Error> {
     .map_err(damaged)?;
     let (event, periods): (Option<String>, Vec<Option<u64>>) = choose(perf_file.event_attributes());
     let mut processes: Processes = Processes::new(perf_file.build_ids().map_err(damaged)?);
-    let mut unwinder: Unwinder = Unwinder::default();
-    let (mut builder, mut hits): (Builder, Hits) = Default::default();
+    let (mut unwinder, mut tally, mut builder): (Unwinder, Tally, Builder) = Default::default();
 
     while let Some(record) = record_iter.next_record(&mut perf_file).map_err(damaged)? {
         let PerfFileRecord::EventRecord { attr_index, record } = record else { continue };
@@ -68,8 +63,7 @@ pub(super) fn read(file: File, search: &Search<'_>) -> Result<Profile, Error> {
                 add(&mut builder.total, weight);
                 builder.samples += 1;
                 if let Some(hit) = locate(&sample, &processes, &mut unwinder, search) {
-                    within(hits.len(), MAX_CALLS, "sampled addresses")?;
-                    add(hits.entry(hit).or_default(), weight);
+                    tally.add(hit, weight, processes.binary(hit.0), search)?;
                 }
             }
             (Some(other), _) => processes.follow(&other)?,
@@ -77,7 +71,7 @@ pub(super) fn read(file: File, search: &Search<'_>) -> Result<Profile, Error> {
         }
     }
     drop(unwinder);
-    symbols::name(&hits, &processes, search, &mut builder)?;
+    symbols::name(&tally.finish(), &processes, search, &mut builder)?;
     event::finish(builder, event)
 }
 

@@ -22,18 +22,14 @@ pub(super) struct Forward<'a> {
 
 impl<'a> Forward<'a> {
     pub(super) fn new(metadata: &'a BitcodeMetadata, function: &FunctionMetadata) -> Self {
-        let span = function.nodes.filter(|_| !function.inlined.is_empty());
-        let mut forward: Self = Self {
+        Self {
             metadata,
             first: metadata.module.string_count() + metadata.module.nodes.len(),
-            reader: span.and_then(|span| metadata.info.open(&metadata.data, span).ok()),
-            record: Record::default(),
+            reader: function.nodes.and_then(|span| metadata.info.open(&metadata.data, span).ok()),
+            record: Record::with_room(),
             strings: Vec::new(),
-            nodes: Vec::new(),
-        };
-        // The strings come first, and the numbers of the nodes depend on them.
-        forward.read_to(0);
-        forward
+            nodes: Vec::with_capacity(4 * function.inlined.len()),
+        }
     }
 
     fn read_to(&mut self, position: usize) {
@@ -66,6 +62,8 @@ impl Nodes for Forward<'_> {
         if self.is_shared(id) {
             return self.metadata.decode(None, id);
         }
+        // The strings come first, and the numbers of the nodes depend on them.
+        self.read_to(0);
         let position: usize =
             (id.0 as usize - self.first).checked_sub(self.strings.len().saturating_sub(1))?;
         self.read_to(position);

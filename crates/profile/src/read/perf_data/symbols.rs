@@ -8,9 +8,9 @@ use addr2line::gimli::{DwarfSections, EndianSlice, RunTimeEndian, SectionId};
 use object::{Architecture, Object, ObjectSegment, ObjectSymbol, ReadCache, SymbolKind};
 use rustc_hash::FxHashMap;
 
-use super::Hits;
 use super::binary::{self, Elf, Layout, Search};
 use super::processes::{Address, Processes};
+use super::tally::Hits;
 use crate::read::builder::{Builder, FunctionKey, Name, Site};
 use crate::read::error::Error;
 use crate::read::limits::MAX_DEBUG_INFO;
@@ -88,9 +88,9 @@ pub(super) fn name(
     Ok(())
 }
 
-fn name_in(
+fn name_in<'c, 'e>(
     elf: &Elf<'_>,
-    debug: &Elf<'_>,
+    debug: &'e Elf<'c>,
     object: Name,
     addresses: &[(Address, Role)],
     builder: &mut Builder,
@@ -106,8 +106,13 @@ fn name_in(
     };
     let sections: DwarfSections<Cow<'_, [u8]>> = DwarfSections::load(load).unwrap_or_default();
     let dwarf = sections.borrow(|section| EndianSlice::new(section, binary::byte_order(elf)));
-    let mut table =
-        Table { object, symbols: symbols(debug), lines: Context::from_dwarf(dwarf).ok(), builder };
+    let symbol = |symbol: ElfSymbol<'c, 'e>| Symbol { address: symbol.address(), symbol, function: None };
+    let mut table = Table {
+        object,
+        symbols: functions(debug).into_iter().map(symbol).collect(),
+        lines: Context::from_dwarf(dwarf).ok(),
+        builder,
+    };
     let layout: Layout = Layout::of(elf);
     for &(at, role) in addresses {
         // The byte before a return address is in the call.
@@ -129,21 +134,24 @@ fn name_in(
     Ok(())
 }
 
+type ElfSymbol<'c, 'e> = object::Symbol<'c, 'e, &'c ReadCache<File>>;
+
 struct Symbol<'c, 'e> {
-    symbol: object::Symbol<'c, 'e, &'c ReadCache<File>>,
+    /// A copy, which is quicker to search by.
+    address: u64,
+    symbol: ElfSymbol<'c, 'e>,
     /// Once it has been asked for.
     function: Option<FunctionId>,
 }
 
 /// The functions by address. Of several names for one, a global one stays.
-fn symbols<'c, 'e>(elf: &'e Elf<'c>) -> Vec<Symbol<'c, 'e>> {
+pub(super) fn functions<'c, 'e>(elf: &'e Elf<'c>) -> Vec<ElfSymbol<'c, 'e>> {
     let all = elf.symbols().chain(elf.dynamic_symbols());
-    let functions = all.filter(|it| it.kind() == SymbolKind::Text && it.is_definition() && it.size() > 0);
-    let mut symbols: Vec<Symbol<'c, 'e>> =
-        functions.map(|symbol| Symbol { symbol, function: None }).collect();
-    symbols.sort_by_key(|it| (it.symbol.address(), it.symbol.is_local(), it.symbol.is_weak()));
-    symbols.dedup_by_key(|it| it.symbol.address());
-    symbols
+    let mut functions: Vec<ElfSymbol<'c, 'e>> =
+        all.filter(|it| it.kind() == SymbolKind::Text && it.is_definition() && it.size() > 0).collect();
+    functions.sort_by_cached_key(|it| (it.address(), it.is_local(), it.is_weak()));
+    functions.dedup_by_key(|it| it.address());
+    functions
 }
 
 struct Table<'c, 'e> {
@@ -155,8 +163,8 @@ struct Table<'c, 'e> {
 
 impl Table<'_, '_> {
     fn function(&mut self, address: u64) -> Result<Option<FunctionId>, Error> {
-        let after: usize = self.symbols.partition_point(|it| it.symbol.address() <= address);
-        let Some(Symbol { symbol, function }) = self.symbols[..after].last() else { return Ok(None) };
+        let after: usize = self.symbols.partition_point(|it| it.address <= address);
+        let Some(Symbol { symbol, function, .. }) = self.symbols[..after].last() else { return Ok(None) };
         if address - symbol.address() >= symbol.size() {
             return Ok(None);
         }
@@ -179,7 +187,7 @@ impl Table<'_, '_> {
     }
 
     fn starting_at(&mut self, address: u64) -> Result<Option<FunctionId>, Error> {
-        match self.symbols.binary_search_by_key(&address, |it| it.symbol.address()) {
+        match self.symbols.binary_search_by_key(&address, |it| it.address) {
             Ok(_) => self.function(address),
             Err(_) => Ok(None),
         }

@@ -3,9 +3,11 @@
 //! With `--call-graph dwarf` they say where in the copied stack to look. With frame pointers they say whether the
 //! function had set up its frame. If not, the kernel's stack passes over its caller, or is made of other data.
 
+use std::collections::BTreeMap;
+
 use addr2line::gimli::{
     BaseAddresses, CfaRule, EhFrame, EhFrameHdr, Register, RegisterRule, RunTimeEndian, UnwindContext,
-    UnwindSection,
+    UnwindSection, UnwindTableRow,
 };
 use linux_perf_data::Endianness;
 use linux_perf_data::linux_perf_event_reader::{SampleRecord, constants};
@@ -36,7 +38,6 @@ struct Rule {
 #[derive(Default)]
 pub(super) struct Unwinder {
     tables: FxHashMap<u32, Option<Tables>>,
-    rules: FxHashMap<Address, Option<Rule>>,
     context: UnwindContext<usize>,
 }
 
@@ -51,11 +52,9 @@ impl Unwinder {
         if sample.callchain.is_none() && sample.user_stack.is_none() {
             return None;
         }
-        let rule: Rule = (*self.rules.entry(leaf).or_insert_with(|| {
-            let tables =
-                self.tables.entry(leaf.binary).or_insert_with(|| binary.open(search, Tables::of).ok()?);
-            tables.as_ref()?.rule(leaf.offset, &mut self.context)
-        }))?;
+        let tables =
+            self.tables.entry(leaf.binary).or_insert_with(|| binary.open(search, Tables::of).ok()?);
+        let rule: Rule = tables.as_mut()?.rule(leaf.offset, &mut self.context)?;
         if let (Some(registers), Some((stack, used))) = (&sample.user_regs, &sample.user_stack) {
             let slot: u64 = registers.get(rule.register.into())?.checked_add_signed(rule.offset)?;
             let at: u64 = slot.checked_sub(registers.get(rule.registers.stack.into())?)?;
@@ -79,6 +78,8 @@ struct Tables {
     bases: BaseAddresses,
     registers: Registers,
     order: RunTimeEndian,
+    /// The rows that were needed so far, by their first address, each with its end.
+    rows: BTreeMap<u64, (u64, Option<Rule>)>,
 }
 
 impl Tables {
@@ -99,21 +100,33 @@ impl Tables {
                 .set_eh_frame_hdr(address(".eh_frame_hdr")?),
             registers,
             order: binary::byte_order(elf),
+            rows: BTreeMap::new(),
         })
     }
 
-    fn rule(&self, offset: u64, context: &mut UnwindContext<usize>) -> Option<Rule> {
+    fn rule(&mut self, offset: u64, context: &mut UnwindContext<usize>) -> Option<Rule> {
         let address: u64 = self.layout.address(offset)?;
+        if let Some((_, &(_, rule))) =
+            self.rows.range(..=address).next_back().filter(|(_, row)| address < row.0)
+        {
+            return rule;
+        }
         let mut frames = EhFrame::new(&self.frames, self.order);
         frames.set_address_size(8);
         let index = EhFrameHdr::new(&self.index, self.order).parse(&self.bases, 8).ok()?;
         let entry =
             index.table()?.fde_for_address(&frames, &self.bases, address, EhFrame::cie_from_offset).ok()?;
         let row = entry.unwind_info_for_address(&frames, &self.bases, context, address).ok()?;
+        let rule: Option<Rule> = self.rule_of(row, entry.cie().return_address_register());
+        self.rows.insert(row.start_address(), (row.end_address(), rule));
+        rule
+    }
+
+    fn rule_of(&self, row: &UnwindTableRow<usize>, return_address: Register) -> Option<Rule> {
         let (
             &CfaRule::RegisterAndOffset { register: Register(register), offset },
             RegisterRule::Offset(slot),
-        ) = (row.cfa(), row.register(entry.cie().return_address_register())?)
+        ) = (row.cfa(), row.register(return_address)?)
         else {
             return None;
         };
