@@ -42,9 +42,12 @@ enum Task {
     Costs(costs::Args),
     /// Measure what `--hotness` with `--fix` gains on real programs
     Hotness(hotness::Args),
-    /// Check the ways from source to an answer, the commit hooks and the installation
+    /// Check the ways from source to an answer, and the commit hooks
     #[command(mut_arg("checks", |arg| arg.value_parser(drivers::CHECKS.map(|check| check.0))))]
     Drivers(verify::Selection),
+    /// Install from git, from the packages, and as a pre-commit hook
+    #[command(mut_arg("checks", |arg| arg.value_parser(drivers::INSTALLATIONS.map(|check| check.0))))]
+    Install(verify::Selection),
     /// Check `explain` on real projects: every call, the figures and the first fix
     Answers(answers::Args),
     /// Check `diff` on real pass dumps, saved stages, round trips and SQLite
@@ -98,6 +101,7 @@ fn main() -> Result<()> {
         Task::Costs(args) => costs::run(&args),
         Task::Hotness(args) => hotness::run(&args),
         Task::Drivers(args) => drivers::run(&args),
+        Task::Install(args) => drivers::install(&args),
         Task::Answers(args) => answers::run(&args),
         Task::Diff => diff::run(),
         Task::Lost(args) => lost::run(&args),

@@ -33,7 +33,9 @@ fn compare(folder: &Folder) -> (usize, usize) {
         for (edge, expected) in edges.iter().zip(&builtin[&module]) {
             calls += 1;
             assert_eq!((&edge["caller"], &edge["callee"]), (&expected["caller"], &expected["callee"]));
-            if !edge["rules"].as_array().unwrap().contains(&"lost-fact".into()) {
+            // Whether a constant rules an obstacle out takes the instructions, which that loader does not keep.
+            let needs_code = edge["verdict"] == "unknown" && edge["remark"].to_string().contains("constant");
+            if !needs_code && !edge["rules"].as_array().unwrap().contains(&"lost-fact".into()) {
                 let facts = |edge: &Value| (edge["verdict"].clone(), edge["llvm_reason"].clone());
                 assert_eq!(facts(edge), facts(expected), "{edge}");
             } else if edge["verdict"] == "unknown" {

@@ -138,7 +138,11 @@ impl Report {
         // They stay in the report, or the next run would find them new.
         let repeats: Vec<Finding> = self.take_repeats_of_losses();
         self.known.extend(repeats);
-        self.known.iter_mut().for_each(|finding| finding.new_rule = false);
+        for finding in &mut self.known {
+            finding.new_rule = false;
+            // Only what is new gets edits, but a shard that had no baseline could not tell.
+            finding.fixes.iter_mut().for_each(|fix| (fix.edits, fix.no_edit) = (Vec::new(), None));
+        }
         for finding in &mut self.findings {
             finding.new_rule = baseline.rules.lacks(&finding.rule, &self.rules);
         }

@@ -21,7 +21,7 @@ use crate::sandbox::{Sandbox, findings};
 /// A check, given the folder of the `inlinewhy` to run.
 type Check = fn(&Path) -> Result<()>;
 
-pub const CHECKS: [(&str, Check); 22] = [
+pub const CHECKS: [(&str, Check); 19] = [
     ("clang", commands::clang),
     ("cmake", commands::cmake),
     ("offload", commands::offload),
@@ -41,6 +41,10 @@ pub const CHECKS: [(&str, Check); 22] = [
     ("zig", true_build::zig),
     ("rust-hook", hooks::rust),
     ("c-hook", hooks::c),
+];
+
+/// Each of these builds the whole project again.
+pub const INSTALLATIONS: [(&str, Check); 3] = [
     ("install-git", install::from_git),
     ("install-package", install::from_packages),
     ("source-hook", hooks::from_source),
@@ -48,6 +52,10 @@ pub const CHECKS: [(&str, Check); 22] = [
 
 pub fn run(selection: &Selection) -> Result<()> {
     selection.run(&CHECKS, |_, check, programs| check(programs))
+}
+
+pub fn install(selection: &Selection) -> Result<()> {
+    selection.run(&INSTALLATIONS, |_, check, programs| check(programs))
 }
 
 /// A user's folder, outside the checkout and with a space in its name.

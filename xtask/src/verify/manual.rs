@@ -13,7 +13,7 @@ use crate::toolchain;
 const NOT_RUN: [(&str, &str); 10] = [
     ("cargo test", "`.ci/run` runs it"),
     ("cargo xtask", "`.ci/run` runs it, or it is a measurement"),
-    ("cargo install", "`cargo xtask drivers` installs both ways"),
+    ("cargo install", "`cargo xtask install` does"),
     ("apt-get", "`.ci/toolchains` installs it"),
     ("--loader llvm-ir", "the `loaders` test runs it"),
     ("-fopenmp --offload-arch", "`cargo xtask drivers` runs it with Debian's device runtime"),
