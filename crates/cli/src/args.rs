@@ -111,7 +111,7 @@ pub struct FixArgs {
     /// Also take the fixes that could break another build, or the program on another processor
     #[arg(long, requires = "fixing")]
     pub unsafe_fixes: bool,
-    /// How much the fixes for hot calls may add to the machine code [default: 4, or 512 bytes if that is more]
+    /// How much the fixes for hot calls may add to the machine code [default: 4, or 1,000 bytes if that is more]
     #[arg(long, value_name = "PERCENT", value_parser = percent, requires = "fixing")]
     pub max_growth: Option<f64>,
 }

@@ -8,7 +8,7 @@ use inlinewhy_report::text::count;
 /// In percent. A link may drop some of the code that this is measured on, so it stays clear of a twentieth.
 const USUAL_GROWTH: f64 = 4.0;
 /// Or no fix would fit a small program.
-const USUAL_LEAST_BYTES: u64 = 512;
+const USUAL_LEAST_BYTES: u64 = 1000;
 /// An estimate of growth may be this many times too high, so only a fix past that is refused without a build.
 const SLACK: u64 = 3;
 /// What any fix is taken to add, so that the free ones are ranked by their saving.
