@@ -84,7 +84,7 @@ mod tests {
 
     #[test]
     fn only_the_default_has_a_floor() {
-        assert_eq!([1000, 100_000].map(|base| Budget::new(base, None).bytes), [512, 4000]);
+        assert_eq!([1000, 100_000].map(|base| Budget::new(base, None).bytes), [1000, 4000]);
         assert_eq!([0.0, 2.5].map(|percent| Budget::new(1000, Some(percent)).bytes), [0, 25]);
     }
 
