@@ -255,10 +255,7 @@ pub(crate) fn totals(report: &Report, groups: &[Group<'_>]) -> String {
     if report.summary.modules == 0 {
         return format!("Found {line}.");
     }
-    // The summary counts direct calls, and the calls that stay must not outnumber those that were checked.
-    let indirect: u64 = report.summary.stays.get("indirect-call").copied().unwrap_or(0);
-    let (calls, modules): (u64, u64) =
-        (report.summary.calls.saturating_add(indirect), report.summary.modules);
+    let (calls, modules): (u64, u64) = (report.summary.all_calls(), report.summary.modules);
     if report.summary.functions + calls == 0 && report.findings.is_empty() {
         return format!("Found no function to check in {}.", count(modules, "module"));
     }

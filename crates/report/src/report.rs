@@ -173,6 +173,11 @@ impl Report {
 }
 
 impl Summary {
+    /// With the indirect ones, so that the calls that stay never outnumber those that were checked.
+    pub(crate) fn all_calls(&self) -> u64 {
+        self.calls.saturating_add(self.stays.get("indirect-call").copied().unwrap_or(0))
+    }
+
     /// Whether there are modules, and all were built without optimisation.
     #[must_use]
     pub fn is_all_unoptimized(&self) -> bool {

@@ -29,7 +29,7 @@ pub(super) fn of(report: &Report, sources: &mut Sources, options: &Options) -> V
         "shard": report.shard.as_ref().map(|shard| [shard.index, shard.count]),
         "isIncomplete": report.incomplete,
         "wasChecked": was_checked,
-        "checked": {"modules": summary.modules, "functions": summary.functions, "calls": summary.calls},
+        "checked": {"modules": summary.modules, "functions": summary.functions, "calls": summary.all_calls()},
         "allowed": summary.allowed,
         "passedOver": ranking::passed_over(report),
         "stays": summary.stays.iter().collect::<Vec<(&String, &u64)>>(),
